@@ -1,0 +1,59 @@
+//! Limits on a search whose result can grow exponentially.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// Bounds a search's memory, and lets another thread watch its progress.
+#[derive(Debug)]
+pub struct Budget {
+    limit: usize,
+    spent: AtomicUsize,
+    visited: AtomicUsize,
+    rules: AtomicUsize,
+}
+
+/// A search outgrew its [`Budget`]. Nothing partial is returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the search needs more than its memory limit of {} MB", .limit >> 20)]
+pub struct Stopped {
+    /// The limit, in bytes.
+    pub limit: usize,
+}
+
+impl Budget {
+    /// The default limit, in bytes.
+    pub const DEFAULT_LIMIT: usize = 4 << 30;
+
+    /// A budget of about `limit` bytes for one search and its result.
+    pub fn new(limit: usize) -> Self {
+        Self { limit, spent: 0.into(), visited: 0.into(), rules: 0.into() }
+    }
+
+    /// How many attribute sets the search has visited so far.
+    pub fn visited(&self) -> usize {
+        self.visited.load(Relaxed)
+    }
+
+    /// How many rules it has found so far.
+    pub fn rules(&self) -> usize {
+        self.rules.load(Relaxed)
+    }
+
+    /// Accounts for a stretch of work that keeps `bytes` more in memory, apart from its rules.
+    pub(super) fn spend(&self, visited: usize, rules: usize, bytes: usize) -> Result<(), Stopped> {
+        // What a rule takes by the time it has its measures.
+        const RULE_BYTES: usize = 256;
+        self.visited.fetch_add(visited, Relaxed);
+        self.rules.fetch_add(rules, Relaxed);
+        let bytes = bytes + rules * RULE_BYTES;
+        if self.spent.fetch_add(bytes, Relaxed) + bytes > self.limit {
+            return Err(Stopped { limit: self.limit });
+        }
+        Ok(())
+    }
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self::new(Self::DEFAULT_LIMIT)
+    }
+}
