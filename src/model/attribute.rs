@@ -1,0 +1,164 @@
+//! What an item can have, and the notation for it.
+
+use std::fmt;
+
+use super::{ItemId, PropertyId, serde_as_text};
+
+/// Something that an item has or lacks.
+///
+/// Only best-rank statements with a value or an unknown value count: what `wdt:` shows. See
+/// <https://www.mediawiki.org/wiki/Wikibase/Indexing/RDF_Dump_Format#Truthy_statements>.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Attribute {
+    /// `P569`: has the property.
+    Property(PropertyId),
+    /// `P106=Q82594`: has it with this value.
+    Value(PropertyId, ItemId),
+    /// `^P40`: is the value of it on some other item.
+    Incoming(PropertyId),
+    /// `P39@P580`: has a statement of it with this qualifier.
+    Qualifier(PropertyId, PropertyId),
+    /// `P39@P2937=Q1`: has a statement of it with this qualifier value.
+    QualifierValue(PropertyId, PropertyId, ItemId),
+    /// `P19:Q515`: has it with a value that is an instance of this class or of a subclass.
+    ValueClass(PropertyId, ItemId),
+    /// `sitelink:enwiki`: has a page on this site.
+    Sitelink(String),
+    /// `label:de`: has a label in this language.
+    Label(String),
+    /// `description:de`: has a description in this language.
+    Description(String),
+    /// A table's column.
+    Named(String),
+}
+
+impl Attribute {
+    /// The attribute with exactly this id. Whatever is not notation names a column.
+    pub fn from_id(id: &str) -> Self {
+        let exact = Self::parse(id).filter(|attribute| attribute.to_string() == id);
+        exact.unwrap_or_else(|| Self::Named(id.to_owned()))
+    }
+
+    /// Reads the notation as people type it: in either case, with prefixes or URLs as ids.
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.trim();
+        let (property, item) = (PropertyId::parse, ItemId::parse);
+        if let Some(incoming) = text.strip_prefix('^') {
+            return property(incoming).map(Self::Incoming);
+        }
+        if let Some((main, rest)) = text.split_once('@') {
+            return Some(match rest.split_once('=') {
+                Some((q, value)) => {
+                    Self::QualifierValue(property(main)?, property(q)?, item(value)?)
+                }
+                None => Self::Qualifier(property(main)?, property(rest)?),
+            });
+        }
+        if let Some((main, value)) = text.split_once('=') {
+            return Some(Self::Value(property(main)?, item(value)?));
+        }
+        if let Some(plain) = property(text) {
+            return Some(Self::Property(plain));
+        }
+        let (kind, rest) = text.split_once(':')?;
+        let code = || {
+            let valid = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+            (!rest.is_empty() && rest.chars().all(valid)).then(|| rest.to_ascii_lowercase())
+        };
+        match kind.to_ascii_lowercase().as_str() {
+            "sitelink" => code().map(Self::Sitelink),
+            "label" => code().map(Self::Label),
+            "description" => code().map(Self::Description),
+            _ => Some(Self::ValueClass(property(kind)?, item(rest)?)),
+        }
+    }
+
+    /// The properties that the attribute mentions, the main one first.
+    pub fn properties(&self) -> Vec<PropertyId> {
+        match *self {
+            Self::Property(p) | Self::Value(p, _) | Self::Incoming(p) | Self::ValueClass(p, _) => {
+                vec![p]
+            }
+            Self::Qualifier(p, q) | Self::QualifierValue(p, q, _) => vec![p, q],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The item that the attribute mentions.
+    pub fn item(&self) -> Option<ItemId> {
+        match *self {
+            Self::Value(_, q) | Self::QualifierValue(_, _, q) | Self::ValueClass(_, q) => Some(q),
+            _ => None,
+        }
+    }
+
+    /// The attributes that follow from this one by the notation alone.
+    pub fn implied(&self) -> Vec<Self> {
+        match *self {
+            Self::Value(p, _) | Self::Qualifier(p, _) | Self::ValueClass(p, _) => {
+                vec![Self::Property(p)]
+            }
+            Self::QualifierValue(p, q, _) => vec![Self::Property(p), Self::Qualifier(p, q)],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The attribute in words, given the label of each id.
+    pub fn describe(&self, label: impl Fn(String) -> String) -> String {
+        let (p, q) = (|p: &PropertyId| label(p.to_string()), |q: &ItemId| label(q.to_string()));
+        match self {
+            Self::Property(main) => p(main),
+            Self::Value(main, value) => format!("{}: {}", p(main), q(value)),
+            Self::Incoming(main) => format!("incoming {}", p(main)),
+            Self::Qualifier(main, qualifier) => format!("{} with {}", p(main), p(qualifier)),
+            Self::QualifierValue(main, qualifier, value) => {
+                format!("{} with {}: {}", p(main), p(qualifier), q(value))
+            }
+            Self::ValueClass(main, class) => format!("{} of class {}", p(main), q(class)),
+            Self::Sitelink(site) => format!("{site} sitelink"),
+            Self::Label(language) => format!("label in {language}"),
+            Self::Description(language) => format!("description in {language}"),
+            Self::Named(name) => name.clone(),
+        }
+    }
+}
+
+impl fmt::Display for Attribute {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Property(p) => write!(f, "{p}"),
+            Self::Value(p, value) => write!(f, "{p}={value}"),
+            Self::Incoming(p) => write!(f, "^{p}"),
+            Self::Qualifier(p, q) => write!(f, "{p}@{q}"),
+            Self::QualifierValue(p, q, value) => write!(f, "{p}@{q}={value}"),
+            Self::ValueClass(p, class) => write!(f, "{p}:{class}"),
+            Self::Sitelink(site) => write!(f, "sitelink:{site}"),
+            Self::Label(language) => write!(f, "label:{language}"),
+            Self::Description(language) => write!(f, "description:{language}"),
+            Self::Named(name) => f.write_str(name),
+        }
+    }
+}
+
+serde_as_text!(Attribute, |id| Some(Attribute::from_id(id)));
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn notation_round_trips_in_either_case() {
+        let ids = "P569 P106=Q82594 ^P40 P39@P580 P39@P2937=Q1 P19:Q515 sitelink:enwiki \
+                   label:de-ch description:de";
+        for id in ids.split(' ') {
+            let attribute = Attribute::from_id(id);
+            assert!(!matches!(attribute, Attribute::Named(_)), "{id}");
+            assert_eq!(attribute.to_string(), id);
+            assert_eq!(Attribute::parse(&id.to_lowercase()), Some(attribute.clone()));
+            assert_eq!(Attribute::parse(&id.to_uppercase()), Some(attribute));
+        }
+        for name in ["p569", "colour=red", "label:\"}", "P1@", ""] {
+            assert_eq!(Attribute::from_id(name), Attribute::Named(name.into()));
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! A snapshot under construction.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use roaring::RoaringBitmap;
+
+use super::format::{ColumnEntry, Header, Writer, compress, pack};
+use super::{Attribute, Constraint, ItemId, PropertyId, Provenance, Snapshot, Texts};
+
+/// The items that have an attribute, by key.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Column {
+    /// They have it.
+    pub has: RoaringBitmap,
+    /// They state "no value" for it, or a table says `?`. Having it takes precedence.
+    pub no_value: RoaringBitmap,
+}
+
+/// What a source collects. An item's key is its Q-number, or its row number if there are `names`.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    /// Where the data came from.
+    pub provenance: Provenance,
+    /// The keys of all items. Cells of other keys are dropped.
+    pub items: RoaringBitmap,
+    /// The attributes, in the order in which they are to be listed.
+    pub columns: Vec<(Attribute, Column)>,
+    /// The labels of items.
+    pub labels: Texts,
+    /// The names of a table's objects.
+    pub names: Option<Texts>,
+    /// The labels of the ids that attributes and the scope mention.
+    pub terms: BTreeMap<String, String>,
+    /// The properties known to be external identifiers.
+    pub identifiers: BTreeSet<PropertyId>,
+    /// Pairs of a class and a direct subclass, if the hierarchy above the items' types is known.
+    pub hierarchy: Option<Vec<(ItemId, ItemId)>>,
+    /// The item-requires-statement constraints between its properties.
+    pub constraints: Vec<Constraint>,
+}
+
+impl Draft {
+    /// A draft without items.
+    pub fn new(provenance: Provenance) -> Self {
+        Self {
+            provenance,
+            items: RoaringBitmap::new(),
+            columns: Vec::new(),
+            labels: Texts::default(),
+            names: None,
+            terms: BTreeMap::new(),
+            identifiers: BTreeSet::new(),
+            hierarchy: None,
+            constraints: Vec::new(),
+        }
+    }
+
+    /// The ids whose labels belong in `terms`.
+    pub fn mentioned(&self) -> (BTreeSet<PropertyId>, BTreeSet<ItemId>) {
+        let scope = &self.provenance.scope;
+        let attributes = || self.columns.iter().map(|(id, _)| id).chain(scope.attributes());
+        let classes = scope.classes.iter().flatten().copied();
+        (
+            attributes().flat_map(Attribute::properties).collect(),
+            attributes().filter_map(Attribute::item).chain(classes).collect(),
+        )
+    }
+
+    /// Encodes the draft.
+    pub fn finish(self) -> Snapshot {
+        let mut writer = Writer::new();
+        let mut columns = Vec::new();
+        for (id, Column { mut has, mut no_value }) in self.columns {
+            has &= &self.items;
+            no_value &= &self.items;
+            no_value -= &has;
+            let no_value = (!no_value.is_empty()).then(|| writer.bitmap(no_value));
+            columns.push(ColumnEntry { id, items: has.len(), has: writer.bitmap(has), no_value });
+        }
+        let hierarchy = self.hierarchy.map(|mut pairs| {
+            pairs.sort_unstable();
+            pairs.dedup();
+            writer.section(&compress(&pack(pairs.iter().flat_map(|(class, sub)| [class.0, sub.0]))))
+        });
+        let header = Header {
+            provenance: self.provenance,
+            items: writer.bitmap(self.items.clone()),
+            columns,
+            labels: self.labels.write(&mut writer),
+            names: self.names.map(|names| names.write(&mut writer)),
+            terms: self.terms,
+            identifiers: self.identifiers.into_iter().collect(),
+            hierarchy,
+            constraints: self.constraints,
+        };
+        Snapshot::assemble(writer.finish(&header).into(), header, self.items)
+    }
+}

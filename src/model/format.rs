@@ -1,0 +1,135 @@
+//! The snapshot file: a magic line, checksummed sections, and a JSON header that locates them.
+//!
+//! Sections are read only when needed. `docs/formats.md` gives the layout.
+
+use std::collections::BTreeMap;
+
+use roaring::RoaringBitmap;
+use serde::{Deserialize, Serialize};
+
+use super::{Attribute, Constraint, PropertyId, Provenance};
+
+pub(super) const MAGIC: &[u8] = b"implicata snapshot ";
+const VERSION: u32 = 1;
+const FOOTER: usize = 12;
+
+/// A snapshot cannot be read.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SnapshotError {
+    /// Its bytes are cut short or altered.
+    #[error("the snapshot is damaged or cut short. Restore it from a copy, or make it again")]
+    Damaged,
+    /// A later implicata wrote it.
+    #[error(
+        "the snapshot has format version {0}, newer than this program reads. Upgrade implicata"
+    )]
+    Newer(u32),
+}
+
+/// Offset, length and CRC-32 of a run of bytes in the file.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Section(usize, usize, u32);
+
+impl Section {
+    pub fn read(self, file: &[u8]) -> Result<&[u8], SnapshotError> {
+        let bytes = file.get(self.0..).and_then(|rest| rest.get(..self.1));
+        bytes.filter(|bytes| crc32fast::hash(bytes) == self.2).ok_or(SnapshotError::Damaged)
+    }
+
+    pub fn bitmap(self, file: &[u8]) -> Result<RoaringBitmap, SnapshotError> {
+        RoaringBitmap::deserialize_from(self.read(file)?).or(Err(SnapshotError::Damaged))
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Header {
+    pub provenance: Provenance,
+    pub items: Section,
+    pub columns: Vec<ColumnEntry>,
+    /// Blocks of item labels, each with its first key.
+    pub labels: Vec<(u32, Section)>,
+    /// Blocks of object names, when keys are row numbers rather than Q-numbers.
+    pub names: Option<Vec<(u32, Section)>>,
+    /// The labels of the ids that attributes and the scope mention.
+    pub terms: BTreeMap<String, String>,
+    pub identifiers: Vec<PropertyId>,
+    pub hierarchy: Option<Section>,
+    pub constraints: Vec<Constraint>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct ColumnEntry {
+    pub id: Attribute,
+    pub items: u64,
+    pub has: Section,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub no_value: Option<Section>,
+}
+
+impl Header {
+    pub fn read(file: &[u8]) -> Result<Self, SnapshotError> {
+        let parse = || {
+            let line = file.strip_prefix(MAGIC)?.split(|&byte| byte == b'\n').next()?;
+            let version = str::from_utf8(line).ok()?.parse().ok()?;
+            if version > VERSION {
+                return Some(Err(SnapshotError::Newer(version)));
+            }
+            let end = file.len().checked_sub(FOOTER)?;
+            let (offset, crc) = file[end..].split_first_chunk()?;
+            let offset = usize::try_from(u64::from_le_bytes(*offset)).ok()?;
+            let crc = u32::from_le_bytes(crc.try_into().ok()?);
+            let json = Section(offset, end.checked_sub(offset)?, crc).read(file).ok()?;
+            serde_json::from_slice(json).ok().filter(|_| version == VERSION).map(Ok)
+        };
+        parse().unwrap_or(Err(SnapshotError::Damaged))
+    }
+}
+
+/// Lays out a snapshot file in memory.
+pub(super) struct Writer(Vec<u8>);
+
+impl Writer {
+    pub fn new() -> Self {
+        Self([MAGIC, format!("{VERSION}\n").as_bytes()].concat())
+    }
+
+    fn close(&self, start: usize) -> Section {
+        Section(start, self.0.len() - start, crc32fast::hash(&self.0[start..]))
+    }
+
+    pub fn section(&mut self, bytes: &[u8]) -> Section {
+        self.0.extend_from_slice(bytes);
+        self.close(self.0.len() - bytes.len())
+    }
+
+    pub fn bitmap(&mut self, mut bitmap: RoaringBitmap) -> Section {
+        let start = self.0.len();
+        bitmap.optimize();
+        bitmap.serialize_into(&mut self.0).expect("writing to memory succeeds");
+        self.close(start)
+    }
+
+    pub fn finish(mut self, header: &Header) -> Vec<u8> {
+        let json = serde_json::to_vec(header).expect("a header is plain data");
+        let Section(offset, _, crc) = self.section(&json);
+        self.0.extend((offset as u64).to_le_bytes());
+        self.0.extend(crc.to_le_bytes());
+        self.0
+    }
+}
+
+pub(super) fn compress(bytes: &[u8]) -> Vec<u8> {
+    zstd::bulk::compress(bytes, 1).expect("compressing in memory succeeds")
+}
+
+pub(super) fn decompress(bytes: &[u8]) -> Result<Vec<u8>, SnapshotError> {
+    zstd::decode_all(bytes).or(Err(SnapshotError::Damaged))
+}
+
+pub(super) fn pack(numbers: impl Iterator<Item = u32>) -> Vec<u8> {
+    numbers.flat_map(u32::to_le_bytes).collect()
+}
+
+pub(super) fn unpack(bytes: &[u8]) -> impl Iterator<Item = u32> + '_ {
+    bytes.as_chunks().0.iter().map(|&number| u32::from_le_bytes(number))
+}

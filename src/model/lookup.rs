@@ -1,0 +1,201 @@
+//! From what people type to what a snapshot holds: attributes, items, classes and scopes.
+
+use std::collections::BTreeSet;
+
+use roaring::RoaringBitmap;
+
+use super::{
+    Attribute, ItemId, Population, Rule, RuleError, Sampling, Scope, Snapshot, SnapshotError,
+};
+
+/// A name does not pick out one thing in the data.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LookupError {
+    /// No attribute has this id or label.
+    #[error("unknown attribute {name:?}: {}", hint(.name, .close))]
+    Attribute {
+        /// What was typed.
+        name: String,
+        /// Attributes with similar labels.
+        close: Vec<String>,
+    },
+    /// No item has this id or label.
+    #[error("the data holds no item {0:?}. Check the id, and that the item is in scope")]
+    Item(String),
+    /// No class has this label.
+    #[error("the data holds no class named {0:?}. Give its id, such as Q5")]
+    Class(String),
+    /// Several things have this label.
+    #[error("{name:?} is ambiguous. Use one of: {}", .candidates.join(", "))]
+    Ambiguous {
+        /// What was typed.
+        name: String,
+        /// The ids that fit.
+        candidates: Vec<String>,
+    },
+    /// A scope cannot be applied to this data.
+    #[error("{0}")]
+    Scope(&'static str),
+    /// A rule is malformed.
+    #[error(transparent)]
+    Rule(#[from] RuleError),
+    /// The data is damaged.
+    #[error(transparent)]
+    Snapshot(#[from] SnapshotError),
+}
+
+fn hint(name: &str, close: &[String]) -> String {
+    match (Attribute::parse(name), close) {
+        (Some(Attribute::Property(_)), _) => {
+            "no item in the data has it. `implicata info` lists what there is".into()
+        }
+        (Some(_), _) => "the data does not record it. Name it in --attributes when fetching".into(),
+        (None, []) => "`implicata info` lists what there is".into(),
+        (None, _) => format!("did you mean {}?", close.join(", ")),
+    }
+}
+
+fn single<T>(
+    name: &str,
+    mut found: Vec<T>,
+    show: impl Fn(&T) -> String,
+) -> Result<Option<T>, LookupError> {
+    if found.len() > 1 {
+        let candidates = found.iter().take(10).map(show).collect();
+        return Err(LookupError::Ambiguous { name: name.into(), candidates });
+    }
+    Ok(found.pop())
+}
+
+impl Snapshot {
+    /// The attribute with this id, URL or label, in any letter case.
+    pub fn find_attribute(&self, name: &str) -> Result<Attribute, LookupError> {
+        let ids = [Some(Attribute::from_id(name)), Attribute::parse(name)];
+        if let Some(attribute) = ids.into_iter().flatten().find(|id| self.records(id)) {
+            return Ok(attribute);
+        }
+        let wanted = name.trim().to_lowercase();
+        let (same, close): (Vec<_>, Vec<_>) = self
+            .attributes()
+            .map(|attribute| (attribute, self.label(attribute)))
+            .filter(|(_, label)| label.to_lowercase().contains(&wanted))
+            .partition(|(_, label)| label.to_lowercase() == wanted);
+        let found = single(name, same, |(attribute, _)| attribute.quoted())?;
+        found.map(|(attribute, _)| attribute.clone()).ok_or_else(|| LookupError::Attribute {
+            name: name.into(),
+            close: close.iter().take(3).map(|(_, label)| format!("{label:?}")).collect(),
+        })
+    }
+
+    /// Reads a written rule over this snapshot's attributes.
+    pub fn find_rule(&self, text: &str) -> Result<Rule, LookupError> {
+        Rule::parse(text, |name| self.find_attribute(name))
+    }
+
+    /// The key of the item with this id, URL or label.
+    pub fn find_item(&self, name: &str) -> Result<u32, LookupError> {
+        let entity = ItemId::parse(name).filter(|_| self.provenance().wikibase.is_some());
+        let unknown = || LookupError::Item(name.into());
+        if let Some(item) = entity {
+            return self.key(&item.to_string())?.ok_or_else(unknown);
+        }
+        if let Some(key) = self.key(name)? {
+            return Ok(key);
+        }
+        let wanted = name.trim().to_lowercase();
+        let found = self.search(|text| text.to_lowercase() == wanted)?;
+        let found = found.iter().map(|(key, _)| Ok((key, self.item(key)?.id)));
+        let found = found.collect::<Result<_, SnapshotError>>()?;
+        Ok(single(name, found, |(_, id)| id.clone())?.ok_or_else(unknown)?.0)
+    }
+
+    /// The class with this id, or with this label among the items' types.
+    pub fn find_class(&self, name: &str) -> Result<ItemId, LookupError> {
+        if let Some(class) = ItemId::parse(name) {
+            return Ok(class);
+        }
+        let wanted = name.trim().to_lowercase();
+        let named = self.terms().iter().filter(|(_, label)| label.to_lowercase() == wanted);
+        let found = named.filter_map(|(id, _)| ItemId::from_id(id)).collect();
+        single(name, found, ItemId::to_string)?.ok_or_else(|| LookupError::Class(name.into()))
+    }
+
+    /// The items that also lie in `scope`. Nothing is copied.
+    pub fn narrow(&self, scope: &Scope) -> Result<Self, LookupError> {
+        if scope.is_everything() {
+            return Ok(self.clone());
+        }
+        if scope.pattern.is_some() {
+            return Err(LookupError::Scope(
+                "--pattern needs an endpoint. Narrow a file with --class, --where or --without",
+            ));
+        }
+        let mut provenance = self.provenance().clone();
+        let mut items = self.items().clone();
+        for classes in &scope.classes {
+            items &= self.instances(classes, &mut provenance.notes)?;
+        }
+        for attribute in &scope.with {
+            items &= self.column(attribute)?.has;
+        }
+        for attribute in &scope.without {
+            items -= self.column(attribute)?.has;
+        }
+        if let Some(listed) = &scope.items {
+            if !self.holds_entities() {
+                return Err(LookupError::Scope("--items needs data whose objects are Q-ids"));
+            }
+            let listed: RoaringBitmap = listed.iter().map(|item| item.0).collect();
+            items &= &listed;
+            let earlier =
+                provenance.scope.items.get_or_insert_with(|| listed.iter().map(ItemId).collect());
+            earlier.retain(|item| listed.contains(item.0));
+        }
+        provenance.scope.classes.extend_from_slice(&scope.classes);
+        provenance.scope.with.extend_from_slice(&scope.with);
+        provenance.scope.without.extend_from_slice(&scope.without);
+        if let Sampling::Hashed { population, .. } | Sampling::Probed { population, .. } =
+            &mut provenance.sampling
+        {
+            *population = Population::Unknown;
+        }
+        Ok(self.restricted(&items, provenance))
+    }
+
+    fn instances(
+        &self,
+        classes: &[ItemId],
+        notes: &mut Vec<String>,
+    ) -> Result<RoaringBitmap, LookupError> {
+        let types: Vec<_> = self.attributes().filter(|id| self.is_type(id)).collect();
+        if types.is_empty() {
+            return Err(LookupError::Scope(
+                "--class needs the items' types, and this data has none. Narrow it with --where",
+            ));
+        }
+        let hierarchy = self.hierarchy()?.unwrap_or_else(|| {
+            notes.push(
+                "The data has no class hierarchy: only direct instances are in scope.".into(),
+            );
+            Vec::new()
+        });
+        let below = subclasses(&hierarchy, classes);
+        let mut instances = RoaringBitmap::new();
+        for id in types.into_iter().filter(|id| id.item().is_some_and(|q| below.contains(&q))) {
+            instances |= self.column(id)?.has;
+        }
+        Ok(instances)
+    }
+}
+
+/// `classes` and everything below them, given sorted pairs of a class and a direct subclass.
+pub(crate) fn subclasses(hierarchy: &[(ItemId, ItemId)], classes: &[ItemId]) -> BTreeSet<ItemId> {
+    let mut found: BTreeSet<_> = classes.iter().copied().collect();
+    let mut pending = classes.to_vec();
+    while let Some(class) = pending.pop() {
+        let start = hierarchy.partition_point(|pair| pair.0 < class);
+        let direct = hierarchy[start..].iter().take_while(|pair| pair.0 == class);
+        pending.extend(direct.map(|pair| pair.1).filter(|&sub| found.insert(sub)));
+    }
+    found
+}

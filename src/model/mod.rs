@@ -1,0 +1,50 @@
+//! Ids, attributes, scopes, and the snapshot that holds items × attributes.
+//!
+//! A source fills a [`Draft`] and finishes it into an immutable [`Snapshot`]. A [`View`] loads
+//! some of a snapshot's attributes as a formal context.
+
+mod attribute;
+mod draft;
+mod format;
+mod ids;
+mod lookup;
+mod output;
+mod provenance;
+mod rule;
+mod scope;
+mod snapshot;
+mod texts;
+mod view;
+
+pub use attribute::Attribute;
+pub use draft::{Column, Draft};
+pub use format::SnapshotError;
+pub use ids::{ItemId, PropertyId, Wikibase};
+pub use lookup::LookupError;
+pub use output::{EXPLORATION_MAGIC, OutputError, OutputFile};
+pub use provenance::{Population, Provenance, Sampling, Source, SourceFile, draw_sample};
+pub use rule::{Constraint, Rule, RuleError, RuleId, split_list};
+pub use scope::Scope;
+pub use snapshot::{Coverage, Item, Row, Snapshot};
+pub use texts::Texts;
+pub use view::View;
+
+/// Stores a type as its `Display` form, read back through the given function.
+macro_rules! serde_as_text {
+    ($type:ty, $parse:expr) => {
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+                let text = String::deserialize(source)?;
+                $parse(&text)
+                    .ok_or_else(|| serde::de::Error::custom(format!("{text:?} is not a valid id")))
+            }
+        }
+    };
+}
+use serde_as_text;

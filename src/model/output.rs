@@ -1,0 +1,131 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+/// How an exploration file starts. No output may replace one.
+pub const EXPLORATION_MAGIC: &[u8] = b"implicata exploration ";
+
+/// A file cannot be written.
+#[derive(Debug, thiserror::Error)]
+pub enum OutputError {
+    /// The path holds somebody's answers.
+    #[error(
+        "{0} is an exploration, and is never overwritten. Choose another path, or resume it with `implicata explore {0}`"
+    )]
+    Exploration(PathBuf),
+    /// The path is taken, and was to be new.
+    #[error("{0} already exists. Choose another path, or delete the file first")]
+    Exists(PathBuf),
+    /// The system refused.
+    #[error("cannot write {0}: {1}. Choose a path in a writable directory with free space")]
+    Io(PathBuf, io::Error),
+}
+
+/// A destination that has been checked, so that long work is not lost to a bad path.
+#[derive(Debug)]
+pub struct OutputFile {
+    path: PathBuf,
+    replace: bool,
+}
+
+impl OutputFile {
+    /// A destination that may replace any file but an exploration.
+    pub fn replacing(path: &Path) -> Result<Self, OutputError> {
+        Self::checked(path, true)
+    }
+
+    /// A destination where no file may be yet.
+    pub fn new(path: &Path) -> Result<Self, OutputError> {
+        Self::checked(path, false)
+    }
+
+    fn checked(path: &Path, replace: bool) -> Result<Self, OutputError> {
+        // Writing through a link must not replace the link.
+        let link = path.is_symlink() && path.is_file();
+        let path = link.then(|| fs::canonicalize(path).ok()).flatten().unwrap_or(path.into());
+        let file = Self { path, replace };
+        file.guard()?;
+        if !file.is_device() {
+            file.temporary().map_err(|error| file.error(error))?;
+        }
+        Ok(file)
+    }
+
+    /// Where the file goes.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn error(&self, error: io::Error) -> OutputError {
+        // The library's own message would name the temporary file.
+        OutputError::Io(self.path.clone(), error.kind().into())
+    }
+
+    fn is_device(&self) -> bool {
+        self.path.exists() && !self.path.is_file()
+    }
+
+    fn guard(&self) -> Result<(), OutputError> {
+        let mut start = [0; EXPLORATION_MAGIC.len()];
+        if self.path.is_dir() {
+            Err(self.error(io::ErrorKind::IsADirectory.into()))
+        } else if self.path.is_file()
+            && File::open(&self.path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && start == EXPLORATION_MAGIC
+        {
+            Err(OutputError::Exploration(self.path.clone()))
+        } else if !self.replace && self.path.exists() {
+            Err(OutputError::Exists(self.path.clone()))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn directory(&self) -> &Path {
+        self.path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
+    }
+
+    fn temporary(&self) -> io::Result<NamedTempFile> {
+        // Opened like any file, so that it gets the usual permissions.
+        tempfile::Builder::new()
+            .prefix(".implicata")
+            .make_in(self.directory(), |path| File::create_new(path))
+    }
+
+    /// Writes the file durably. If `fill` or the system fails, the path is left as it was.
+    pub fn write<E: From<OutputError>>(
+        &self,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<Result<(), E>>,
+    ) -> Result<(), E> {
+        let fail = |error| self.error(error);
+        let fill = |file: &File| {
+            let mut buffer = BufWriter::with_capacity(1 << 16, file);
+            fill(&mut buffer).map_err(fail)??;
+            Ok::<_, E>(buffer.flush().map_err(fail)?)
+        };
+        if self.is_device() {
+            return fill(&File::create(&self.path).map_err(fail)?);
+        }
+        let temporary = self.temporary().map_err(fail)?;
+        fill(temporary.as_file())?;
+        temporary.as_file().sync_all().map_err(fail)?;
+        self.guard()?;
+        match self.replace {
+            true => temporary.persist(&self.path),
+            false => temporary.persist_noclobber(&self.path),
+        }
+        .map_err(|error| fail(error.error))?;
+        // The new name is durable only once its directory is. Not every system can sync one.
+        let _ = File::open(self.directory()).and_then(|directory| directory.sync_all());
+        Ok(())
+    }
+
+    /// Writes `bytes` as the file.
+    pub fn write_bytes(&self, bytes: &[u8]) -> Result<(), OutputError> {
+        self.write(|out| out.write_all(bytes).map(Ok))
+    }
+}

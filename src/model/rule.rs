@@ -1,0 +1,218 @@
+//! Rules over named attributes, and their written form `P1, P2 -> P3`.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Attribute, ItemId, PropertyId};
+
+/// "Every item with all of the premise should have all of the conclusion."
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Rule {
+    /// What an item must have for the rule to apply. It may be empty.
+    pub premise: Vec<Attribute>,
+    /// What it should then also have.
+    pub conclusion: Vec<Attribute>,
+}
+
+/// A rule's stable id: `r` and 16 hex digits. The letter keeps spreadsheets from reading a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RuleId(u64);
+
+impl RuleId {
+    /// From the wrapping sum of the attributes' fingerprints on each side.
+    pub(crate) fn from_sums(premise: u64, conclusion: u64) -> Self {
+        Self(xxhash_rust::xxh3::xxh3_64_with_seed(&conclusion.to_le_bytes(), premise))
+    }
+
+    pub(crate) fn text(self) -> [u8; 17] {
+        std::array::from_fn(|place| match place {
+            0 => b'r',
+            _ => b"0123456789abcdef"[(self.0 >> (64 - 4 * place) & 15) as usize],
+        })
+    }
+}
+
+impl fmt::Display for RuleId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&String::from_utf8_lossy(&self.text()))
+    }
+}
+
+/// An item-requires-statement constraint: whatever has `property` should have `requires`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Constraint {
+    /// The property that carries the constraint.
+    pub property: PropertyId,
+    /// The property that it requires.
+    pub requires: PropertyId,
+    /// The items that it excepts.
+    pub exceptions: Vec<ItemId>,
+}
+
+impl Constraint {
+    /// The constraint as a rule.
+    pub fn rule(&self) -> Rule {
+        Rule::new(
+            vec![Attribute::Property(self.property)],
+            vec![Attribute::Property(self.requires)],
+        )
+    }
+}
+
+/// A rule is malformed.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{rule:?} is not a rule: {problem}. Write it as \"P1, P2 -> P3\"")]
+pub struct RuleError {
+    rule: String,
+    problem: &'static str,
+}
+
+const ARROWS: &[&str] = &["-->", "==>", "->", "=>", "→", "⇒"];
+
+/// Splits at any of `separators` outside double quotes.
+fn split<'a>(text: &'a str, separators: &[&str]) -> Vec<&'a str> {
+    let (mut parts, mut start, mut quoted) = (Vec::new(), 0, false);
+    for (at, c) in text.char_indices() {
+        quoted ^= c == '"';
+        let separator = separators.iter().find(|&s| text[at..].starts_with(s));
+        if let Some(separator) = separator.filter(|_| !quoted && at >= start) {
+            parts.push(&text[start..at]);
+            start = at + separator.len();
+        }
+    }
+    parts.push(&text[start..]);
+    parts
+}
+
+/// The names in a list separated by commas or semicolons. Double quotes protect a name that
+/// holds one.
+pub fn split_list(text: &str) -> Vec<String> {
+    let unquote = |part: &str| match part.strip_prefix('"').and_then(|p| p.strip_suffix('"')) {
+        Some(inner) => vec![inner.replace("\"\"", "\"")],
+        // Ids hold no spaces, so spaces may separate them.
+        None if part.split_whitespace().all(|id| Attribute::parse(id).is_some()) => {
+            part.split_whitespace().map(str::to_owned).collect()
+        }
+        None => vec![part.to_owned()],
+    };
+    split(text, &[",", ";"]).into_iter().flat_map(|part| unquote(part.trim())).collect()
+}
+
+impl Rule {
+    /// A rule without repeats, whose conclusion does not repeat its premise.
+    pub fn new(premise: Vec<Attribute>, conclusion: Vec<Attribute>) -> Self {
+        let mut seen = hashbrown::HashSet::new();
+        let [premise, conclusion] = [premise, conclusion]
+            .map(|side| side.into_iter().filter(|a| seen.insert(a.clone())).collect());
+        Self { premise, conclusion }
+    }
+
+    /// Reads a written rule, turning each name into an attribute with `resolve`.
+    pub fn parse<E: From<RuleError>>(
+        text: &str,
+        mut resolve: impl FnMut(&str) -> Result<Attribute, E>,
+    ) -> Result<Self, E> {
+        let malformed = |problem| RuleError { rule: text.to_owned(), problem };
+        let (premise, conclusion) = match split(text, ARROWS)[..] {
+            [premise, conclusion] => (premise, conclusion),
+            [_] => return Err(malformed("it has no arrow").into()),
+            _ => return Err(malformed("it has more than one arrow").into()),
+        };
+        let mut side = |text| split_list(text).iter().map(|name| resolve(name)).collect();
+        let (premise, conclusion): (Result<_, E>, Result<_, E>) = (side(premise), side(conclusion));
+        let rule = Self::new(premise?, conclusion?);
+        if rule.conclusion.is_empty() {
+            return Err(malformed("it concludes nothing beyond its premise").into());
+        }
+        Ok(rule)
+    }
+
+    /// Reads a file of rules, one to a line. An error comes with its line number.
+    ///
+    /// Blank lines and lines that start with `#` are passed over, and so is a title above the
+    /// first rule. A spreadsheet's quotes around a whole line are dropped.
+    pub fn parse_lines<E: From<RuleError>>(
+        text: &str,
+        mut resolve: impl FnMut(&str) -> Result<Attribute, E>,
+    ) -> Result<Vec<Self>, (usize, E)> {
+        let lines = text.split(if text.contains('\n') { '\n' } else { '\r' }).zip(1..).filter_map(
+            |(line, number)| {
+                let line =
+                    split(line, &[" # ", "\t#"])[0].trim_matches([' ', '\t', '\r', ',', ';']);
+                let line = match (split(line, ARROWS).len(), &split_list(line)[..]) {
+                    (1, [whole]) => whole.clone(),
+                    _ => line.to_owned(),
+                };
+                (!line.is_empty() && !line.starts_with('#')).then_some((line, number))
+            },
+        );
+        let lines: Vec<_> = lines.collect();
+        // A line with an id in it is a mistyped rule, never a title.
+        let mut is_title = |line: &str| {
+            split(line, ARROWS).len() == 1
+                && line
+                    .split([' ', ',', '-', '>'])
+                    .all(|word| Attribute::parse(word).is_none() && resolve(word).is_err())
+        };
+        let titles = lines.iter().position(|(line, _)| !is_title(line)).unwrap_or(0);
+        let rule = |(line, number): &(String, usize)| {
+            Self::parse(line, &mut resolve).map_err(|e| (*number, e))
+        };
+        lines[titles..].iter().map(rule).collect()
+    }
+
+    /// An id that depends only on the attributes of each side, not on their order or the data.
+    pub fn id(&self) -> RuleId {
+        let [premise, conclusion] = [&self.premise, &self.conclusion]
+            .map(|side| side.iter().map(Attribute::fingerprint).fold(0, u64::wrapping_add));
+        RuleId::from_sums(premise, conclusion)
+    }
+
+    /// The attributes of both sides.
+    pub fn attributes(&self) -> impl Iterator<Item = &Attribute> {
+        self.premise.iter().chain(&self.conclusion)
+    }
+}
+
+impl Attribute {
+    /// The XXH3 hash of the id.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64(self.to_string().as_bytes())
+    }
+
+    /// The id as it stands in a list or a rule: quoted if it could be misread there.
+    pub fn quoted(&self) -> String {
+        let id = self.to_string();
+        let plain = !id.contains('"') && split(&id, ARROWS).len() == 1 && split_list(&id) == [&*id];
+        if plain { id } else { format!("\"{}\"", id.replace('"', "\"\"")) }
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [premise, conclusion] = [&self.premise, &self.conclusion]
+            .map(|side| side.iter().map(Attribute::quoted).collect::<Vec<_>>().join(", "));
+        f.write_str(format!("{premise} -> {conclusion}").trim_start())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Result<Rule, RuleError> {
+        Rule::parse(text, |name| Ok(Attribute::from_id(name)))
+    }
+
+    #[test]
+    fn written_rules_read_back() {
+        for text in ["P1, P2 -> P3", "-> P3", r#""a, b", c d -> "x->y", "say ""hi""""#] {
+            assert_eq!(parse(text).unwrap().to_string(), text);
+        }
+        assert_eq!(parse("P1 P2,→P3;P1").unwrap().to_string(), "P1, P2 -> P3");
+        for text in ["P1", "P1 ->", "P1 -> P1", "P1 -> P2 -> P3"] {
+            assert!(parse(text).is_err(), "{text}");
+        }
+    }
+}

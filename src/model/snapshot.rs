@@ -1,0 +1,289 @@
+//! Items × attributes with labels and provenance, immutable and read on demand.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use bytes::Bytes;
+use hashbrown::HashMap;
+use rayon::prelude::*;
+use roaring::RoaringBitmap;
+use serde::{Deserialize, Serialize};
+
+use super::format::{ColumnEntry, Header, MAGIC, decompress, unpack};
+use super::texts::StoredTexts;
+use super::{
+    Attribute, Column, Constraint, Draft, ItemId, PropertyId, Provenance, SnapshotError, Texts,
+};
+
+/// Items × attributes, with labels and provenance. Clones share their data.
+///
+/// Every read checks the part of the file that it touches, and so can fail.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    file: Arc<File>,
+    /// Once narrowed, the snapshot shows only some items of its file.
+    narrowed: Option<Arc<(RoaringBitmap, Provenance)>>,
+}
+
+#[derive(Debug)]
+struct File {
+    bytes: Bytes,
+    header: Header,
+    items: RoaringBitmap,
+    positions: HashMap<Attribute, usize>,
+    labels: StoredTexts,
+    names: Option<StoredTexts>,
+    keys: OnceLock<Option<HashMap<String, u32>>>,
+}
+
+/// An item as it is shown to people.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Item {
+    /// Its id, or its name in a table.
+    #[serde(rename = "item")]
+    pub id: String,
+    /// Its label, or failing that its id.
+    pub label: String,
+    /// Its page, if it is an entity.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+}
+
+/// What is recorded about one item.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Row {
+    /// The attributes that it has.
+    pub has: Vec<Attribute>,
+    /// The attributes for which it states "no value".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub no_value: Vec<Attribute>,
+}
+
+impl Row {
+    pub(super) fn record(&mut self, attribute: &Attribute, column: &Column, key: u32) {
+        self.has.extend(column.has.contains(key).then(|| attribute.clone()));
+        self.no_value.extend(column.no_value.contains(key).then(|| attribute.clone()));
+    }
+}
+
+/// An attribute and the number of items that have it.
+pub type Coverage<'a> = (&'a Attribute, u64);
+
+impl Snapshot {
+    /// Whether `bytes` start like a snapshot file.
+    pub fn recognises(bytes: &[u8]) -> bool {
+        bytes.starts_with(MAGIC)
+    }
+
+    /// Opens the bytes of a snapshot file.
+    pub fn from_bytes(bytes: Bytes) -> Result<Self, SnapshotError> {
+        let header = Header::read(&bytes)?;
+        let items = header.items.bitmap(&bytes)?;
+        Ok(Self::assemble(bytes, header, items))
+    }
+
+    pub(super) fn assemble(bytes: Bytes, header: Header, items: RoaringBitmap) -> Self {
+        let positions = header.columns.iter().enumerate().map(|(i, c)| (c.id.clone(), i)).collect();
+        let labels = StoredTexts::new(&header.labels);
+        let names = header.names.as_deref().map(StoredTexts::new);
+        let file = File { bytes, header, items, positions, labels, names, keys: OnceLock::new() };
+        Self { file: Arc::new(file), narrowed: None }
+    }
+
+    /// The bytes of a snapshot file that holds just these items, all of them verified.
+    pub fn to_bytes(&self) -> Result<Bytes, SnapshotError> {
+        if self.narrowed.is_some() {
+            return Ok(self.to_draft()?.finish().file.bytes.clone());
+        }
+        let File { bytes, header, .. } = &*self.file;
+        let columns = header.columns.iter().flat_map(|c| [Some(c.has), c.no_value]).flatten();
+        let texts = header.labels.iter().chain(header.names.iter().flatten()).map(|block| block.1);
+        columns.chain(texts).chain(header.hierarchy).try_for_each(|s| s.read(bytes).map(drop))?;
+        Ok(bytes.clone())
+    }
+
+    /// An editable copy. Types that none of these items have are left out.
+    pub fn to_draft(&self) -> Result<Draft, SnapshotError> {
+        let File { bytes, header, labels, names, .. } = &*self.file;
+        let read = |entry: &ColumnEntry| Ok((entry.id.clone(), self.read(entry)?));
+        let mut columns = header.columns.par_iter().map(read).collect::<Result<Vec<_>, _>>()?;
+        columns.retain(|(id, column)| !(self.is_type(id) && column.has.is_empty()));
+        let own = |texts: &StoredTexts| texts.filter(bytes, |key, _| self.items().contains(key));
+        let mut draft = Draft {
+            provenance: self.provenance().clone(),
+            items: self.items().clone(),
+            columns,
+            labels: own(labels)?,
+            names: names.as_ref().map(own).transpose()?,
+            terms: BTreeMap::new(),
+            identifiers: header.identifiers.iter().copied().collect(),
+            hierarchy: self.hierarchy()?,
+            constraints: header.constraints.clone(),
+        };
+        let (properties, items) = draft.mentioned();
+        let ids =
+            properties.iter().map(|p| p.to_string()).chain(items.iter().map(|q| q.to_string()));
+        draft.terms =
+            ids.filter_map(|id| Some((id.clone(), header.terms.get(&id)?.clone()))).collect();
+        Ok(draft)
+    }
+
+    /// The same data restricted to `items`, described by `provenance`.
+    pub fn restricted(&self, items: &RoaringBitmap, provenance: Provenance) -> Self {
+        let narrowed = Some(Arc::new((items & self.items(), provenance)));
+        Self { file: Arc::clone(&self.file), narrowed }
+    }
+
+    /// Where the data came from.
+    pub fn provenance(&self) -> &Provenance {
+        self.narrowed.as_ref().map_or(&self.file.header.provenance, |narrowed| &narrowed.1)
+    }
+
+    /// The keys of the items.
+    pub fn items(&self) -> &RoaringBitmap {
+        self.narrowed.as_ref().map_or(&self.file.items, |narrowed| &narrowed.0)
+    }
+
+    /// Whether keys are Q-numbers rather than a table's row numbers.
+    pub fn holds_entities(&self) -> bool {
+        self.file.names.is_none()
+    }
+
+    /// All attributes.
+    pub fn attributes(&self) -> impl Iterator<Item = &Attribute> {
+        self.file.header.columns.iter().map(|entry| &entry.id)
+    }
+
+    /// Whether the snapshot records `attribute`.
+    pub fn records(&self, attribute: &Attribute) -> bool {
+        self.file.positions.contains_key(attribute)
+    }
+
+    /// The attributes that `wanted` accepts, each with the number of items that have it.
+    pub fn coverage(
+        &self,
+        wanted: impl Fn(&Attribute) -> bool + Sync,
+    ) -> Result<Vec<Coverage<'_>>, SnapshotError> {
+        let entries = self.file.header.columns.iter().filter(|entry| wanted(&entry.id));
+        if self.narrowed.is_none() {
+            return Ok(entries.map(|entry| (&entry.id, entry.items)).collect());
+        }
+        let count = |entry: &ColumnEntry| {
+            entry.has.bitmap(&self.file.bytes).map(|has| has.intersection_len(self.items()))
+        };
+        let entries: Vec<_> = entries.collect();
+        entries.into_par_iter().map(|entry| Ok((&entry.id, count(entry)?))).collect()
+    }
+
+    /// The items that have `attribute`. It is empty if the snapshot does not record it.
+    pub fn column(&self, attribute: &Attribute) -> Result<Column, SnapshotError> {
+        let entry = self.file.positions.get(attribute).map(|&i| &self.file.header.columns[i]);
+        let mut column = entry.map_or(Ok(Column::default()), |entry| self.read(entry))?;
+        // "No value" for P106 also settles P106=Q1, and whatever else needs a P106.
+        if let Some(property) = attribute.implied().first().and_then(|p| self.file.positions.get(p))
+            && let Some(no_value) = self.file.header.columns[*property].no_value
+        {
+            column.no_value |= (no_value.bitmap(&self.file.bytes)? & self.items()) - &column.has;
+        }
+        Ok(column)
+    }
+
+    fn read(&self, entry: &ColumnEntry) -> Result<Column, SnapshotError> {
+        let bytes = &self.file.bytes;
+        let no_value = entry.no_value.map(|section| section.bitmap(bytes)).transpose()?;
+        let mut column =
+            Column { has: entry.has.bitmap(bytes)?, no_value: no_value.unwrap_or_default() };
+        if self.narrowed.is_some() {
+            column.has &= self.items();
+            column.no_value &= self.items();
+        }
+        Ok(column)
+    }
+
+    /// Everything recorded about the item with this key. It reads every column.
+    pub fn row(&self, key: u32) -> Result<Row, SnapshotError> {
+        let mut row = Row::default();
+        for entry in &self.file.header.columns {
+            row.record(&entry.id, &self.column(&entry.id)?, key);
+        }
+        Ok(row)
+    }
+
+    /// The item with this key.
+    pub fn item(&self, key: u32) -> Result<Item, SnapshotError> {
+        let File { bytes, labels, names, .. } = &*self.file;
+        let id = match names {
+            Some(names) => names.get(bytes, key)?.ok_or(SnapshotError::Damaged)?.to_owned(),
+            None => ItemId(key).to_string(),
+        };
+        let label = labels.get(bytes, key)?.unwrap_or(&id).to_owned();
+        Ok(Item { url: self.page(&id), id, label })
+    }
+
+    /// The key of the item with exactly this id or name.
+    pub fn key(&self, id: &str) -> Result<Option<u32>, SnapshotError> {
+        let key = match &self.file.names {
+            None => ItemId::from_id(id).map(|item| item.0),
+            Some(names) => {
+                let keys = self.file.keys.get_or_init(|| {
+                    let all = names.filter(&self.file.bytes, |_, _| true).ok()?;
+                    Some(all.iter().map(|(key, name)| (name.to_owned(), key)).collect())
+                });
+                keys.as_ref().ok_or(SnapshotError::Damaged)?.get(id).copied()
+            }
+        };
+        Ok(key.filter(|&key| self.items().contains(key)))
+    }
+
+    /// The page of the item with this id, if it is an entity.
+    pub fn page(&self, id: &str) -> Option<String> {
+        Some(self.provenance().wikibase.as_ref()?.page(ItemId::from_id(id)?))
+    }
+
+    /// The items whose name in a table, or else whose label, passes `test`.
+    pub(super) fn search(
+        &self,
+        test: impl Fn(&str) -> bool + Sync,
+    ) -> Result<Texts, SnapshotError> {
+        let texts = self.file.names.as_ref().unwrap_or(&self.file.labels);
+        texts.filter(&self.file.bytes, |key, text| test(text) && self.items().contains(key))
+    }
+
+    /// The label of an id that attributes or the scope mention, or failing that the id.
+    pub fn term(&self, id: String) -> String {
+        self.file.header.terms.get(&id).cloned().unwrap_or(id)
+    }
+
+    pub(super) fn terms(&self) -> &BTreeMap<String, String> {
+        &self.file.header.terms
+    }
+
+    /// The attribute in words.
+    pub fn label(&self, attribute: &Attribute) -> String {
+        attribute.describe(|id| self.term(id))
+    }
+
+    /// Whether `attribute` is a direct type, such as `P31=Q5`.
+    pub fn is_type(&self, attribute: &Attribute) -> bool {
+        let wikibase = self.provenance().wikibase.as_ref().filter(|_| self.holds_entities());
+        matches!((attribute, wikibase), (Attribute::Value(p, _), Some(w)) if *p == w.instance_of)
+    }
+
+    /// Whether the source said that `property` is an external identifier.
+    pub fn is_identifier(&self, property: PropertyId) -> bool {
+        self.file.header.identifiers.binary_search(&property).is_ok()
+    }
+
+    /// The item-requires-statement constraints between its properties, as the source stated them.
+    pub fn constraints(&self) -> &[Constraint] {
+        &self.file.header.constraints
+    }
+
+    /// Sorted pairs of a class and a direct subclass, if the snapshot knows them.
+    pub fn hierarchy(&self) -> Result<Option<Vec<(ItemId, ItemId)>>, SnapshotError> {
+        let Some(section) = self.file.header.hierarchy else { return Ok(None) };
+        let bytes = decompress(section.read(&self.file.bytes)?)?;
+        let mut ids = unpack(&bytes).map(ItemId);
+        Ok(Some(std::iter::from_fn(|| Some((ids.next()?, ids.next()?))).collect()))
+    }
+}

@@ -1,0 +1,111 @@
+//! Item lists: a row for each item, with its attributes' ids in one field.
+
+use std::collections::BTreeMap;
+
+use super::TableError;
+use super::cells::{Cells, Numbering};
+use super::grid::{Grid, HEADER_REACH, SEPARATORS};
+use crate::model::{Attribute, Column, Draft, ItemId};
+
+struct Header {
+    item: usize,
+    attributes: usize,
+    label: Option<usize>,
+    no_value: Option<usize>,
+    width: usize,
+}
+
+/// The header, and the rows below it.
+fn find_header(text: &str) -> Option<(Header, Grid<'_>)> {
+    SEPARATORS.into_iter().find_map(|separator| {
+        let mut grid = Grid::new(text, separator);
+        for _ in 0..HEADER_REACH {
+            let names = grid.next().ok()??.fields();
+            let column =
+                |name: &str| names.iter().position(|field| field.eq_ignore_ascii_case(name));
+            if let (Some(item), Some(attributes)) = (column("item"), column("attributes")) {
+                let (label, no_value) = (column("label"), column("no_value"));
+                return Some((
+                    Header { item, attributes, label, no_value, width: names.len() },
+                    grid,
+                ));
+            }
+        }
+        None
+    })
+}
+
+pub(super) fn recognise(text: &str) -> bool {
+    find_header(text).is_some()
+}
+
+pub(super) fn read(text: &str, draft: &mut Draft) -> Result<(), TableError> {
+    let missing = || TableError::new("an item list needs a header with `item` and `attributes`");
+    let (header, mut grid) = find_header(text).ok_or_else(missing)?;
+    let (mut cells, mut objects) = (Cells::default(), Numbering::default());
+    // The first row decides whether this is Wikidata or any other domain.
+    let mut entities = None;
+    while let Some(line) = grid.next()? {
+        let (name, ids) = (line.field(header.item), line.field(header.attributes));
+        if name.eq_ignore_ascii_case("item") && ids.eq_ignore_ascii_case("attributes") {
+            continue;
+        }
+        let label = header.label.map(|column| line.field(column)).unwrap_or_default();
+        if line.filled() > header.width || (line.len() < header.width && label.contains('\n')) {
+            return Err(
+                line.error("the row does not fit the header. Check its separators and quotes")
+            );
+        }
+        let item = ItemId::parse(&name);
+        let key = match (*entities.get_or_insert(item.is_some()), item) {
+            (true, Some(item)) => item.0,
+            (false, _) if !name.is_empty() => match objects.number(&name) {
+                (_, true) => cells.add_object(&name),
+                (row, false) => row as u32,
+            },
+            _ => {
+                return Err(
+                    line.error(format!("{name:?} is not an item id. Correct or delete the row"))
+                );
+            }
+        };
+        draft.items.insert(key);
+        if !label.is_empty() {
+            draft.labels.push(key, &label);
+        }
+        for id in ids.split_whitespace() {
+            let column = cells.attribute(id);
+            cells.set(key, column);
+        }
+        for id in header.no_value.map(|c| line.field(c)).unwrap_or_default().split_whitespace() {
+            let column = cells.attribute(id);
+            cells.set_unknown(key, column);
+        }
+    }
+    if entities != Some(true) {
+        return cells.fill(draft);
+    }
+    draft.columns = by_attribute(cells.into_columns()?)?;
+    Ok(())
+}
+
+/// Merges the spellings of each id, and gives `P106` to whatever has `P106=Q1`.
+fn by_attribute(named: Vec<(String, Column)>) -> Result<Vec<(Attribute, Column)>, TableError> {
+    let mut columns = BTreeMap::<Attribute, Column>::new();
+    for (name, column) in named {
+        let glued = |part: &str| part != name && Attribute::parse(part).is_some();
+        if name.split([',', ';', '|']).any(glued) {
+            return Err(TableError::new(format!("separate the ids in {name:?} with spaces only")));
+        }
+        let attribute = Attribute::parse(&name).unwrap_or(Attribute::Named(name));
+        let merged = columns.entry(attribute).or_default();
+        merged.has |= column.has;
+        merged.no_value |= column.no_value;
+    }
+    let specific =
+        columns.iter().flat_map(|(id, c)| id.implied().into_iter().map(|i| (i, c.has.clone())));
+    for (implied, has) in specific.collect::<Vec<_>>() {
+        columns.entry(implied).and_modify(|column| column.has |= has);
+    }
+    Ok(columns.into_iter().collect())
+}
