@@ -1,0 +1,110 @@
+//! Mining a view for rules.
+
+use rayon::prelude::*;
+
+use super::Withheld;
+use crate::fca::{self, AttributeSet, Budget, Counts, Implication, Measures, Stopped, Thresholds};
+use crate::model::View;
+
+/// The families of rules that can be mined.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "snake_case")]
+pub enum RuleKind {
+    /// Confident rules that say more than any shorter one
+    #[default]
+    Concise,
+}
+
+/// What to mine. Unset thresholds take the defaults of the kind.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Mining {
+    /// The family of rules.
+    pub kind: RuleKind,
+    /// The fewest supporting items.
+    pub min_support: Option<u64>,
+    /// The lowest confidence.
+    pub min_confidence: Option<f64>,
+    /// The most attributes in a concise rule's premise.
+    pub max_premise: Option<usize>,
+}
+
+impl Mining {
+    /// The thresholds in force on data with this many items.
+    pub fn thresholds(&self, items: usize) -> Thresholds {
+        let usual = Thresholds::for_objects(items);
+        Thresholds {
+            min_support: self.min_support.unwrap_or(usual.min_support),
+            min_confidence: self.min_confidence.unwrap_or(usual.min_confidence),
+            max_premise: self.max_premise.unwrap_or(usual.max_premise),
+        }
+    }
+
+    /// The concise rules that are worth stating: none that follows from the notation or the
+    /// scope, and none that concludes something withheld.
+    pub(crate) fn concise(
+        &self,
+        view: &View,
+        withheld: &AttributeSet,
+        budget: &Budget,
+    ) -> Result<Vec<(Implication, Counts)>, Stopped> {
+        let thresholds = self.thresholds(view.context().objects());
+        let mut rules = fca::concise_rules(view.context(), thresholds, budget)?;
+        let given = view.given();
+        rules.retain(|(rule, _)| {
+            !rule.conclusion.meets(withheld)
+                && !rule.conclusion.meets(&given.closure(&rule.premise))
+        });
+        Ok(rules)
+    }
+
+    /// Mines the view. The order of the rules is the same on every run.
+    pub fn run(
+        &self,
+        view: &View,
+        withheld: &Withheld,
+        budget: &Budget,
+    ) -> Result<RuleSet, Stopped> {
+        let rules = match self.kind {
+            RuleKind::Concise => {
+                let rules = self.concise(view, &withheld.all, budget)?.into_par_iter();
+                // The lower end of the interval puts 990 of 1,000 before 20 of 20.
+                let mut rules: Vec<_> =
+                    rules.map(|(rule, counts)| (certainty(counts), rule)).collect();
+                rules.par_sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
+                rules.into_iter().map(|(_, rule)| rule).collect()
+            }
+        };
+        Ok(RuleSet::new(view, rules))
+    }
+}
+
+/// The confidence that the counts establish: the lower end of its interval.
+pub(crate) fn certainty(counts: Counts) -> f64 {
+    counts.interval().map_or(0.0, |(low, _)| low)
+}
+
+/// Rules over a view's attributes, with their measures.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RuleSet {
+    /// The rules.
+    pub rules: Vec<Implication>,
+    /// The measures of each.
+    pub measures: Vec<Measures>,
+    /// For each, whether its counts cover the whole scope.
+    pub exact: Vec<bool>,
+}
+
+impl RuleSet {
+    /// Measures `rules` in the view.
+    pub fn new(view: &View, rules: Vec<Implication>) -> Self {
+        let exact = vec![view.snapshot().provenance().is_whole(); rules.len()];
+        Self { measures: fca::measure(view.context(), &rules), rules, exact }
+    }
+
+    /// Replaces a rule's counts on a sample with those of the whole scope.
+    pub fn set_exact(&mut self, index: usize, counts: Counts) {
+        self.measures[index].counts = counts;
+        self.exact[index] = true;
+    }
+}

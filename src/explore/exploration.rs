@@ -1,0 +1,295 @@
+//! The state machine that every front end drives: check an answer, store it, move on.
+
+use std::path::Path;
+
+use hashbrown::HashMap;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::completion::Completion;
+use super::error::refuse;
+use super::knowledge::{Fact, Knowledge};
+use super::question::Agenda;
+use super::store::{Record, Store};
+use super::{Action, Answer, Attribution, Entry, Error, Guest, Settings, Subject, Suspension};
+use crate::analysis::Evidence;
+use crate::fca::Implication;
+use crate::model::{Attribute, EXPLORATION_MAGIC, OutputFile, Rule, Snapshot, View};
+
+/// A snapshot and the answers given about it.
+#[derive(Debug)]
+pub struct Exploration {
+    // What is stored.
+    pub(super) settings: Settings,
+    pub(super) entries: Vec<Entry>,
+    pub(super) counted: HashMap<Rule, Evidence>,
+    pub(super) guests: HashMap<String, Guest>,
+    /// How many answers had been given when the data was last fetched anew.
+    pub(super) refreshed_after: Option<usize>,
+    store: Option<Store>,
+    // What is derived.
+    pub(super) view: View,
+    pub(super) facts: Vec<Fact>,
+    pub(super) suspended: Vec<Suspension>,
+    pub(super) known: Knowledge,
+    pub(super) completion: Completion,
+    pub(super) agenda: Agenda,
+}
+
+/// What a stored answer did.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Outcome {
+    /// The answer's number.
+    pub number: usize,
+    /// How many entries the worklist gained; negative if it lost some.
+    pub found: i64,
+    /// How many it has now.
+    pub missing: usize,
+    /// Earlier questions that an undo or a revisit made open again.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reopened: Vec<Rule>,
+}
+
+/// An answer that is ready for the log: what it says, to which question, and from whom.
+pub(super) type Pending = (Action, Option<Rule>, Attribution);
+
+impl Exploration {
+    /// Starts an exploration that lives in memory only.
+    pub fn new(snapshot: &Snapshot, settings: Settings) -> Result<Self, Error> {
+        let mut exploration = Self::unbuilt(snapshot, settings)?;
+        exploration.rebuild(&[])?;
+        Ok(exploration)
+    }
+
+    pub(super) fn unbuilt(snapshot: &Snapshot, settings: Settings) -> Result<Self, Error> {
+        Ok(Self {
+            settings,
+            entries: Vec::new(),
+            counted: HashMap::new(),
+            guests: HashMap::new(),
+            refreshed_after: None,
+            store: None,
+            view: View::new(snapshot, [])?,
+            facts: Vec::new(),
+            suspended: Vec::new(),
+            known: Knowledge::default(),
+            completion: Completion::default(),
+            agenda: Agenda::default(),
+        })
+    }
+
+    /// Starts an exploration in a new file, which holds the data too.
+    pub fn create(
+        snapshot: &Snapshot,
+        settings: Settings,
+        file: &OutputFile,
+    ) -> Result<Self, Error> {
+        let bytes = snapshot.to_bytes()?;
+        let mut exploration = Self::new(&Snapshot::from_bytes(bytes.clone())?, settings.clone())?;
+        exploration.store =
+            Some(Store::create(file, &[Record::data(bytes, None), Record::Settings(settings)])?);
+        Ok(exploration)
+    }
+
+    /// Whether `bytes` start like an exploration file.
+    pub fn recognises(bytes: &[u8]) -> bool {
+        bytes.starts_with(EXPLORATION_MAGIC)
+    }
+
+    /// Opens an exploration file. Further answers are appended to it.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let (store, records) = Store::open(path)?;
+        let [Record::Data { snapshot, .. }, Record::Settings(settings), ..] = &records[..] else {
+            return Err(store.damaged());
+        };
+        let mut exploration =
+            Self::unbuilt(&Snapshot::from_bytes(snapshot.clone())?, settings.clone())?;
+        records.into_iter().skip(2).try_for_each(|record| exploration.absorb(record))?;
+        if !exploration.entries.iter().zip(1..).all(|(entry, number)| entry.number == number) {
+            return Err(store.damaged());
+        }
+        exploration.store = Some(store);
+        exploration.rebuild(&[])?;
+        Ok(exploration)
+    }
+
+    /// Its file, if it has one.
+    pub fn path(&self) -> Option<&Path> {
+        self.store.as_ref().map(Store::path)
+    }
+
+    /// Whether the file ends in an incomplete record, which was ignored.
+    pub fn ends_torn(&self) -> bool {
+        self.store.as_ref().is_some_and(|store| store.torn)
+    }
+
+    /// The data, with the attributes under exploration loaded.
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
+    /// How it runs.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Every answer given, retracted ones and undos included.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// The accepted rules that stand.
+    pub fn rules(&self) -> Vec<Rule> {
+        self.known.accepted().map(|(_, rule)| self.view.rule(rule)).collect()
+    }
+
+    /// Changes the order of questions or their filters.
+    pub fn configure(&mut self, settings: Settings) -> Result<(), Error> {
+        if settings.closed_world != self.settings.closed_world {
+            return refuse(
+                "--closed-world changes what earlier answers mean. Start a new exploration, with --background to keep these rules",
+            );
+        }
+        if settings != self.settings {
+            self.append(Record::Settings(settings))?;
+            self.rebuild(&[])?;
+        }
+        Ok(())
+    }
+
+    /// Lets answers name an item that is in scope but outside the sample.
+    pub fn admit(&mut self, guest: Guest) -> Result<(), Error> {
+        self.append(Record::Guest(guest))
+    }
+
+    /// Whether answers can name the item with this id.
+    pub fn knows_item(&self, id: &str) -> Result<bool, Error> {
+        Ok(self.guests.contains_key(id) || self.view.snapshot().key(id)?.is_some())
+    }
+
+    /// Makes a record durable, first catching up with what other processes have stored.
+    fn persist(&mut self, record: &Record) -> Result<(), Error> {
+        while let Some(store) = &mut self.store {
+            let news = store.append(record)?;
+            if news.is_empty() {
+                break;
+            }
+            let moved = news.iter().any(|r| !matches!(r, Record::Evidence(_) | Record::Guest(_)));
+            news.into_iter().try_for_each(|record| self.absorb(record))?;
+            if moved {
+                self.rebuild(&[])?;
+                return Err(Error::Overtaken);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn append(&mut self, record: Record) -> Result<(), Error> {
+        self.persist(&record)?;
+        self.absorb(record)
+    }
+
+    /// Runs `work` with `attributes` loaded. Those that no stored answer names are unloaded again.
+    pub(super) fn borrowing<T>(
+        &mut self,
+        attributes: &[Attribute],
+        work: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        if attributes.iter().all(|attribute| self.view.index(attribute).is_some()) {
+            return work(self);
+        }
+        let result = self.rebuild(attributes).and_then(|()| work(self));
+        if self.explored() != self.view.attributes() {
+            self.rebuild(&[])?;
+        }
+        result
+    }
+
+    /// Checks an answer and stores it. It is durable when this returns.
+    pub fn answer(&mut self, answer: &Answer, by: &Attribution) -> Result<Outcome, Error> {
+        let (action, claim) = self.interpret(answer)?;
+        self.commit(vec![(action, claim, by.clone())])
+    }
+
+    /// Stores all of the answers, or none.
+    pub(super) fn commit(&mut self, answers: Vec<Pending>) -> Result<Outcome, Error> {
+        let time = Timestamp::now();
+        let entry = |((action, question, by), number)| Entry {
+            number,
+            action,
+            question,
+            by,
+            time,
+            proposed: false,
+            subject: Subject::Attributes,
+        };
+        let first = self.entries.len();
+        let entries: Vec<_> = answers.into_iter().zip(first + 1..).map(entry).collect();
+        let named: Vec<_> = entries.iter().flat_map(Entry::attributes).cloned().collect();
+        let before = self.missing();
+        let reopened = self.borrowing(&named, |this| {
+            let facts =
+                entries.iter().map(|entry| this.fact(entry)).collect::<Result<Vec<_>, _>>()?;
+            this.entries.extend_from_slice(&entries);
+            this.facts.extend_from_slice(&facts);
+            let known = this.replay(&this.stands(this.entries.len()));
+            let verdict = this.vet(&known, first);
+            this.entries.truncate(first);
+            this.facts.truncate(first);
+            verdict?;
+            this.append(Record::Answers(entries))?;
+            this.facts.extend(facts);
+            Ok(this.advance(known, first))
+        })?;
+        let missing = self.missing();
+        Ok(Outcome {
+            number: self.entries.len(),
+            found: missing as i64 - before as i64,
+            missing,
+            reopened,
+        })
+    }
+
+    /// Moves to `known`, which has the answers from position `first` on. Returns what reopened.
+    fn advance(&mut self, known: Knowledge, first: usize) -> Vec<Rule> {
+        let old = std::mem::replace(&mut self.known, known);
+        let (context, known) = (self.view.context(), &self.known);
+        let any = |test: fn(&Action) -> bool| self.entries[first..].iter().any(|e| test(&e.action));
+        self.agenda.current = None;
+        if any(|action| matches!(action, Action::Undo { .. })) {
+            self.completion = Completion::new(context, known);
+        } else {
+            let changed =
+                known.objects.iter().filter(|object| object.answers.last() > Some(&first));
+            changed.for_each(|object| self.completion.set_row(object));
+            self.completion.apply(context, known, old.sources.len());
+        }
+        let retracts = any(|action| matches!(action, Action::Undo { .. } | Action::Revisit));
+        // Moving a cell can undo a refutation, and a lapsed skip frees the claims under it.
+        let revises = known.objects.iter().zip(&old.objects).any(|(new, old)| {
+            !(old.cells.has.is_subset(&new.cells.has)
+                && old.cells.lacks.is_subset(&new.cells.lacks))
+        });
+        let excuses =
+            any(|action| matches!(action, Action::Exception { .. } | Action::Wrong { .. }));
+        if any(|action| matches!(action, Action::Add { .. })) {
+            self.agenda = Agenda::default();
+        } else if retracts || revises || excuses || !known.skips.starts_with(&old.skips) {
+            self.agenda.reopen();
+        }
+        let mut seen = hashbrown::HashSet::new();
+        let asked =
+            self.entries.iter().filter(|_| retracts).filter_map(|entry| match &entry.action {
+                Action::Accept { rule } => Some(rule),
+                _ => entry.question.as_ref(),
+            });
+        let reopened = asked.map(|rule| self.view.implication(rule)).filter_map(|rule| {
+            let now = Implication::new(rule.premise.clone(), known.open(context, &rule));
+            let fresh =
+                (!now.conclusion.is_empty()).then(|| &now.conclusion - &old.open(context, &now));
+            let fresh = Implication::new(rule.premise, fresh.filter(|fresh| !fresh.is_empty())?);
+            seen.insert(fresh.clone()).then(|| self.view.rule(&fresh))
+        });
+        reopened.collect()
+    }
+}

@@ -1,0 +1,141 @@
+//! From the stored records to the state that they imply.
+
+use super::completion::Completion;
+use super::knowledge::{Cells, Fact, Knowledge, Who};
+use super::question::Agenda;
+use super::store::Record;
+use super::{Action, Entry, Error, Exploration, Subject};
+use crate::fca::AttributeSet;
+use crate::model::{Attribute, Row, Snapshot, View};
+
+impl Exploration {
+    /// Takes in stored records. Unless all are evidence, `rebuild` must follow.
+    pub(super) fn absorb(&mut self, record: Record) -> Result<(), Error> {
+        match record {
+            Record::Data { snapshot, refreshed, .. } => {
+                let snapshot = Snapshot::from_bytes(snapshot)?;
+                self.view = View::new(&snapshot, [])?;
+                if let Some(guests) = refreshed {
+                    self.refreshed_after = Some(self.entries.len());
+                    self.counted.clear();
+                    self.guests = guests.into_iter().map(|g| (g.item.id.clone(), g)).collect();
+                }
+            }
+            Record::Settings(settings) => self.settings = settings,
+            Record::Answers(entries) => self.entries.extend(entries),
+            Record::Evidence(evidence) => _ = self.counted.insert(evidence.rule.clone(), evidence),
+            Record::Guest(guest) => _ = self.guests.insert(guest.item.id.clone(), guest),
+        }
+        Ok(())
+    }
+
+    /// The attributes under exploration: those of the settings, then those that answers brought.
+    pub(super) fn explored(&self) -> Vec<Attribute> {
+        let brought = self.entries.iter().filter(|e| bears(e)).flat_map(Entry::attributes);
+        let mut seen = hashbrown::HashSet::new();
+        self.settings
+            .attributes
+            .iter()
+            .chain(brought)
+            .filter(|&a| seen.insert(a))
+            .cloned()
+            .collect()
+    }
+
+    /// Derives everything anew, with `extra` attributes loaded after those under exploration.
+    pub(super) fn rebuild(&mut self, extra: &[Attribute]) -> Result<(), Error> {
+        let explored = self.explored();
+        if !explored.starts_with(self.view.attributes()) {
+            self.view = View::new(self.view.snapshot(), [])?;
+        }
+        self.view.extend(explored.iter().chain(extra))?;
+        self.facts = self.entries.iter().map(|entry| self.fact(entry)).collect::<Result<_, _>>()?;
+        self.suspended = self.suspensions()?;
+        self.known = self.replay(&self.stands(self.entries.len()));
+        self.completion = Completion::new(self.view.context(), &self.known);
+        self.agenda = Agenda::default();
+        Ok(())
+    }
+
+    /// For each of the first `count` answers, whether no undo among them retracts it.
+    pub(super) fn unretracted(&self, count: usize) -> Vec<bool> {
+        let mut stands: Vec<_> = self.entries[..count].iter().map(bears).collect();
+        for (index, entry) in self.entries[..count].iter().enumerate().filter(|(_, e)| bears(e)) {
+            if let Action::Undo { undoes } = entry.action {
+                stands[index] = false;
+                stands.get_mut(undoes.wrapping_sub(1)).into_iter().for_each(|s| *s = false);
+            }
+        }
+        stands
+    }
+
+    /// For each of the first `count` answers, whether it is neither retracted nor suspended.
+    pub(super) fn stands(&self, count: usize) -> Vec<bool> {
+        let mut stands = self.unretracted(count);
+        self.suspended.iter().for_each(|suspension| stands[suspension.answer - 1] = false);
+        stands
+    }
+
+    /// The answers that are in force, oldest first.
+    pub fn standing(&self) -> impl DoubleEndedIterator<Item = &Entry> {
+        let stands = self.stands(self.entries.len());
+        self.entries.iter().zip(stands).filter_map(|(entry, stands)| stands.then_some(entry))
+    }
+
+    pub(super) fn replay(&self, stands: &[bool]) -> Knowledge {
+        let facts = (1..).zip(&self.facts).zip(stands).filter(|(_, stands)| **stands);
+        let facts = facts.map(|(fact, _)| fact);
+        Knowledge::new(self.view.context(), self.view.given(), self.settings.closed_world, facts)
+    }
+
+    /// Who `id` is, and its cells before any answer. `row` serves if nothing newer is known.
+    pub(super) fn locate(&self, id: &str, row: Option<&Row>) -> Result<(Who, Cells), Error> {
+        let view = &self.view;
+        if let Some(object) = view.snapshot().key(id)?.and_then(|key| view.object(key)) {
+            return Ok((Who::Item(object), self.recorded(object)));
+        }
+        let row = self.guests.get(id).map(|guest| &guest.row).or(row);
+        let cells = row.map(|row| self.cells(view.set(&row.has), view.set(&row.no_value)));
+        Ok((Who::Named(id.to_owned()), cells.unwrap_or_default()))
+    }
+
+    pub(super) fn recorded(&self, object: usize) -> Cells {
+        self.cells(self.view.context().row(object), self.view.context().unknown_row(object))
+    }
+
+    fn cells(&self, has: AttributeSet, no_value: AttributeSet) -> Cells {
+        let all = self.settings.closed_world.then(|| (0..self.view.attributes().len()).collect());
+        Cells::recorded(has, no_value, all.as_ref())
+    }
+
+    pub(super) fn fact(&self, entry: &Entry) -> Result<Fact, Error> {
+        let (view, none) = (&self.view, Cells::default());
+        let mark = |(who, recorded), marked| Fact::Mark { who, recorded, marked };
+        Ok(match &entry.action {
+            Action::Accept { rule } => Fact::Rule(view.implication(rule)),
+            Action::Counterexample { item, lacks, row } => {
+                mark(self.locate(item, Some(row))?, Cells { lacks: view.set(lacks), ..none })
+            }
+            Action::Witness { name, has, lacks } => {
+                let who = name.clone().map_or(Who::Anonymous(entry.number), Who::Named);
+                mark(
+                    (who, none.clone()),
+                    Cells { has: view.set(has), lacks: view.set(lacks), ..none },
+                )
+            }
+            Action::Exception { item, lacks: cells, row }
+            | Action::Wrong { item, has: cells, row } => {
+                mark(self.locate(item, row.as_ref())?, Cells { excused: view.set(cells), ..none })
+            }
+            Action::Skip { rule } => Fact::Skip(view.implication(rule)),
+            Action::Mute { attributes } => Fact::Mute(view.set(attributes)),
+            Action::Revisit => Fact::Revisit,
+            Action::Add { .. } | Action::Undo { .. } => Fact::Nothing,
+        })
+    }
+}
+
+/// Whether an entry has any bearing on attribute rules.
+fn bears(entry: &Entry) -> bool {
+    !entry.proposed && entry.subject == Subject::Attributes
+}

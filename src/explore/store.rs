@@ -1,0 +1,167 @@
+//! The exploration file: a magic line, then records that are only ever appended.
+//!
+//! A record is a line of JSON behind its CRC-32. A `data` record is followed by a snapshot's bytes.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+use super::{Entry, Error, Guest, Settings};
+use crate::analysis::Evidence;
+use crate::model::{EXPLORATION_MAGIC, OutputFile};
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Record {
+    /// The data from here on.
+    Data {
+        length: usize,
+        /// Set when everything was fetched anew: the named items outside the sample.
+        refreshed: Option<Vec<Guest>>,
+        #[serde(skip)]
+        snapshot: Bytes,
+    },
+    Settings(Settings),
+    /// Answers that are stored together or not at all.
+    Answers(Vec<Entry>),
+    Evidence(Evidence),
+    Guest(Guest),
+}
+
+impl Record {
+    pub fn data(snapshot: Bytes, refreshed: Option<Vec<Guest>>) -> Self {
+        Self::Data { length: snapshot.len(), refreshed, snapshot }
+    }
+
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let json = serde_json::to_string(self)?;
+        out.write_all(format!("{:08x} {json}\n", crc32fast::hash(json.as_bytes())).as_bytes())?;
+        if let Self::Data { snapshot, .. } = self {
+            out.write_all(snapshot)?;
+            out.write_all(b"\n")?;
+        }
+        Ok(())
+    }
+
+    fn parse(line: &[u8]) -> Option<Self> {
+        let (crc, json) = str::from_utf8(line).ok()?.split_once(' ')?;
+        (u32::from_str_radix(crc, 16).ok()? == crc32fast::hash(json.as_bytes())).then_some(())?;
+        serde_json::from_str(json).ok()
+    }
+}
+
+/// An exploration file, and how much of it has been read.
+#[derive(Debug)]
+pub(super) struct Store {
+    path: PathBuf,
+    /// The end of the last whole record.
+    end: usize,
+    /// Whether a write that was never acknowledged left bytes after it.
+    pub torn: bool,
+}
+
+impl Store {
+    pub fn create(output: &OutputFile, records: &[Record]) -> Result<Self, Error> {
+        output.write::<Error>(|out| {
+            out.write_all(&[EXPLORATION_MAGIC, format!("{VERSION}\n").as_bytes()].concat())?;
+            records.iter().try_for_each(|record| record.write(out)).map(Ok)
+        })?;
+        let path = output.path().to_owned();
+        let length = path.metadata().map_err(|error| Error::Io(path.clone(), error))?.len();
+        Ok(Self { path, end: length as usize, torn: false })
+    }
+
+    pub fn open(path: &Path) -> Result<(Self, Vec<Record>), Error> {
+        let mut store = Self { path: path.to_owned(), end: 0, torn: false };
+        let read = |mut file: File| file.lock_shared().and_then(|()| store.read_rest(&mut file));
+        let bytes = File::open(path).and_then(read).map_err(|error| store.io(error))?;
+        let line = bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let version =
+            line.strip_prefix(EXPLORATION_MAGIC).and_then(|v| str::from_utf8(v).ok()?.parse().ok());
+        match version {
+            Some(VERSION) if bytes.len() > line.len() => store.end = line.len() + 1,
+            Some(version) if version > VERSION => return Err(Error::Newer(store.path, version)),
+            _ => return Err(store.damaged()),
+        }
+        let records = store.parse(bytes.slice(store.end..))?;
+        Ok((store, records))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn io(&self, error: io::Error) -> Error {
+        Error::Io(self.path.clone(), error)
+    }
+
+    pub fn damaged(&self) -> Error {
+        Error::Damaged(self.path.clone(), self.end)
+    }
+
+    fn read_rest(&self, file: &mut File) -> io::Result<Bytes> {
+        let mut bytes = Vec::new();
+        file.seek(SeekFrom::Start(self.end as u64))?;
+        file.read_to_end(&mut bytes)?;
+        Ok(bytes.into())
+    }
+
+    fn parse(&mut self, mut rest: Bytes) -> Result<Vec<Record>, Error> {
+        let mut records = Vec::new();
+        while let Some(newline) = memchr::memchr(b'\n', &rest) {
+            let mut record = Record::parse(&rest[..newline]).ok_or_else(|| self.damaged())?;
+            let mut size = newline + 1;
+            if let Record::Data { length, snapshot, .. } = &mut record {
+                if rest.len() - size <= *length {
+                    break;
+                }
+                *snapshot = rest.slice(size..size + *length);
+                size += *length + 1;
+            }
+            records.push(record);
+            rest = rest.slice(size..);
+            self.end += size;
+        }
+        self.torn = !rest.is_empty();
+        Ok(records)
+    }
+
+    /// Appends a record durably, unless other processes have appended some: then it returns those.
+    pub fn append(&mut self, record: &Record) -> Result<Vec<Record>, Error> {
+        // Opened anew each time, so that answers never go to a file that was moved or deleted.
+        let open = File::options().read(true).write(true).open(&self.path);
+        let mut file = open.and_then(|file| file.lock().map(|()| file)).map_err(|e| self.io(e))?;
+        let length = file.metadata().map_err(|error| self.io(error))?.len();
+        if length < self.end as u64 {
+            return Err(self.damaged());
+        }
+        if length > self.end as u64 {
+            let rest = self.read_rest(&mut file).map_err(|error| self.io(error))?;
+            let news = self.parse(rest)?;
+            if !news.is_empty() {
+                return Ok(news);
+            }
+            file.set_len(self.end as u64).map_err(|error| self.io(error))?;
+        }
+        let mut write = || {
+            file.seek(SeekFrom::Start(self.end as u64))?;
+            record.write(&mut file)?;
+            file.sync_data()?;
+            file.stream_position()
+        };
+        match write() {
+            Ok(end) => self.end = end as usize,
+            Err(error) => {
+                // If this fails too, the next reader treats the remains as a torn record.
+                let _ = file.set_len(self.end as u64);
+                return Err(self.io(error));
+            }
+        }
+        Ok(Vec::new())
+    }
+}

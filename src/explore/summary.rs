@@ -1,0 +1,168 @@
+//! Everything that an exploration has established, and what it has not.
+
+use serde::Serialize;
+
+use super::knowledge::Fact;
+use super::{Action, Error, Exploration, Mode, Suspension};
+use crate::analysis::{RuleSet, Step};
+use crate::fca::Implication;
+use crate::model::{Attribute, Item, Rule};
+
+/// How much of the theory the answers cover.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Completeness {
+    /// Every rule over the attributes is either entailed or refuted.
+    Complete,
+    /// Every rule whose premise has this much support is.
+    Frequent {
+        /// The support floor.
+        min_support: u64,
+    },
+    /// Nothing is left to ask, but skips stand.
+    Skipped,
+    /// Complete mode has questions left.
+    Unfinished,
+    /// Gaps mode asks about concise rules only, and so claims nothing.
+    Selective {
+        /// How many of those were never asked.
+        unasked: usize,
+    },
+}
+
+/// An answer about one item's cells.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Marked {
+    /// The answer's number.
+    pub answer: usize,
+    /// The item; none for an anonymous witness.
+    #[serde(flatten)]
+    pub item: Option<Item>,
+    /// Whether the expert described it, rather than the data.
+    pub described: bool,
+    /// What it was said to have, or to have wrongly.
+    pub has: Vec<Attribute>,
+    /// What it was said to lack.
+    pub lacks: Vec<Attribute>,
+    /// The question that it answered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against: Option<Rule>,
+}
+
+/// The findings of an exploration.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Summary {
+    /// The rules as accepted.
+    pub rules: RuleSet,
+    /// The answer that accepted each.
+    pub answers: Vec<usize>,
+    /// Their canonical basis, without what follows from the notation or the scope.
+    pub basis: RuleSet,
+    /// Confirmed absences.
+    pub counterexamples: Vec<Marked>,
+    /// Excused absences.
+    pub exceptions: Vec<Marked>,
+    /// Statements to check or remove.
+    pub to_check: Vec<Marked>,
+    /// The skips that stand.
+    pub skipped: Vec<Step>,
+    /// The conclusions that are not asked about.
+    pub muted: Vec<Attribute>,
+    /// The answers that newer data contradicts.
+    pub suspended: Vec<Suspension>,
+    /// The next questions.
+    pub open: Vec<Rule>,
+    /// The size of the worklist.
+    pub missing: usize,
+    /// What may be claimed.
+    pub completeness: Completeness,
+}
+
+impl Exploration {
+    /// What may be claimed about the accepted rules.
+    pub fn completeness(&mut self) -> Result<Completeness, Error> {
+        Ok(match (self.settings.mode, self.settings.min_support) {
+            (Mode::Gaps, _) => {
+                Completeness::Selective { unasked: self.with_gaps(|gaps, state| gaps.open(state))? }
+            }
+            _ if self.current()?.is_some() => Completeness::Unfinished,
+            _ if !self.known.skips.is_empty() || !self.known.mutes.is_empty() => {
+                Completeness::Skipped
+            }
+            (_, Some(min_support @ 1..)) => Completeness::Frequent { min_support },
+            _ => Completeness::Complete,
+        })
+    }
+
+    fn measured(&self, rules: Vec<Implication>) -> RuleSet {
+        let mut set = RuleSet::new(&self.view, rules);
+        for index in 0..set.rules.len() {
+            if let Some(evidence) = self.counted.get(&self.view.rule(&set.rules[index])) {
+                set.set_exact(index, evidence.counts);
+            }
+        }
+        set
+    }
+
+    /// Gathers the findings.
+    pub fn summary(&mut self) -> Result<Summary, Error> {
+        let (completeness, open) = (self.completeness()?, self.upcoming(5)?);
+        let (known, view) = (&self.known, &self.view);
+        let stated = |rule: &Implication| {
+            let premise = known.given.generator(&rule.premise);
+            Implication::new(premise, &rule.conclusion - &known.given.closure(&rule.premise))
+        };
+        let basis = known.rules.canonical_basis(known.given.as_slice().len());
+        let skip = |(number, rule): &(usize, Implication)| Step {
+            rule: view.rule(&stated(rule)),
+            answer: Some(*number),
+        };
+        let mut summary = Summary {
+            rules: self.measured(known.accepted().map(|(_, rule)| rule.clone()).collect()),
+            answers: known.accepted().map(|(number, _)| number).collect(),
+            basis: self.measured(basis.iter().map(stated).collect()),
+            counterexamples: Vec::new(),
+            exceptions: Vec::new(),
+            to_check: Vec::new(),
+            skipped: known.skips.iter().map(skip).collect(),
+            muted: view.names(&known.mutes.iter().flat_map(|(_, muted)| muted.iter()).collect()),
+            suspended: self.suspended.clone(),
+            open,
+            missing: self.missing(),
+            completeness,
+        };
+        for object in &known.objects {
+            for (place, &answer) in object.answers.iter().enumerate() {
+                let cells = |answer: usize| match &self.facts[answer - 1] {
+                    Fact::Mark { marked, .. } => marked.all(),
+                    _ => [].into(),
+                };
+                // A later answer takes a cell over from an earlier one.
+                let own = object.answers[place + 1..]
+                    .iter()
+                    .fold(cells(answer), |own, &later| &own - &cells(later));
+                let current = |list: &[Attribute]| view.names(&(&view.set(list) & &own));
+                let entry = &self.entries[answer - 1];
+                let (list, has, lacks) = match &entry.action {
+                    Action::Counterexample { lacks, .. } => {
+                        (&mut summary.counterexamples, Vec::new(), current(lacks))
+                    }
+                    Action::Witness { has, lacks, .. } => {
+                        (&mut summary.counterexamples, current(has), current(lacks))
+                    }
+                    Action::Exception { lacks, .. } => {
+                        (&mut summary.exceptions, Vec::new(), current(lacks))
+                    }
+                    Action::Wrong { has, .. } => (&mut summary.to_check, current(has), Vec::new()),
+                    _ => continue,
+                };
+                if !own.is_empty() {
+                    let described = matches!(entry.action, Action::Witness { .. });
+                    let (item, against) = (self.item(&object.who)?, entry.question.clone());
+                    list.push(Marked { answer, item, described, has, lacks, against });
+                }
+            }
+        }
+        Ok(summary)
+    }
+}
