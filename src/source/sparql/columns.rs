@@ -1,0 +1,246 @@
+//! Everything that a snapshot says about a given list of items.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::batch::{pairs, words};
+use super::error::unless_heavy;
+use super::patterns::{Patterns, direct};
+use super::query::{Sparql, fill};
+use super::{Error, Event, Graph, Remote, reply};
+use crate::model::{Attribute, Column, Constraint, Draft, ItemId, PropertyId};
+
+pub(super) type Columns = BTreeMap<Attribute, Column>;
+
+impl Remote {
+    pub(super) fn properties_query(&self, items: &[ItemId]) -> Sparql {
+        words(fill!(
+            "properties",
+            items = items,
+            instance_of = direct(self.endpoint.wikibase.instance_of)
+        ))
+    }
+
+    /// Every plain property and direct type of `items`.
+    pub(super) async fn plain_columns(&self, items: &[ItemId]) -> Result<Columns, Error> {
+        self.tell(Event::Stage("properties", Some(items.len() as u64)));
+        let mut columns = Columns::new();
+        // A round at a time, so that the words of a large scope are never all in memory.
+        for round in items.chunks(24_000) {
+            let found = self
+                .batched_words(round, 500, |items| self.call(self.properties_query(items)))
+                .await?;
+            for (item, cell) in pairs(&found) {
+                let attribute = match cell.strip_prefix('=') {
+                    Some(class) => ItemId::from_id(class)
+                        .map(|class| Attribute::Value(self.endpoint.wikibase.instance_of, class)),
+                    None => {
+                        PropertyId::from_id(cell.trim_start_matches('!')).map(Attribute::Property)
+                    }
+                };
+                if let Some(column) =
+                    attribute.map(|attribute| columns.entry(attribute).or_default())
+                {
+                    if cell.starts_with('!') { &mut column.no_value } else { &mut column.has }
+                        .insert(item.0);
+                }
+            }
+        }
+        Ok(columns)
+    }
+
+    /// Those of `attributes` that `plain_columns` does not cover.
+    pub(super) fn richer<'a>(
+        &self,
+        attributes: impl IntoIterator<Item = &'a Attribute>,
+    ) -> Result<Vec<Attribute>, Error> {
+        let richer: BTreeSet<_> = attributes
+            .into_iter()
+            .filter(|attribute| match attribute {
+                Attribute::Value(property, _) => *property != self.endpoint.wikibase.instance_of,
+                other => !matches!(other, Attribute::Property(_)),
+            })
+            .collect();
+        let crosses =
+            richer.iter().find(|a| matches!(a, Attribute::ValueClass(..) | Attribute::Incoming(_)));
+        if let Some(attribute) = crosses.filter(|_| self.endpoint.graph == Graph::Scholarly) {
+            return Err(Error::Invalid(format!(
+                "{attribute} depends on items outside the scholarly graph. Use --endpoint qlever"
+            )));
+        }
+        Ok(richer.into_iter().cloned().collect())
+    }
+
+    /// Cell `n` is attribute `n`, and `!n` its qualifier's "no value".
+    pub(super) fn cells_query(
+        &self,
+        items: &[ItemId],
+        attributes: &[Attribute],
+    ) -> Result<Sparql, Error> {
+        let (patterns, items) = (Patterns::new(&self.endpoint.wikibase), Sparql::from(items));
+        let branch = |pattern, cell: String| {
+            fill!("patterns/cell", items = &items, pattern = pattern, cell = Sparql::text(&cell))
+        };
+        let mut branches = Vec::new();
+        for (n, attribute) in attributes.iter().enumerate() {
+            branches.push(branch(patterns.has(attribute)?, n.to_string()));
+            branches.extend(
+                patterns
+                    .qualifier_no_value(attribute)
+                    .map(|pattern| branch(pattern, format!("!{n}"))),
+            );
+        }
+        Ok(words(fill!("cells", branches = Sparql::any(branches))))
+    }
+
+    /// Adds a column for each of `attributes`, even if no item has it.
+    pub(super) async fn add_columns(
+        &self,
+        columns: &mut Columns,
+        items: &[ItemId],
+        attributes: &[Attribute],
+    ) -> Result<(), Error> {
+        let richer = self.richer(attributes)?;
+        if !richer.is_empty() {
+            self.tell(Event::Stage(
+                "attributes",
+                Some((items.len() * richer.len().div_ceil(8)) as u64),
+            ));
+        }
+        for attribute in
+            attributes.iter().flat_map(|a| a.implied().into_iter().take(1).chain([a.clone()]))
+        {
+            columns.entry(attribute).or_default();
+        }
+        for group in richer.chunks(8) {
+            let found = self
+                .batched_words(items, 1000, |items| self.call(self.cells_query(items, group)?))
+                .await?;
+            for (item, cell) in pairs(&found) {
+                let attribute =
+                    cell.trim_start_matches('!').parse().ok().and_then(|n: usize| group.get(n));
+                let column = attribute
+                    .and_then(|attribute| columns.get_mut(attribute))
+                    .ok_or(Error::Incomplete)?;
+                if cell.starts_with('!') { &mut column.no_value } else { &mut column.has }
+                    .insert(item.0);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn labels_query(entities: &[Sparql], language: &str) -> Sparql {
+        fill!("labels", entities = Sparql::list(entities), language = Sparql::text(language))
+    }
+
+    /// For each entity its id, its label if it has one, and whether it is an external identifier.
+    async fn labels(
+        &self,
+        entities: &[Sparql],
+        language: &str,
+        main: bool,
+    ) -> Result<Vec<(String, Option<String>, bool)>, Error> {
+        let call = |entities: &[Sparql]| {
+            let query = Self::labels_query(entities, language);
+            if main { self.call_main(query) } else { self.call(query) }
+        };
+        let rows = self.batched(entities, 2000, call, reply::rows_for).await?;
+        let describe = |row: &reply::Solution| {
+            let identifier =
+                row.local_name("datatype").is_some_and(|datatype| datatype == "ExternalId");
+            Some((row.local_name("entity")?, row.text("label"), identifier))
+        };
+        // Sorted, so that an entity with two labels gets the same one from every engine.
+        let mut labels: Vec<_> = rows.iter().filter_map(describe).collect();
+        labels.sort();
+        Ok(labels)
+    }
+
+    /// Labels the draft's items.
+    pub(super) async fn add_labels(&self, draft: &mut Draft) -> Result<(), Error> {
+        self.tell(Event::Stage("labels", Some(draft.items.len())));
+        let items: Vec<_> = draft.items.iter().map(|key| ItemId(key).into()).collect();
+        for (id, label, _) in self.labels(&items, &draft.provenance.language, false).await? {
+            if let Some((item, label)) = ItemId::from_id(&id).zip(label) {
+                draft.labels.push(item.0, &label);
+            }
+        }
+        Ok(())
+    }
+
+    /// Labels the ids that the draft's attributes and scope mention.
+    pub(super) async fn add_terms(&self, draft: &mut Draft) -> Result<(), Error> {
+        let (properties, items) = draft.mentioned();
+        let properties =
+            properties.into_iter().filter(|p| !draft.terms.contains_key(&p.to_string()));
+        let items = items.into_iter().filter(|q| !draft.terms.contains_key(&q.to_string()));
+        let entities: Vec<_> =
+            properties.map(|p| Sparql::property("wd", p)).chain(items.map(Sparql::from)).collect();
+        self.tell(Event::Stage("property labels", Some(entities.len() as u64)));
+        for (id, label, identifier) in
+            self.labels(&entities, &draft.provenance.language, true).await?
+        {
+            draft.identifiers.extend(PropertyId::from_id(&id).filter(|_| identifier));
+            draft.terms.extend(label.map(|label| (id, label)));
+        }
+        Ok(())
+    }
+
+    /// The classes above the items' types, so that `--class` can narrow the snapshot later.
+    pub(super) async fn add_hierarchy(&self, draft: &mut Draft) -> Result<(), Error> {
+        let wikibase = &self.endpoint.wikibase;
+        let types = draft.columns.iter().filter_map(|(attribute, _)| match attribute {
+            Attribute::Value(property, class) if *property == wikibase.instance_of => Some(*class),
+            _ => None,
+        });
+        let types: Vec<_> = types.collect();
+        self.tell(Event::Stage("superclasses", Some(types.len() as u64)));
+        let call = |types: &[ItemId]| {
+            self.call_main(words(fill!(
+                "superclasses",
+                types = types,
+                subclass_of = direct(wikibase.subclass_of)
+            )))
+        };
+        let found = unless_heavy(self.batched_words(&types, 2000, call).await)?;
+        draft.hierarchy = found.map(|found| {
+            pairs(&found).filter_map(|(sub, class)| Some((ItemId::from_id(class)?, sub))).collect()
+        });
+        Ok(())
+    }
+
+    /// The item-requires-statement constraints on the draft's properties.
+    pub(super) async fn add_constraints(&self, draft: &mut Draft) -> Result<(), Error> {
+        if !self.endpoint.wikibase.is_wikidata() {
+            return Ok(());
+        }
+        self.tell(Event::Stage("constraints", None));
+        let call = self.call_main(words(fill!("constraints")))?;
+        let Some(found) = unless_heavy(self.insist(&call, reply::words).await)? else {
+            draft
+                .provenance
+                .notes
+                .push("The endpoint timed out on property constraints, so none are known.".into());
+            return Ok(());
+        };
+        let (properties, _) = draft.mentioned();
+        let mut constraints = BTreeMap::<_, BTreeSet<_>>::new();
+        for word in &found {
+            let [property, requires, exception] = word.split('/').collect::<Vec<_>>()[..] else {
+                continue;
+            };
+            if let Some(pair) = PropertyId::from_id(property)
+                .filter(|p| properties.contains(p))
+                .zip(PropertyId::from_id(requires))
+            {
+                constraints.entry(pair).or_default().extend(ItemId::from_id(exception));
+            }
+        }
+        let constraint = |((property, requires), items): (_, BTreeSet<_>)| Constraint {
+            property,
+            requires,
+            exceptions: items.into_iter().collect(),
+        };
+        draft.constraints = constraints.into_iter().map(constraint).collect();
+        Ok(())
+    }
+}

@@ -1,0 +1,270 @@
+//! Snapshots from an endpoint: a new one, a wider one, or the same one again.
+
+use super::batch::words;
+use super::columns::Columns;
+use super::patterns::Patterns;
+use super::query::fill;
+use super::sampling::Wanted;
+use super::scope::Resolved;
+use super::{Error, Event, Kind, Remote};
+use crate::model::{
+    Attribute, Draft, ItemId, PropertyId, Provenance, Sampling, Scope, Snapshot, Source,
+};
+
+/// The most items that one fetch takes. Beyond it the service's budget makes it a matter of hours.
+pub(super) const MAX_ITEMS: usize = 1_000_000;
+/// The most attributes that a fetch may be asked for.
+const MAX_ATTRIBUTES: usize = 2_000;
+
+/// What to fetch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Request {
+    /// The items. With no positive condition, those that have any of the attributes.
+    pub scope: Scope,
+    /// Attributes to record beside every plain property and direct type.
+    pub attributes: Vec<Attribute>,
+    /// Properties whose frequent richer attributes are recorded too.
+    pub expand: Vec<PropertyId>,
+    /// Which of those.
+    pub kinds: Vec<Kind>,
+    /// The most items to take. By default 5,000 of a scope that has over 20,000.
+    pub sample: Option<usize>,
+    /// The seed of the sample.
+    pub seed: u64,
+    /// The language of labels.
+    pub language: String,
+}
+
+impl Request {
+    /// A request for `scope` with every default.
+    pub fn new(scope: Scope) -> Self {
+        Self {
+            scope,
+            attributes: Vec::new(),
+            expand: Vec::new(),
+            kinds: Kind::ALL.into(),
+            sample: None,
+            seed: 0,
+            language: "en".into(),
+        }
+    }
+}
+
+impl Remote {
+    /// The request's full scope, and the attributes known before any expansion.
+    fn prepare(&self, request: &Request) -> Result<(Scope, Vec<Attribute>), Error> {
+        let mut attributes = request.attributes.clone();
+        attributes.extend(request.expand.iter().flat_map(|&p| self.directions(p, &request.kinds)));
+        let mut scope = request.scope.clone();
+        if (Scope { without: Vec::new(), ..scope.clone() }).is_everything() {
+            scope.any_of = attributes.clone();
+        }
+        let listed = scope.items.as_ref().map_or(0, Vec::len);
+        if request.sample == Some(0)
+            || request.sample.unwrap_or(0).max(listed) > MAX_ITEMS
+            || attributes.len() > MAX_ATTRIBUTES
+        {
+            return Err(Error::Invalid("a fetch takes 1 to 1,000,000 items and up to 2,000 named attributes. Ask for fewer".into()));
+        }
+        // Fails now on what would otherwise fail after the slow part.
+        self.cells_query(&[], &self.richer(attributes.iter().chain(scope.attributes()))?)?;
+        Ok((scope, attributes))
+    }
+
+    /// The queries of a fetch, each with its purpose. Q1 stands for ids that earlier replies give.
+    pub fn plan(&self, request: &Request) -> Result<Vec<(&'static str, String)>, Error> {
+        let (scope, attributes) = self.prepare(request)?;
+        let (wikibase, some) = (&self.endpoint.wikibase, [ItemId(1)]);
+        let pattern = Resolved::unexpanded(&scope, wikibase)?.pattern(&Patterns::new(wikibase))?;
+        let mut queries = vec![
+            (
+                "The items in scope. A large scope is sampled by further queries",
+                words(fill!("items", pattern = pattern, limit = 50_001)),
+            ),
+            ("Their properties and types, in batches", self.properties_query(&some)),
+        ];
+        queries.extend(
+            request
+                .expand
+                .iter()
+                .map(|&p| ("What a property's statements hold", self.expand_query(&some, p))),
+        );
+        for group in self.richer(&attributes)?.chunks(8) {
+            queries.push(("Richer attributes, in batches", self.cells_query(&some, group)?));
+        }
+        queries
+            .push(("Labels, in batches", Self::labels_query(&[some[0].into()], &request.language)));
+        queries
+            .into_iter()
+            .map(|(purpose, query)| Ok((purpose, query.into_query(wikibase)?)))
+            .collect()
+    }
+
+    /// Fetches a snapshot: all that was asked for, or an error.
+    pub async fn fetch(&self, request: &Request) -> Result<Snapshot, Error> {
+        self.fetch_new(request).await.inspect_err(|_| self.forget_timeouts())
+    }
+
+    async fn fetch_new(&self, request: &Request) -> Result<Snapshot, Error> {
+        let (scope, mut requested) = self.prepare(request)?;
+        Resolved::unexpanded(&scope, &self.endpoint.wikibase)?.split_note(self.endpoint.graph)?;
+        let mut resolved = self.resolve(&scope).await?;
+        let mut notes: Vec<String> =
+            resolved.split_note(self.endpoint.graph)?.map(Into::into).into_iter().collect();
+        let wanted = Wanted { sample: request.sample, seed: request.seed };
+        let (mut items, sampling) = match &scope.items {
+            None => self.choose(&resolved, wanted).await?,
+            Some(listed) => {
+                let (current, gone) = self.follow(listed).await?;
+                notes.extend(gone.first().map(|first| {
+                    format!("{} listed items do not exist, among them {first}.", gone.len())
+                }));
+                let members = self.members(&resolved, &current, 2000).await?;
+                resolved.scope.items = Some(current);
+                wanted.out_of(members)
+            }
+        };
+        if items.is_empty() {
+            let roots: Vec<_> = resolved.scope.classes.concat();
+            let known = self.current_ids(&roots, true).await?;
+            return Err(roots
+                .into_iter()
+                .find(|root| !known.contains_key(root))
+                .map_or(Error::EmptyScope, Error::UnknownItem));
+        }
+        items.sort_unstable();
+        for &property in &request.expand {
+            requested.extend(self.expand(&items, property, &request.kinds).await?);
+        }
+        requested.sort();
+        requested.dedup();
+        let provenance = Provenance {
+            scope: resolved.scope,
+            requested,
+            sampling,
+            language: request.language.clone(),
+            notes,
+            ..Provenance::new(Source::Blank)
+        };
+        self.complete(&items, provenance).await
+    }
+
+    /// The current ids of `listed`, sorted, and those that do not exist.
+    async fn follow(&self, listed: &[ItemId]) -> Result<(Vec<ItemId>, Vec<ItemId>), Error> {
+        self.tell(Event::Stage("listed items", Some(listed.len() as u64)));
+        let current = self.current_ids(listed, false).await?;
+        let ids: std::collections::BTreeSet<_> = current.values().copied().collect();
+        Ok((
+            ids.into_iter().collect(),
+            listed.iter().copied().filter(|item| !current.contains_key(item)).collect(),
+        ))
+    }
+
+    /// The cells and labels of `items`.
+    pub(super) async fn describe(
+        &self,
+        items: &[ItemId],
+        provenance: Provenance,
+    ) -> Result<Draft, Error> {
+        let attributes: Vec<_> =
+            provenance.requested.iter().chain(provenance.scope.attributes()).cloned().collect();
+        let mut columns = self.plain_columns(items).await?;
+        self.add_columns(&mut columns, items, &attributes).await?;
+        let mut draft = Draft::new(provenance);
+        draft.items = items.iter().map(|item| item.0).collect();
+        draft.columns = columns.into_iter().collect();
+        self.add_labels(&mut draft).await?;
+        draft.provenance.source = Source::Endpoint { url: self.endpoint.public_url() };
+        draft.provenance.wikibase = Some(self.endpoint.wikibase.clone());
+        draft.provenance.retrieved = self.oldest();
+        Ok(draft)
+    }
+
+    async fn complete(&self, items: &[ItemId], provenance: Provenance) -> Result<Snapshot, Error> {
+        let mut draft = self.describe(items, provenance).await?;
+        self.add_terms(&mut draft).await?;
+        self.add_hierarchy(&mut draft).await?;
+        self.add_constraints(&mut draft).await?;
+        draft.provenance.retrieved = self.oldest();
+        Ok(draft.finish())
+    }
+
+    /// Those of `items` that are in the scope of `like`, under their current ids and with its
+    /// attributes.
+    pub async fn fetch_items(
+        &self,
+        like: &Provenance,
+        items: &[ItemId],
+    ) -> Result<Snapshot, Error> {
+        let members = self.still_in_scope(like, items).await?;
+        Ok(self.describe(&members, like.clone()).await?.finish())
+    }
+
+    async fn still_in_scope(
+        &self,
+        like: &Provenance,
+        items: &[ItemId],
+    ) -> Result<Vec<ItemId>, Error> {
+        let (mut current, _) = self.follow(items).await?;
+        if let Some(listed) = &like.scope.items {
+            current.retain(|item| listed.contains(item) || !items.contains(item));
+        }
+        self.members(&self.resolve(&like.scope).await?, &current, 2000).await
+    }
+
+    /// `old` as it is now, with a column for each of `attributes` too. A whole scope is listed
+    /// anew; a sample keeps its items, less those that have left the scope.
+    pub async fn fetch_again(
+        &self,
+        old: &Snapshot,
+        attributes: &[Attribute],
+    ) -> Result<Snapshot, Error> {
+        let provenance = old.provenance().clone();
+        let new = if provenance.sampling == Sampling::Whole {
+            let request = Request {
+                attributes: provenance.requested.clone(),
+                sample: Some((old.items().len() as usize * 4).clamp(20_000, MAX_ITEMS)),
+                language: provenance.language,
+                ..Request::new(provenance.scope)
+            };
+            self.fetch(&request).await?
+        } else {
+            let items: Vec<_> = old.items().iter().map(ItemId).collect();
+            let members = self.still_in_scope(&provenance, &items).await?;
+            if members.is_empty() {
+                return Err(Error::EmptyScope);
+            }
+            self.complete(&members, provenance).await?
+        };
+        self.widen(&new, attributes).await
+    }
+
+    /// `snapshot` with a column for each of `attributes` that it lacks.
+    pub async fn widen(
+        &self,
+        snapshot: &Snapshot,
+        attributes: &[Attribute],
+    ) -> Result<Snapshot, Error> {
+        let new: Vec<_> =
+            attributes.iter().filter(|attribute| !snapshot.records(attribute)).cloned().collect();
+        if new.is_empty() {
+            return Ok(snapshot.clone());
+        }
+        let mut draft = snapshot.to_draft()?;
+        let items: Vec<_> = draft.items.iter().map(ItemId).collect();
+        let mut columns: Columns = std::mem::take(&mut draft.columns).into_iter().collect();
+        self.add_columns(&mut columns, &items, &new).await?;
+        draft.columns = columns.into_iter().collect();
+        self.add_terms(&mut draft).await?;
+        if !self.richer(&new)?.is_empty() {
+            let names: Vec<_> = new.iter().map(Attribute::to_string).collect();
+            let day = self.oldest().unwrap_or_default().strftime("%F");
+            draft
+                .provenance
+                .notes
+                .push(format!("Fetched separately on {day}: {}.", names.join(", ")));
+        }
+        draft.provenance.requested.extend(new);
+        Ok(draft.finish())
+    }
+}

@@ -1,0 +1,29 @@
+//! Snapshots and counts from a SPARQL endpoint.
+//!
+//! A [`Remote`] sends the templates in `queries/` to one [`Endpoint`]. Replies are checked for
+//! completeness before they are cached or used, so a failure never looks like a smaller result.
+
+mod batch;
+mod cache;
+mod client;
+mod columns;
+mod count;
+mod endpoint;
+mod error;
+mod expand;
+mod fetch;
+mod pace;
+mod patterns;
+mod query;
+mod reply;
+mod sampling;
+mod scope;
+mod search;
+
+pub use cache::{CacheUsage, DiskCache};
+pub use client::{Connection, Event, Freshness, Remote};
+pub use endpoint::{Endpoint, Graph};
+pub use error::Error;
+pub use expand::Kind;
+pub use fetch::Request;
+pub use search::Candidate;

@@ -1,0 +1,181 @@
+//! Attributes and rules as graph patterns on `?item`.
+
+use std::cell::Cell;
+
+use super::Error;
+use super::query::{Sparql, fill};
+use crate::model::{Attribute, ItemId, PropertyId, Rule, Wikibase};
+
+/// Builds the patterns of one query, each with variables of its own.
+pub(super) struct Patterns<'a> {
+    wikibase: &'a Wikibase,
+    variables: Cell<usize>,
+}
+
+pub(super) fn direct(property: PropertyId) -> Sparql {
+    Sparql::property("wdt", property)
+}
+
+impl<'a> Patterns<'a> {
+    pub fn new(wikibase: &'a Wikibase) -> Self {
+        Self { wikibase, variables: Cell::new(0) }
+    }
+
+    fn variable(&self) -> Sparql {
+        Sparql::variable(self.variables.replace(self.variables.get() + 1))
+    }
+
+    fn item_prefix(&self) -> Sparql {
+        Sparql::text(&format!("{}entity/Q", self.wikibase.base))
+    }
+
+    pub fn is_item(&self) -> Sparql {
+        fill!("patterns/is_item", prefix = self.item_prefix())
+    }
+
+    pub fn typed(&self, classes: &[ItemId]) -> Sparql {
+        let instance_of = direct(self.wikibase.instance_of);
+        fill!("patterns/typed", v = self.variable(), classes = classes, instance_of = instance_of)
+    }
+
+    pub fn instance(&self, classes: &[ItemId]) -> Sparql {
+        let [instance_of, subclass_of] =
+            [self.wikibase.instance_of, self.wikibase.subclass_of].map(direct);
+        fill!(
+            "patterns/instance",
+            v = self.variable(),
+            classes = classes,
+            instance_of = instance_of,
+            subclass_of = subclass_of
+        )
+    }
+
+    /// The item has the attribute.
+    pub fn has(&self, attribute: &Attribute) -> Result<Sparql, Error> {
+        let v = self.variable();
+        let qualified = |main, qualifier, value: Sparql| {
+            fill!(
+                "patterns/qualifier",
+                v = &v,
+                statement = Sparql::property("p", main),
+                statement_value = Sparql::property("ps", main),
+                qualifier = Sparql::property("pq", qualifier),
+                value = value,
+            )
+        };
+        Ok(match attribute {
+            Attribute::Property(p) => fill!("patterns/property", direct = direct(*p), v = v),
+            Attribute::Value(p, value) => {
+                fill!("patterns/value", direct = direct(*p), value = *value)
+            }
+            Attribute::Incoming(p) => {
+                fill!("patterns/incoming", direct = direct(*p), v = v, prefix = self.item_prefix())
+            }
+            Attribute::Qualifier(p, q) => qualified(*p, *q, self.variable()),
+            Attribute::QualifierValue(p, q, value) => qualified(*p, *q, (*value).into()),
+            Attribute::ValueClass(p, class) => fill!(
+                "patterns/value_class",
+                direct = direct(*p),
+                v = v,
+                instance_of = direct(self.wikibase.instance_of),
+                subclass_of = direct(self.wikibase.subclass_of),
+                class = *class,
+            ),
+            Attribute::Sitelink(site) => {
+                let unknown = || {
+                    Error::Invalid(format!(
+                        "{site:?} is no Wikimedia site. Give an id such as enwiki or commonswiki"
+                    ))
+                };
+                fill!(
+                    "patterns/sitelink",
+                    v = v,
+                    site = Sparql::iri(&site_url(site).ok_or_else(unknown)?)?
+                )
+            }
+            Attribute::Label(code) => fill!("patterns/label", v = v, language = Sparql::text(code)),
+            Attribute::Description(code) => {
+                fill!("patterns/description", v = v, language = Sparql::text(code))
+            }
+            Attribute::Named(name) => {
+                return Err(Error::Invalid(format!(
+                    "{name:?} is not an attribute that an endpoint can count"
+                )));
+            }
+        })
+    }
+
+    pub fn has_all(&self, attributes: &[Attribute]) -> Result<Sparql, Error> {
+        attributes.iter().map(|a| self.has(a)).collect::<Result<Vec<_>, _>>().map(Sparql::all)
+    }
+
+    /// The attribute's qualifier is stated as "no value".
+    pub fn qualifier_no_value(&self, attribute: &Attribute) -> Option<Sparql> {
+        let [main, qualifier] = attribute.properties()[..] else { return None };
+        Some(fill!(
+            "patterns/qualifier_no_value",
+            v = self.variable(),
+            statement = Sparql::property("p", main),
+            statement_value = Sparql::property("ps", main),
+            no_value = Sparql::property("wdno", qualifier),
+        ))
+    }
+
+    /// The item has the attribute, or states "no value" for it.
+    fn settled(&self, attribute: &Attribute) -> Result<Sparql, Error> {
+        let main = attribute
+            .properties()
+            .first()
+            .copied()
+            .filter(|_| !matches!(attribute, Attribute::Incoming(_)));
+        let no_value = main.map(|p| {
+            fill!(
+                "patterns/no_value",
+                no_value = Sparql::property("wdno", p),
+                direct = direct(p),
+                v = self.variable()
+            )
+        });
+        Ok(Sparql::any(
+            [Some(self.has(attribute)?), no_value, self.qualifier_no_value(attribute)]
+                .into_iter()
+                .flatten(),
+        ))
+    }
+
+    /// The item has the premise, and lacks some of the conclusion without saying "no value".
+    pub fn refuting(&self, rule: &Rule) -> Result<Sparql, Error> {
+        let settled =
+            rule.conclusion.iter().map(|a| self.settled(a)).collect::<Result<Vec<_>, _>>()?;
+        Ok(Sparql::all([
+            self.has_all(&rule.premise)?,
+            fill!("patterns/minus", pattern = Sparql::all(settled)),
+        ]))
+    }
+}
+
+/// The address by which RDF names a Wikimedia site.
+fn site_url(site: &str) -> Option<String> {
+    const FAMILIES: [&str; 7] = [
+        "wikisource",
+        "wikiquote",
+        "wikivoyage",
+        "wikibooks",
+        "wikinews",
+        "wikiversity",
+        "wiktionary",
+    ];
+    let host = match site.strip_suffix("wiki") {
+        Some(name @ ("commons" | "species" | "meta" | "outreach" | "wikimania" | "foundation")) => {
+            format!("{name}.wikimedia")
+        }
+        Some(name @ ("wikidata" | "mediawiki" | "wikifunctions")) => format!("www.{name}"),
+        Some("sources") => "wikisource".into(),
+        Some("be_x_old") => "be-tarask.wikipedia".into(),
+        Some(language) => format!("{language}.wikipedia"),
+        None => FAMILIES
+            .iter()
+            .find_map(|family| Some(format!("{}.{family}", site.strip_suffix(family)?)))?,
+    };
+    (!host.starts_with('.')).then(|| format!("https://{}.org/", host.replace('_', "-")))
+}

@@ -1,0 +1,110 @@
+//! From a name to the entities that might be meant.
+
+use oxrdf::Literal;
+
+use super::client::Call;
+use super::query::{Sparql, fill};
+use super::{Error, Remote, reply};
+
+/// An entity that a name might mean.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Candidate {
+    /// Its id.
+    pub id: String,
+    /// Its label.
+    pub label: String,
+    /// Its description, or nothing.
+    pub description: String,
+    /// Whether the name is one of its labels or aliases, rather than the start of one.
+    pub exact: bool,
+}
+
+impl Candidate {
+    /// The one candidate that `name` clearly means: by label if any has it, else by alias.
+    pub fn sole<'a>(candidates: &'a [Self], name: &str) -> Option<&'a Self> {
+        let labelled = |candidate: &&Self| candidate.label.to_lowercase() == name.to_lowercase();
+        let mut best: Vec<_> = candidates.iter().filter(labelled).collect();
+        if best.is_empty() {
+            best.extend(candidates.iter().filter(|candidate| candidate.exact));
+        }
+        best.pop().filter(|_| best.is_empty())
+    }
+}
+
+impl Remote {
+    /// The properties, or else the items, that `name` might mean, the likeliest first.
+    pub async fn search(
+        &self,
+        name: &str,
+        property: bool,
+        language: &str,
+    ) -> Result<Vec<Candidate>, Error> {
+        let Some(mut url) = self.endpoint.api.clone() else {
+            return self.search_labels(name, property, language).await;
+        };
+        let kind = if property { "property" } else { "item" };
+        url.query_pairs_mut().extend_pairs([
+            ("action", "wbsearchentities"),
+            ("format", "json"),
+            ("type", kind),
+            ("language", language),
+            ("uselang", language),
+            ("limit", "10"),
+            ("search", name),
+        ]);
+        self.insist(&Call { url, query: String::new() }, |body| hits(body, name)).await
+    }
+
+    async fn search_labels(
+        &self,
+        name: &str,
+        property: bool,
+        language: &str,
+    ) -> Result<Vec<Candidate>, Error> {
+        let lower = name.to_lowercase();
+        let capital: String = lower
+            .chars()
+            .take(1)
+            .flat_map(char::to_uppercase)
+            .chain(lower.chars().skip(1))
+            .collect();
+        let spellings = [name, &lower, &capital].into_iter().flat_map(|text| {
+            [language, "mul", "en"]
+                .map(|language| Literal::new_language_tagged_literal(text, language).ok())
+        });
+        let letter = Sparql::text(if property { "P" } else { "Q" });
+        let call = self.call_main(fill!(
+            "search",
+            texts = Sparql::list(spellings.flatten()),
+            letter = letter
+        ))?;
+        let candidate = |row: &reply::Solution| {
+            let [label, description] =
+                ["label", "description"].map(|name| row.text(name).unwrap_or_default());
+            Some(Candidate { id: row.local_name("entity")?, label, description, exact: true })
+        };
+        let mut found: Vec<_> =
+            self.insist(&call, reply::solutions).await?.iter().filter_map(candidate).collect();
+        // Older entities tend to be the better known.
+        found.sort_by_key(|candidate| (candidate.id.len(), candidate.clone()));
+        found.dedup_by_key(|candidate| candidate.id.clone());
+        Ok(found)
+    }
+}
+
+fn hits(body: &[u8], name: &str) -> Option<Vec<Candidate>> {
+    let reply = reply::api(body)?;
+    let candidate = |hit: &serde_json::Value| {
+        let text = |pointer| {
+            hit.pointer(pointer).and_then(|value| value.as_str()).unwrap_or_default().to_owned()
+        };
+        let exact = text("/match/text").to_lowercase() == name.to_lowercase();
+        Candidate {
+            id: text("/id"),
+            label: text("/label"),
+            description: text("/description"),
+            exact,
+        }
+    };
+    Some(reply["search"].as_array()?.iter().map(candidate).collect())
+}
