@@ -1,0 +1,55 @@
+//! What can go wrong between a user's words and a result.
+
+use std::path::PathBuf;
+
+use crate::model::{LookupError, OutputError, SnapshotError};
+use crate::source::sparql;
+
+/// A command cannot be carried out. Each message names the cause and the remedy.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A file cannot be read, or makes no sense.
+    #[error("cannot read {0}: {1}")]
+    File(PathBuf, String),
+    /// The options do not fit together, or do not fit the data.
+    #[error("{0}")]
+    Usage(String),
+    /// A name is unknown.
+    #[error(transparent)]
+    Lookup(#[from] LookupError),
+    /// The endpoint failed.
+    #[error(transparent)]
+    Endpoint(#[from] sparql::Error),
+    /// The exploration refused.
+    #[error(transparent)]
+    Explore(#[from] crate::explore::Error),
+    /// The data is damaged.
+    #[error(transparent)]
+    Snapshot(#[from] SnapshotError),
+    /// A file cannot be written.
+    #[error(transparent)]
+    Output(#[from] OutputError),
+}
+
+impl Error {
+    pub(super) fn file(path: &std::path::Path, problem: impl ToString) -> Self {
+        Self::File(path.to_owned(), problem.to_string())
+    }
+
+    pub(super) fn io(path: &std::path::Path, error: &std::io::Error) -> Self {
+        Self::file(path, format!("{}. Check the path", error.kind()))
+    }
+
+    /// Whether an exploration can go on after it.
+    pub fn is_recoverable(&self) -> bool {
+        match self {
+            Self::Explore(error) => error.is_recoverable(),
+            Self::Usage(_) | Self::Lookup(_) | Self::Endpoint(_) => true,
+            _ => false,
+        }
+    }
+}
+
+pub(super) fn usage<T>(message: impl Into<String>) -> Result<T, Error> {
+    Err(Error::Usage(message.into()))
+}

@@ -1,0 +1,90 @@
+//! Which endpoint may be contacted, and running requests to it.
+
+use std::sync::Arc;
+
+use super::error::usage;
+use super::{App, Error};
+use crate::model::{Snapshot, Source};
+use crate::source::sparql::{Connection, Endpoint, Freshness, Remote};
+
+/// Whose work a client does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Errand {
+    /// The user is waiting, and sees progress.
+    Foreground,
+    /// The same, past the cache.
+    Refresh,
+    /// Nobody is waiting.
+    Background,
+}
+
+impl App {
+    pub(super) fn remote(&self, endpoint: Endpoint, errand: Errand) -> Result<Remote, Error> {
+        let frontend = Arc::clone(&self.frontend);
+        let connection = Connection {
+            contact: self
+                .contact(Endpoint::presets().any(|(_, preset)| preset.url == endpoint.url)),
+            cache: self.cache(),
+            freshness: match errand {
+                _ if self.options.offline => Freshness::Offline,
+                Errand::Refresh => Freshness::Fresh,
+                _ => Freshness::Recent,
+            },
+            observer: (errand != Errand::Background)
+                .then(|| Arc::new(move |event| frontend.tell(event)) as _),
+        };
+        Ok(Remote::new(endpoint, connection)?)
+    }
+
+    /// A client for the endpoint that `snapshot` came from.
+    ///
+    /// A file can come from anyone, so its address counts only if the user knows it too.
+    pub(super) fn remote_for(&self, snapshot: &Snapshot, errand: Errand) -> Result<Remote, Error> {
+        let provenance = snapshot.provenance();
+        let (Source::Endpoint { url }, Some(wikibase)) = (&provenance.source, &provenance.wikibase)
+        else {
+            return usage(
+                "this data was not fetched from an endpoint, so none can be asked about it",
+            );
+        };
+        let chosen = self.endpoint()?;
+        let endpoint = match self.options.endpoint {
+            Some(_) => Some(chosen),
+            None => [chosen]
+                .into_iter()
+                .chain(self.named_endpoints()?.into_iter().map(|named| named.1))
+                .find(|e| e.public_url() == *url),
+        };
+        match endpoint {
+            Some(endpoint) if endpoint.wikibase == *wikibase => self.remote(endpoint, errand),
+            Some(endpoint) => usage(format!(
+                "{} serves another Wikibase than this data. Choose another --endpoint",
+                endpoint.public_url()
+            )),
+            None => usage(format!(
+                "the data's endpoint is not one that you have configured. To contact it, add --endpoint {url}"
+            )),
+        }
+    }
+
+    pub(super) fn runtime(&self) -> Result<&tokio::runtime::Runtime, Error> {
+        if let Some(runtime) = self.runtime.get() {
+            return Ok(runtime);
+        }
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+        let runtime = runtime
+            .or_else(|error| usage(format!("cannot start threads for the network: {error}")))?;
+        Ok(self.runtime.get_or_init(|| runtime))
+    }
+
+    /// Waits for requests, showing their progress.
+    pub(super) fn wait<T, E>(&self, work: impl Future<Output = Result<T, E>>) -> Result<T, Error>
+    where
+        Error: From<E>,
+    {
+        let result = self.runtime()?.block_on(work);
+        self.frontend.settle();
+        Ok(result?)
+    }
+}

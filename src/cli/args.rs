@@ -1,0 +1,244 @@
+//! The commands and their options.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use implicata::analysis::{Mining, RuleKind};
+use implicata::app::{Options, Start, Target};
+use implicata::report::Format;
+
+/// Explore property implications in Wikidata: must every item with X also have Y?
+///
+/// DATA is a snapshot, an exploration, a table file, or `sample`: 14,165 real brands, built in.
+#[derive(Parser)]
+#[command(version, max_term_width = 100, after_help = "Start with: implicata explore")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Answer questions, and get a worklist of missing statements
+    #[command(after_help = "Examples:
+  implicata explore
+  implicata explore --preset paintings --save paintings.implicata
+  implicata explore paintings.implicata
+  implicata explore --blank --attributes 'even, odd, prime, square'")]
+    Explore {
+        /// What to explore or resume; by default the built-in sample, or the scope if one is given
+        data: Option<PathBuf>,
+        /// Speak JSON lines on standard input and output, so that a program can be the expert
+        #[arg(long)]
+        json: bool,
+        /// Record this name with each answer
+        #[arg(long, value_name = "NAME")]
+        expert: Option<String>,
+        #[command(flatten)]
+        start: Start,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Make a snapshot from a SPARQL endpoint
+    #[command(after_help = "Examples:
+  implicata fetch --class Q11344 -o elements.snapshot
+  implicata fetch --class painting --sample 2000 --expand P186 -o paintings.snapshot
+  implicata fetch --class Q5 --where P106=Q82594 --attributes label:de --dry-run")]
+    Fetch {
+        /// The snapshot file to write
+        #[arg(short, long, value_name = "FILE", required_unless_present = "dry_run")]
+        output: Option<PathBuf>,
+        /// Print the queries and send nothing
+        #[arg(long)]
+        dry_run: bool,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Show what DATA holds and where it came from
+    #[command(after_help = "Examples:
+  implicata info sample
+  implicata info people.snapshot --where P570 --format json")]
+    Info {
+        /// A snapshot, an exploration, a table file, or `sample`
+        data: PathBuf,
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Count the items for and against a rule
+    #[command(after_help = "Examples:
+  implicata check sample 'P11245 -> P2397'
+  implicata check people.snapshot 'place of death -> date of death' --limit 100")]
+    Check {
+        /// A snapshot, an exploration, a table file, or `sample`
+        data: PathBuf,
+        /// Such as 'P1, P2 -> P3'; the premise may be empty
+        #[arg(allow_hyphen_values = true)]
+        rule: String,
+        /// How many refuting items to list
+        #[arg(long, value_name = "N", default_value_t = 10)]
+        limit: usize,
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Mine rules from the data, without asking anyone
+    #[command(after_help = "Examples:
+  implicata mine sample --min-confidence 0.9
+  implicata mine --class Q11344 -o rules.csv")]
+    Mine {
+        /// A snapshot, an exploration, a table file, or `sample`; or give a scope to fetch
+        data: Option<PathBuf>,
+        /// Which rules
+        #[arg(long, default_value = "concise")]
+        rules: RuleKind,
+        /// On a sample, how long to spend on the whole scope's counts of concise rules
+        #[arg(long, value_name = "SECONDS", default_value_t = 120)]
+        count_time: u64,
+        #[command(flatten)]
+        limits: Limits,
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// List missing statements: by an exploration's accepted rules, or else by mined ones
+    #[command(after_help = "Examples:
+  implicata missing paintings.implicata -o tonight.csv
+  implicata missing sample --limit 20")]
+    Missing {
+        /// A snapshot, an exploration, a table file, or `sample`; or give a scope to fetch
+        data: Option<PathBuf>,
+        /// List only the first N
+        #[arg(long, value_name = "N")]
+        limit: Option<usize>,
+        #[command(flatten)]
+        limits: Limits,
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Show an exploration's rules, counterexamples and exceptions, and what is open
+    #[command(after_help = "Examples:
+  implicata report paintings.implicata
+  implicata report paintings.implicata -o rules.json")]
+    Report {
+        /// An exploration file
+        exploration: PathBuf,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Trace a rule to the answers that entail or refute it
+    #[command(after_help = "Example:
+  implicata why people.implicata 'P20 -> P570'")]
+    Why {
+        /// An exploration file
+        exploration: PathBuf,
+        /// Such as 'P1, P2 -> P3'; the premise may be empty
+        #[arg(allow_hyphen_values = true)]
+        rule: String,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Fetch an exploration's items anew, and show what was fixed
+    #[command(after_help = "Example:
+  implicata refresh paintings.implicata")]
+    Refresh {
+        /// An exploration file. Its answers and earlier data are kept
+        exploration: PathBuf,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Write DATA as a snapshot or a context file
+    #[command(after_help = "Examples:
+  implicata export sample -o brands.cxt
+  implicata export people.snapshot --where P570 -o dead.snapshot
+  implicata export mushroom.cxt --format fimi")]
+    Export {
+        /// A snapshot, an exploration, a table file, or `sample`
+        data: PathBuf,
+        /// Write to this file instead of standard output
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// List the ready-made scopes that --preset takes
+    Presets,
+    /// Show the cache of replies, or clear it
+    #[command(after_help = "Examples:
+  implicata cache
+  implicata cache clear")]
+    Cache {
+        /// What to do
+        #[arg(default_value = "show")]
+        action: CacheAction,
+    },
+}
+
+impl Command {
+    /// Whether standard input belongs to a program, so that nothing may be asked on it.
+    pub fn is_scripted(&self) -> bool {
+        matches!(self, Self::Explore { json: true, .. })
+    }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum CacheAction {
+    /// Its place, size and age
+    Show,
+    /// Delete every reply. Snapshots and explorations do not need them
+    Clear,
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// By default the extension of -o, else text
+    #[arg(long)]
+    pub format: Option<Format>,
+}
+
+#[derive(Args)]
+pub struct Limits {
+    /// The fewest supporting items. Concise rules default to 20, or fewer on small data
+    #[arg(long, value_name = "N")]
+    min_support: Option<u64>,
+    /// The lowest confidence, from 0 to 1. Concise rules default to 0.5
+    #[arg(long, value_name = "X", value_parser = share)]
+    min_confidence: Option<f64>,
+    /// The most attributes in a concise rule's premise; by default 3
+    #[arg(long, value_name = "N")]
+    max_premise: Option<usize>,
+    /// Also conclude sensitive personal properties, such as religion or medical condition
+    #[arg(long)]
+    pub include_sensitive: bool,
+    /// Give up when the search needs more memory than this
+    #[arg(long, value_name = "MB", default_value_t = 4096)]
+    pub max_memory: usize,
+}
+
+impl Limits {
+    pub fn mining(&self, kind: RuleKind) -> Mining {
+        Mining {
+            kind,
+            min_support: self.min_support,
+            min_confidence: self.min_confidence,
+            max_premise: self.max_premise,
+        }
+    }
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or("give a number from 0 to 1, such as 0.9")
+}

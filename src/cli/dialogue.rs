@@ -1,0 +1,319 @@
+//! `explore` for a person: show a question, read a key, say what it did.
+
+mod answers;
+
+use std::io::Write;
+use std::time::Duration;
+
+use anyhow::Result;
+use implicata::analysis::Example;
+use implicata::app::{Error, Session};
+use implicata::explore::{
+    self, Action, Answer, Attribution, Conflict, Exploration, Outcome, Question,
+};
+use implicata::model::Snapshot;
+use implicata::report::words::{self, Words, counted, fitted, hanging, number};
+
+use super::card::{Card, HELP, PAGE};
+use super::console::width;
+use super::input::{Input, Key};
+
+/// How long to wait at the end for counts that are on their way, so that they are not asked again.
+pub const LINGER: Duration = Duration::from_secs(3);
+
+/// A command on the exploration's file, quoted so that it can be pasted into a shell.
+pub fn command(name: &str, exploration: &Exploration) -> String {
+    let path = exploration.path().map(|path| path.display().to_string()).unwrap_or_default();
+    let plain = path
+        .chars()
+        .all(|c| c.is_alphanumeric() || "/._-:".contains(c) || c == std::path::MAIN_SEPARATOR);
+    match plain {
+        true => format!("implicata {name} {path}"),
+        false if cfg!(windows) => format!("implicata {name} \"{path}\""),
+        false => format!("implicata {name} '{}'", path.replace('\'', r"'\''")),
+    }
+}
+
+struct Dialogue<'a, 'b> {
+    session: &'a mut Session<'b>,
+    by: Attribution,
+    input: Input,
+    width: usize,
+    question: Option<Question>,
+    /// The items on the screen, and how many came before them.
+    examples: Vec<Example>,
+    skipped: usize,
+}
+
+pub fn run(session: &mut Session, by: Attribution) -> Result<()> {
+    let width = width(&std::io::stdout()).unwrap_or(80);
+    let mut dialogue = Dialogue {
+        session,
+        by,
+        input: Input::new(),
+        width,
+        question: None,
+        examples: Vec::new(),
+        skipped: 0,
+    };
+    dialogue.greet()?;
+    dialogue.present()?;
+    loop {
+        let Dialogue { input, session, question, .. } = &mut dialogue;
+        let news = || {
+            Ok(session
+                .collect(Duration::ZERO)?
+                .iter()
+                .any(|rule| question.iter().any(|q| q.evidence.rule == *rule)))
+        };
+        let result = match input.key(news)? {
+            Key::End | Key::Pressed('q') => return dialogue.part(),
+            Key::Interrupted => dialogue.update(),
+            Key::Pressed(key) => dialogue.act(key),
+        };
+        match result {
+            Err(error) if error.downcast_ref::<Error>().is_some_and(Error::is_recoverable) => {
+                dialogue.say(&format!("Not stored: {error}."))?;
+                if let Some(Error::Explore(explore::Error::Overtaken)) = error.downcast_ref() {
+                    dialogue.present()?;
+                }
+            }
+            other => other?,
+        }
+    }
+}
+
+fn print(text: &str) -> Result<()> {
+    Ok(writeln!(std::io::stdout(), "{text}")?)
+}
+
+impl Dialogue<'_, '_> {
+    fn snapshot(&self) -> &Snapshot {
+        self.session.exploration().view().snapshot()
+    }
+
+    fn words(&self) -> Words<'_> {
+        Words(self.snapshot())
+    }
+
+    fn say(&self, text: &str) -> Result<()> {
+        self.list("", text)
+    }
+
+    fn list(&self, lead: &str, text: &str) -> Result<()> {
+        print(&hanging(lead, text, Some(self.width)))
+    }
+
+    fn greet(&self) -> Result<()> {
+        let exploration = self.session.exploration();
+        let withheld =
+            self.words().withheld(&exploration.view().names(&exploration.withheld().sensitive));
+        self.words()
+            .provenance()
+            .into_iter()
+            .chain(withheld)
+            .try_for_each(|line| self.say(&line))?;
+        print(&words::inert(&format!("Resume with: {}", command("explore", exploration))))
+    }
+
+    fn card<'a>(&'a self, question: &'a Question) -> Card<'a> {
+        let unknown = self.session.why_unknown(&question.evidence.rule);
+        Card { words: self.words(), question, examples: &self.examples, unknown, width: self.width }
+    }
+
+    fn turn_page(&mut self, skipped: usize) -> Result<()> {
+        let all = self.session.exploration_mut().examples(skipped + PAGE)?;
+        self.skipped = if all.len() > skipped { skipped } else { 0 };
+        self.examples = all.into_iter().skip(self.skipped).take(PAGE).collect();
+        Ok(())
+    }
+
+    fn present(&mut self) -> Result<()> {
+        self.question = self.session.question()?;
+        self.turn_page(0)?;
+        let Some(question) = &self.question else {
+            let completeness = self.session.exploration_mut().completeness()?;
+            print("")?;
+            self.say(&format!("Nothing is left to ask. {}", words::completeness(completeness)))?;
+            return print("[r]ule of your own  [a]dd attributes  [v] revisit  [u]ndo  [q]uit  [?]");
+        };
+        let (card, exploration) = (self.card(question), self.session.exploration());
+        print(
+            &[
+                card.heading(exploration.entries().len() + 1, exploration.missing()),
+                card.counts(),
+                card.items(),
+                card.keys(),
+            ]
+            .join("\n"),
+        )
+    }
+
+    /// Shows the whole scope's counts, once they are in. The items keep their keys.
+    fn update(&mut self) -> Result<()> {
+        let (before, question) = (self.examples.clone(), self.session.question()?);
+        let rule = |question: &Option<Question>| question.as_ref().map(|q| q.evidence.rule.clone());
+        if rule(&question) != rule(&self.question) {
+            return self.present();
+        }
+        self.question = question;
+        self.turn_page(self.skipped)?;
+        let Some(card) = self.question.as_ref().map(|question| self.card(question)) else {
+            return Ok(());
+        };
+        print(&card.counts())?;
+        if self.examples != before {
+            print(&[card.items(), card.keys()].join("\n"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn act(&mut self, key: char) -> Result<()> {
+        match (key, &self.question) {
+            ('?', _) => print(&format!("  {HELP}")),
+            ('l', _) => self.worklist(20),
+            ('k', _) => self.explain(),
+            ('b', Some(question)) => self.say(&words::motive(question.motive, question.gain)),
+            ('m', Some(_)) => {
+                self.turn_page(self.skipped + PAGE)?;
+                if self.skipped == 0 {
+                    self.say("There are no further items.")?;
+                }
+                self.question.iter().try_for_each(|question| print(&self.card(question).items()))
+            }
+            _ => match self.read_answer(key)? {
+                Some(answer) => self.submit(answer),
+                None => Ok(()),
+            },
+        }
+    }
+
+    /// Stores an answer, resolving any conflicts on the way, and shows the next question.
+    fn submit(&mut self, answer: Answer) -> Result<()> {
+        let mut pending = vec![answer];
+        while let Some(answer) = pending.last_mut() {
+            match self.session.answer(answer.clone(), &self.by) {
+                Ok(outcome) => {
+                    pending.pop();
+                    self.acknowledge(&outcome)?;
+                }
+                Err(Error::Explore(explore::Error::Conflict(conflict))) => {
+                    // The way out may change the question, and the answer must keep its meaning.
+                    self.question.iter().for_each(|question| answer.pin(&question.evidence.rule));
+                    self.show_conflict(&conflict)?;
+                    let Some(way_out) = self.read_way_out(&conflict)? else { break };
+                    // An exception from the very absence that it confirms replaces a counterexample.
+                    if conflict.witness.confirmed_by
+                        > Some(self.session.exploration().entries().len())
+                        && matches!(&way_out, Answer::Exception { lacks: Some(lacks), .. } if *lacks == [conflict.witness.lacks.to_string()])
+                    {
+                        pending.pop();
+                    }
+                    pending.push(way_out);
+                }
+                Err(error) => return Err(error.into()),
+            }
+        }
+        self.present()
+    }
+
+    fn acknowledge(&self, outcome: &Outcome) -> Result<()> {
+        let entry = &self.session.exploration().entries()[outcome.number - 1];
+        let changed = counted(outcome.found.unsigned_abs() as usize, "missing statement");
+        let within = if self.snapshot().provenance().is_whole() { "" } else { " in the sample" };
+        let effect = match (outcome.found, &entry.action) {
+            (1.., _) => format!(" That found {changed}{within}."),
+            (..0, _) => format!(" That took {changed} off the list."),
+            (0, Action::Accept { .. })
+                if self.session.exploration().settings().mode == explore::Mode::Gaps =>
+            {
+                format!(" That found no missing statement{within}.")
+            }
+            _ => String::new(),
+        };
+        self.say(&format!("Saved: {}.{effect}", self.words().entry(entry)))?;
+        outcome
+            .reopened
+            .iter()
+            .take(10)
+            .try_for_each(|rule| self.list("  Open again: ", &self.words().rule(rule)))
+    }
+
+    fn show_conflict(&self, conflict: &Conflict) -> Result<()> {
+        self.say(&format!(
+            "Conflict, so nothing was stored. {}, yet these rules give it that:",
+            self.words().witness(&conflict.witness)
+        ))?;
+        conflict.witness.chain.iter().try_for_each(|step| self.list("  ", &self.words().step(step)))
+    }
+
+    fn explain(&mut self) -> Result<()> {
+        let Some(text) = self.prompt("Which rule, such as P1, P2 -> P3?")? else { return Ok(()) };
+        let rule = self.session.exploration().find_rule(&text).map_err(Error::from)?;
+        for part in self.session.exploration_mut().why(&rule)?.parts {
+            self.say(&format!(
+                "{}: {}",
+                words::status(part.status),
+                self.words().attribute(&part.attribute)
+            ))?;
+            self.words().verdict(&part).iter().try_for_each(|line| self.list("  ", line))?;
+        }
+        Ok(())
+    }
+
+    /// A few entries for each reason, `limit` in all.
+    fn worklist(&self, limit: usize) -> Result<()> {
+        let exploration = self.session.exploration();
+        let (view, worklist) = (exploration.view(), exploration.worklist());
+        let within = if self.snapshot().provenance().is_whole() { "" } else { " in the sample" };
+        self.say(&format!("{}{within}.", counted(worklist.gaps.len(), "missing statement")))?;
+        for group in worklist.gaps.chunk_by(|a, b| a.reason == b.reason).take(limit.div_ceil(3)) {
+            let (attribute, reason) = (
+                &view.attributes()[group[0].attribute as usize],
+                &worklist.reasons[group[0].reason as usize],
+            );
+            let premise = reason
+                .chain
+                .first()
+                .map(|step| self.words().list(&step.rule.premise))
+                .filter(|list| !list.is_empty());
+            let because = premise.map(|list| format!(", given {list}")).unwrap_or_default();
+            self.say(&format!(
+                "{} lack {}{because}:",
+                number(group.len() as u64),
+                self.words().attribute(attribute)
+            ))?;
+            for gap in &group[..group.len().min(3)] {
+                let item = view.item(gap.object as usize)?;
+                print(
+                    format!(
+                        "  {} {}",
+                        fitted(&item.label, self.width.min(80) - 45),
+                        item.url.unwrap_or_default()
+                    )
+                    .trim_end(),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn part(&mut self) -> Result<()> {
+        print("")?;
+        if !self.snapshot().items().is_empty() {
+            self.worklist(12)?;
+        }
+        print("")?;
+        for (purpose, name) in
+            [("Worklist", "missing"), ("Report", "report"), ("Resume", "explore")]
+        {
+            print(&words::inert(&format!(
+                "{purpose:>8}: {}",
+                command(name, self.session.exploration())
+            )))?;
+        }
+        self.session.collect(if self.input.is_terminal() { Duration::ZERO } else { LINGER })?;
+        Ok(())
+    }
+}

@@ -1,0 +1,43 @@
+//! The command line: parse, call the library, present.
+
+mod args;
+mod card;
+mod commands;
+mod console;
+mod dialogue;
+mod input;
+mod output;
+mod protocol;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::Parser;
+use implicata::app::App;
+
+use self::console::Console;
+
+/// The exit code when a command could not run. Clap uses it for bad options too.
+const FAILURE: u8 = 2;
+
+pub fn main() -> ExitCode {
+    let cli = args::Cli::parse();
+    let console = Arc::new(Console::new(!cli.command.is_scripted()));
+    let run = || commands::run(cli.command, App::new(cli.options, console.clone())?, &console);
+    match run() {
+        Ok(code) => code,
+        // The reader has all that it wanted.
+        Err(error)
+            if error
+                .downcast_ref::<std::io::Error>()
+                .is_some_and(|e| e.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            console.say(&format!("error: {error}"));
+            ExitCode::from(FAILURE)
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Where results go: standard output, or a file that appears whole or not at all.
+
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use implicata::model::OutputFile;
+use implicata::report::{Format, Report, WriteError};
+
+use super::args::Output;
+use super::console::width;
+
+pub struct Destination(Option<OutputFile>);
+
+impl Destination {
+    /// Checks the path before any work is done. It may not be the command's own `input`.
+    pub fn new(path: Option<&Path>, input: Option<&Path>) -> Result<Self> {
+        let Some(path) = path.filter(|&path| path != Path::new("-")) else { return Ok(Self(None)) };
+        let file = OutputFile::replacing(path)?;
+        if path.is_file()
+            && input.is_some_and(|input| input.canonicalize().ok() == path.canonicalize().ok())
+        {
+            bail!("{} is the input. Choose another path for the output", path.display());
+        }
+        Ok(Self(Some(file)))
+    }
+
+    pub fn extension(&self) -> Option<&str> {
+        self.0.as_ref()?.path().extension()?.to_str()
+    }
+
+    pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> Result<(), WriteError>) -> Result<()> {
+        let fill = |out: &mut dyn Write| match fill(out) {
+            Err(WriteError::Io(error)) => Err(error),
+            other => Ok(other.map_err(anyhow::Error::from)),
+        };
+        let Some(file) = &self.0 else {
+            let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
+            fill(&mut out)??;
+            return Ok(out.flush()?);
+        };
+        file.write(fill)
+    }
+}
+
+/// A destination for a report, with its format.
+pub struct Reporter(Destination, Format);
+
+impl Reporter {
+    pub fn new(output: &Output, input: Option<&Path>) -> Result<Self> {
+        let destination = Destination::new(output.output.as_deref(), input)?;
+        let format = output.format.or_else(|| Format::from_extension(destination.extension()?));
+        Ok(Self(destination, format.unwrap_or_default()))
+    }
+
+    pub fn write(&self, report: &Report) -> Result<()> {
+        let width = width(&std::io::stdout()).filter(|_| self.0.0.is_none());
+        self.0.write(|out| report.write(out, self.1, width))
+    }
+}

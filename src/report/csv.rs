@@ -1,0 +1,180 @@
+//! CSV: the report's first table.
+
+use std::io::Write;
+
+use super::model::{Body, Cell, Report, Rules, Table, WriteError};
+use super::rows::{Names, write_rows};
+use super::words::{Words, inert};
+use crate::analysis::Worklist;
+use crate::fca::AttributeSet;
+use crate::model::View;
+
+/// A spreadsheet runs a cell that starts with one of these.
+fn is_formula(first: Option<&u8>) -> bool {
+    first.is_some_and(|first| b"=+-@".contains(first))
+}
+
+fn escape(text: &str) -> String {
+    inert(text).replace('"', "\"\"")
+}
+
+/// Writes a text field and its comma.
+pub(super) fn text(line: &mut Vec<u8>, text: &str) {
+    let guard = if is_formula(text.trim_start().as_bytes().first()) { "'" } else { "" };
+    let quote = if text.contains([',', '"', ';']) { "\"" } else { "" };
+    for part in [quote, guard, &escape(text), quote, ","] {
+        line.extend_from_slice(part.as_bytes());
+    }
+}
+
+fn set(line: &mut Vec<u8>, names: &Names, set: &AttributeSet) {
+    line.push(b'"');
+    if is_formula(set.first().and_then(|m| names.get(m).as_bytes().first())) {
+        line.push(b'\'');
+    }
+    names.push(line, set);
+    line.extend_from_slice(b"\",");
+}
+
+fn count(line: &mut Vec<u8>, count: u64) {
+    line.extend_from_slice(itoa::Buffer::new().format(count).as_bytes());
+    line.push(b',');
+}
+
+/// Six decimals at most. The standard formatter would take most of the time of a large report.
+fn decimal(line: &mut Vec<u8>, value: Option<f64>) {
+    if let Some(value) = value {
+        let millionths = (value.abs() * 1e6 + 0.5) as u64;
+        line.extend((value < 0.0 && millionths > 0).then_some(b'-'));
+        line.extend_from_slice(itoa::Buffer::new().format(millionths / 1_000_000).as_bytes());
+        if !millionths.is_multiple_of(1_000_000) {
+            line.push(b'.');
+            line.extend_from_slice(
+                &itoa::Buffer::new().format(1_000_000 + millionths % 1_000_000).as_bytes()[1..],
+            );
+        }
+    }
+    line.push(b',');
+}
+
+/// Turns the last comma into the end of the line.
+pub(super) fn end(line: &mut Vec<u8>) {
+    line.pop();
+    line.push(b'\n');
+}
+
+pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<(), WriteError> {
+    let exact = report.fields.get("exact").and_then(|exact| exact.as_bool()).unwrap_or(false);
+    match report.sections.first().map(|section| &section.body) {
+        Some(Body::Rules(rules)) => write_rules(rules, out),
+        Some(Body::Worklist(view, worklist)) => write_worklist(view, worklist, exact, out),
+        Some(Body::Table(table)) => write_table(table, out),
+        None => Ok(()),
+    }
+}
+
+fn write_rules(rules: &Rules, out: &mut dyn Write) -> Result<(), WriteError> {
+    let (view, id) = (rules.view, rules.ids());
+    let ids = Names::new(view, ", ", |attribute| escape(&attribute.quoted()));
+    let labelled = view.attributes().iter().any(|a| view.snapshot().label(a) != a.to_string());
+    let labels = labelled.then(|| Names::new(view, ", ", |a| escape(&view.snapshot().label(a))));
+    writeln!(
+        out,
+        "id,premise,conclusion,supporting,refuting,no_value,confidence,confidence_low,confidence_high,lift,improvement,exact{}",
+        if labelled { ",premise_labels,conclusion_labels" } else { "" }
+    )?;
+    write_rows(out, rules.set.rules.len(), |line, index| {
+        let (rule, measures) = (&rules.set.rules[index], rules.set.measures[index]);
+        let (counts, interval) = (measures.counts, measures.counts.interval());
+        line.extend_from_slice(&id(index).text());
+        line.push(b',');
+        set(line, &ids, &rule.premise);
+        set(line, &ids, &rule.conclusion);
+        [counts.supporting, counts.refuting, counts.no_value]
+            .into_iter()
+            .for_each(|n| count(line, n));
+        for value in [
+            counts.confidence(),
+            interval.map(|i| i.0),
+            interval.map(|i| i.1),
+            measures.lift,
+            measures.improvement,
+        ] {
+            decimal(line, value);
+        }
+        line.extend_from_slice(if rules.set.exact[index] { b"true," } else { b"false," });
+        if let Some(labels) = &labels {
+            set(line, labels, &rule.premise);
+            set(line, labels, &rule.conclusion);
+        }
+        end(line);
+        Ok(())
+    })
+}
+
+fn write_worklist(
+    view: &View,
+    worklist: &Worklist,
+    exact: bool,
+    out: &mut dyn Write,
+) -> Result<(), WriteError> {
+    let words = Words(view.snapshot());
+    let attributes: Vec<_> =
+        view.attributes().iter().map(|a| [a.to_string(), view.snapshot().label(a)]).collect();
+    let reasons: Vec<_> =
+        worklist.reasons.iter().map(|reason| words.chain(&reason.chain)).collect();
+    writeln!(out, "item,label,url,attribute,attribute_label,because,confidence,exact")?;
+    write_rows(out, worklist.gaps.len(), |line, index| {
+        let (gap, exact) = (worklist.gaps[index], if exact { "true" } else { "false" });
+        let (item, [id, label]) =
+            (view.item(gap.object as usize)?, &attributes[gap.attribute as usize]);
+        for field in [
+            &item.id,
+            &item.label,
+            &item.url.unwrap_or_default(),
+            id,
+            label,
+            &reasons[gap.reason as usize],
+        ] {
+            text(line, field);
+        }
+        decimal(line, Some(worklist.reasons[gap.reason as usize].confidence));
+        text(line, exact);
+        end(line);
+        Ok(())
+    })
+}
+
+fn write_table(table: &Table, out: &mut dyn Write) -> Result<(), WriteError> {
+    writeln!(out, "{}", table.columns.join(",").replace(' ', "_"))?;
+    write_rows(out, table.rows.len(), |line, index| {
+        for cell in &table.rows[index] {
+            match cell {
+                Cell::Text(content) => text(line, content),
+                Cell::Count(number) => count(line, *number),
+                Cell::Share(share) => decimal(line, *share),
+                Cell::Item(item) => text(line, &item.id),
+            }
+        }
+        end(line);
+        Ok(())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fields_stay_text_and_numbers_stay_close() {
+        let mut line = Vec::new();
+        ["=SUM(A1)", " @x", "a,\"b\"", "x\ny"].iter().for_each(|field| text(&mut line, field));
+        [Some(0.05), Some(-1.5), Some(3.0), Some(-1e-9), None]
+            .into_iter()
+            .for_each(|value| decimal(&mut line, value));
+        assert_eq!(
+            String::from_utf8(line).unwrap(),
+            "'=SUM(A1),' @x,\"a,\"\"b\"\"\",x y,0.050000,-1.500000,3,0,,"
+        );
+    }
+}

@@ -1,0 +1,168 @@
+//! JSON: one object, with a line for each rule or worklist entry.
+
+use std::io::Write;
+
+use serde::Serialize;
+
+use super::model::{Body, Report, Rules, WriteError};
+use super::rows::{Names, write_rows};
+use crate::analysis::{Evidence, Example, Worklist};
+use crate::fca::Counts;
+use crate::model::{Attribute, Rule, Snapshot, View};
+
+/// Counts, with what follows from them.
+#[derive(Debug, Serialize)]
+struct CountsJson {
+    #[serde(flatten)]
+    counts: Counts,
+    confidence: Option<f64>,
+    interval: Option<(f64, f64)>,
+    exact: bool,
+}
+
+impl CountsJson {
+    fn new(counts: Counts, exact: bool) -> Self {
+        Self { counts, confidence: counts.confidence(), interval: counts.interval(), exact }
+    }
+}
+
+/// One rule with its evidence, as `check` and `explore --json` give it.
+#[derive(Debug, Serialize)]
+pub struct RuleJson<'a> {
+    id: String,
+    #[serde(flatten)]
+    rule: &'a Rule,
+    #[serde(flatten)]
+    counts: CountsJson,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    counted: Option<jiff::Timestamp>,
+    parts: Vec<PartJson<'a>>,
+    examples: &'a [Example],
+    labels: std::collections::BTreeMap<String, String>,
+}
+
+#[derive(Debug, Serialize)]
+struct PartJson<'a> {
+    attribute: &'a Attribute,
+    present: u64,
+    missing: u64,
+    no_value: u64,
+}
+
+impl<'a> RuleJson<'a> {
+    /// Gathers the fields.
+    pub fn new(snapshot: &Snapshot, evidence: &'a Evidence, examples: &'a [Example]) -> Self {
+        let part = |(attribute, counts): (_, &Counts)| PartJson {
+            attribute,
+            present: counts.supporting,
+            missing: counts.refuting,
+            no_value: counts.no_value,
+        };
+        Self {
+            id: evidence.rule.id().to_string(),
+            rule: &evidence.rule,
+            counts: CountsJson::new(evidence.counts, evidence.exact),
+            counted: evidence.counted,
+            parts: evidence.rule.conclusion.iter().zip(&evidence.parts).map(part).collect(),
+            examples,
+            labels: evidence
+                .rule
+                .attributes()
+                .map(|a| (a.to_string(), snapshot.label(a)))
+                .collect(),
+        }
+    }
+}
+
+/// Continues an open object with the fields of `value`, and closes it.
+fn close_with(out: &mut Vec<u8>, value: &impl Serialize) -> Result<(), WriteError> {
+    let start = out.len();
+    serde_json::to_writer(&mut *out, value)?;
+    out[start] = b',';
+    Ok(())
+}
+
+fn ids(view: &View) -> Names {
+    Names::new(view, ",", |attribute| serde_json::Value::from(attribute.to_string()).to_string())
+}
+
+pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<(), WriteError> {
+    let mut fields = report.fields.clone();
+    fields.insert("provenance".into(), serde_json::to_value(report.snapshot.provenance())?);
+    fields.insert("notes".into(), report.notes.clone().into());
+    for (index, (name, value)) in fields.iter().enumerate() {
+        write!(out, "{}\"{name}\":{value}", if index == 0 { "{" } else { ",\n" })?;
+    }
+    for section in &report.sections {
+        match &section.body {
+            Body::Rules(rules) => write_rules(rules, out)?,
+            Body::Worklist(view, worklist) => write_worklist(view, worklist, out)?,
+            Body::Table(_) => {}
+        }
+    }
+    Ok(out.write_all(b"}\n")?)
+}
+
+fn write_array(
+    out: &mut dyn Write,
+    key: &str,
+    count: usize,
+    render: impl Fn(&mut Vec<u8>, usize) -> Result<(), WriteError> + Sync,
+) -> Result<(), WriteError> {
+    write!(out, ",\n\"{key}\":[")?;
+    write_rows(out, count, |line, index| {
+        line.extend_from_slice(if index == 0 { b"\n" } else { b",\n" });
+        render(line, index)
+    })?;
+    Ok(out.write_all(b"]")?)
+}
+
+fn write_rules(rules: &Rules, out: &mut dyn Write) -> Result<(), WriteError> {
+    #[derive(Serialize)]
+    struct Rest {
+        #[serde(flatten)]
+        counts: CountsJson,
+        lift: Option<f64>,
+        improvement: Option<f64>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        answer: Option<usize>,
+    }
+    let (names, id) = (ids(rules.view), rules.ids());
+    write_array(out, rules.key, rules.set.rules.len(), |line, index| {
+        let (rule, measures) = (&rules.set.rules[index], rules.set.measures[index]);
+        line.extend_from_slice(b"{\"id\":\"");
+        line.extend_from_slice(&id(index).text());
+        line.extend_from_slice(b"\",\"premise\":[");
+        names.push(line, &rule.premise);
+        line.extend_from_slice(b"],\"conclusion\":[");
+        names.push(line, &rule.conclusion);
+        line.push(b']');
+        let (counts, answer) = (
+            CountsJson::new(measures.counts, rules.set.exact[index]),
+            rules.answers.get(index).copied(),
+        );
+        close_with(
+            line,
+            &Rest { counts, lift: measures.lift, improvement: measures.improvement, answer },
+        )
+    })
+}
+
+fn write_worklist(view: &View, worklist: &Worklist, out: &mut dyn Write) -> Result<(), WriteError> {
+    let names = ids(view);
+    let reasons = worklist.reasons.iter().map(
+        |reason| serde_json::json!({"because": reason.chain, "confidence": reason.confidence}),
+    );
+    let reasons: Vec<_> = reasons.map(|fields| fields.to_string()).collect();
+    write_array(out, "missing", worklist.gaps.len(), |line, index| {
+        let gap = worklist.gaps[index];
+        serde_json::to_writer(&mut *line, &view.item(gap.object as usize)?)?;
+        line.pop();
+        Ok(write!(
+            line,
+            ",\"attribute\":{},{}",
+            names.get(gap.attribute as usize),
+            &reasons[gap.reason as usize][1..]
+        )?)
+    })
+}

@@ -1,0 +1,139 @@
+//! Plain text, for a terminal or a file.
+
+use std::io::Write;
+
+use textwrap::core::display_width;
+
+use super::model::{Body, Cell, Report, Rules, Table, WriteError};
+use super::rows::{Names, write_rows};
+use super::words::{self, Words, fitted, hanging, number, percent};
+use crate::analysis::Worklist;
+use crate::model::{Item, View};
+
+pub(super) fn write(
+    report: &Report,
+    out: &mut dyn Write,
+    width: Option<usize>,
+) -> Result<(), WriteError> {
+    writeln!(out, "{}\n", hanging("", &report.title, width))?;
+    for line in Words(report.snapshot).provenance().iter().chain(&report.notes) {
+        writeln!(out, "{}", hanging("", line, width))?;
+    }
+    for section in &report.sections {
+        if !section.heading.is_empty() {
+            write!(out, "\n{}", hanging("", &section.heading, width))?;
+        }
+        match &section.body {
+            Body::Rules(rules) => write_rules(rules, out, width)?,
+            Body::Worklist(view, worklist) => write_worklist(view, worklist, out, width)?,
+            Body::Table(table) => write_table(table, out, width)?,
+        }
+    }
+    Ok(())
+}
+
+fn write_rules(rules: &Rules, out: &mut dyn Write, width: Option<usize>) -> Result<(), WriteError> {
+    let Rules { view, set, .. } = rules;
+    if set.rules.is_empty() {
+        return Ok(writeln!(out, "\n  none")?);
+    }
+    let names = Names::new(view, ", ", |attribute| Words(view.snapshot()).attribute(attribute));
+    let widest = |count: fn(&crate::fca::Counts) -> u64, least: usize| {
+        number(set.measures.iter().map(|m| count(&m.counts)).max().unwrap_or(0)).len().max(least)
+    };
+    let (supporting, refuting) =
+        (widest(|counts| counts.supporting, 3), widest(|counts| counts.refuting, 7));
+    writeln!(out, "\n  holds  {:>supporting$}  {:>refuting$}  rule", "for", "against")?;
+    write_rows(out, set.rules.len(), |line, index| {
+        let (rule, counts) = (&set.rules[index], set.measures[index].counts);
+        let mut text = if rule.premise.is_empty() { b"(all)".to_vec() } else { Vec::new() };
+        names.push(&mut text, &rule.premise);
+        text.extend_from_slice(b" -> ");
+        names.push(&mut text, &rule.conclusion);
+        if let Some(answer) = rules.answers.get(index) {
+            write!(text, " [answer {answer}]")?;
+        }
+        if !set.exact[index] {
+            write!(text, " [sample: {}]", words::confidence(counts, false))?;
+        }
+        let [s, r] = [counts.supporting, counts.refuting].map(number);
+        let lead =
+            format!("  {:>5}  {s:>supporting$}  {r:>refuting$}  ", percent(counts.confidence()));
+        Ok(writeln!(line, "{}", hanging(&lead, &String::from_utf8_lossy(&text), width))?)
+    })
+}
+
+/// The link comes first, so that a long label never pushes it off the line.
+fn item_line(item: &Item) -> String {
+    match &item.url {
+        Some(url) if item.label == item.id => url.clone(),
+        Some(url) => format!("{url:<40}  {}", item.label),
+        None => words::item(item),
+    }
+}
+
+fn write_worklist(
+    view: &View,
+    worklist: &Worklist,
+    out: &mut dyn Write,
+    width: Option<usize>,
+) -> Result<(), WriteError> {
+    let (words, gaps) = (Words(view.snapshot()), &worklist.gaps);
+    write_rows(out, gaps.len(), |line, index| {
+        let (gap, reason) = (gaps[index], &worklist.reasons[gaps[index].reason as usize]);
+        if index == 0
+            || (gaps[index - 1].reason, gaps[index - 1].attribute) != (gap.reason, gap.attribute)
+        {
+            let attribute = words.attribute(&view.attributes()[gap.attribute as usize]);
+            let because = format!(
+                "{} ({} hold)",
+                words.chain(&reason.chain),
+                percent(Some(reason.confidence))
+            );
+            writeln!(
+                line,
+                "\n{}\n{}",
+                hanging("Missing ", &attribute, width),
+                hanging("because ", &because, width)
+            )?;
+        }
+        let item = item_line(&view.item(gap.object as usize)?);
+        let item = width.map_or_else(
+            || words::inert(&item).into_owned(),
+            |width| fitted(&item, width.max(60) - 2),
+        );
+        Ok(writeln!(line, "  {}", item.trim_end())?)
+    })
+}
+
+fn write_table(table: &Table, out: &mut dyn Write, width: Option<usize>) -> Result<(), WriteError> {
+    let render = |cell: &Cell| match cell {
+        Cell::Text(text) => words::inert(text).into_owned(),
+        Cell::Count(count) => number(*count),
+        Cell::Share(share) => percent(*share),
+        Cell::Item(item) => {
+            item.url.clone().unwrap_or_else(|| words::inert(&words::item(item)).into_owned())
+        }
+    };
+    let header = table.columns.iter().map(|&name| name.to_owned()).collect();
+    let rows: Vec<Vec<String>> = [header]
+        .into_iter()
+        .chain(table.rows.iter().map(|row| row.iter().map(render).collect()))
+        .collect();
+    let widest =
+        |column: usize| rows.iter().map(|row| display_width(&row[column])).max().unwrap_or(0);
+    let widths: Vec<_> = (0..table.columns.len()).map(widest).collect();
+    writeln!(out)?;
+    for row in rows.iter().skip(usize::from(table.columns.len() == 1)) {
+        let Some((last, others)) = row.split_last() else { continue };
+        let mut lead = String::from("  ");
+        for ((text, &width), cell) in others.iter().zip(&widths).zip(&table.rows[0]) {
+            lead += &match cell {
+                Cell::Count(_) | Cell::Share(_) => format!("{text:>width$}  "),
+                _ => fitted(text, width) + "  ",
+            };
+        }
+        writeln!(out, "{}", hanging(&lead, last, width))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,372 @@
+//! Phrases that reports and dialogues share.
+
+use crate::analysis::{Evidence, Step};
+use crate::explore::{Action, Completeness, Entry, Motive, Status, Verdict, Witness};
+use crate::fca::Counts;
+use crate::model::{Attribute, Item, Population, Rule, Sampling, Snapshot, Source};
+
+/// `text` without anything that a terminal would obey: control and direction characters.
+pub fn inert(text: &str) -> std::borrow::Cow<'_, str> {
+    let active =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    match text.contains(active) {
+        true => text.replace(['\n', '\t'], " ").replace(active, "\u{fffd}").into(),
+        false => text.into(),
+    }
+}
+
+/// `text` after `lead`, made inert, and wrapped at `width` with the lead's width as indent.
+pub fn hanging(lead: &str, text: &str, width: Option<usize>) -> String {
+    let (lead, text) = (inert(lead), inert(text));
+    let Some(width) = width else { return format!("{lead}{text}").trim_end().to_owned() };
+    let indent = " ".repeat(textwrap::core::display_width(&lead).min(width / 2));
+    // A link that is broken cannot be clicked.
+    let options = textwrap::Options::new(width)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(&text, options.initial_indent(&lead).subsequent_indent(&indent))
+}
+
+/// `text` made inert and padded to `width` columns, or cut to fit them.
+pub fn fitted(text: &str, width: usize) -> String {
+    let mut text = inert(text).into_owned();
+    if textwrap::core::display_width(&text) > width {
+        text = text.chars().take(width * 4).collect();
+        while textwrap::core::display_width(&text) >= width && text.pop().is_some() {}
+        text.push('…');
+    }
+    let padding = width.saturating_sub(textwrap::core::display_width(&text));
+    text + &" ".repeat(padding)
+}
+
+/// A count with thousands separated.
+pub fn number(count: u64) -> String {
+    let digits = count.to_string();
+    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+    groups.collect::<Vec<_>>().join(",")
+}
+
+/// A count with its noun, which takes an s unless there is one.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", number(count as u64), if count == 1 { "" } else { "s" })
+}
+
+/// A share as a percentage. Only a true 0 or 1 is shown as 0% or 100%.
+pub fn percent(share: Option<f64>) -> String {
+    match share {
+        None => "n/a".into(),
+        Some(whole @ (0.0 | 1.0)) => format!("{}%", whole * 100.0),
+        Some(share) => format!("{:.1}%", (share * 100.0).clamp(0.1, 99.9)),
+    }
+}
+
+/// "a", "a and b", "a, b and c".
+pub fn and(parts: impl IntoIterator<Item = String>) -> String {
+    let mut parts: Vec<_> = parts.into_iter().collect();
+    let last = parts.pop().unwrap_or_default();
+    if parts.is_empty() { last } else { format!("{} and {last}", parts.join(", ")) }
+}
+
+/// An item's label with its id.
+pub fn item(item: &Item) -> String {
+    labelled(item.label.clone(), &item.id)
+}
+
+fn labelled(label: String, id: &str) -> String {
+    if label == id { label } else { format!("{label} ({id})") }
+}
+
+/// The confidence, with its interval if the counts are a sample's.
+pub fn confidence(counts: Counts, exact: bool) -> String {
+    match counts.interval().filter(|_| !exact) {
+        None => percent(counts.confidence()),
+        Some((low, high)) => format!(
+            "{} ({} to {})",
+            percent(counts.confidence()),
+            percent(Some(low)),
+            percent(Some(high))
+        ),
+    }
+}
+
+/// Why a question is asked.
+pub fn motive(motive: Motive, gain: usize) -> String {
+    let finds = counted(gain, "missing statement");
+    match motive {
+        Motive::Checklist => {
+            format!("Most items have these, so they come first. Accepting all would find {finds}.")
+        }
+        Motive::ManyGaps => {
+            format!("The data makes it likely, and accepting it would find {finds}.")
+        }
+        Motive::NearCertain => format!(
+            "It has far fewer exceptions than chance would give. Accepting it would find {finds}."
+        ),
+        Motive::Constraint => {
+            "It finds nothing new now, but could guard the data as a constraint.".into()
+        }
+        Motive::Undecided { support, decided } => format!(
+            "Of all undecided premises, this one fits the most items ({}). {} so far.",
+            number(support as u64),
+            counted(decided, "decided premise")
+        ),
+    }
+}
+
+/// A status as a heading.
+pub fn status(status: Status) -> &'static str {
+    match status {
+        Status::Entailed => "Entailed",
+        Status::Refuted => "Refuted",
+        Status::Skipped => "Skipped",
+        Status::Open => "Open",
+    }
+}
+
+/// What may be claimed about the accepted rules.
+pub fn completeness(completeness: Completeness) -> String {
+    match completeness {
+        Completeness::Complete => {
+            "Complete: every rule over these attributes is entailed or refuted.".into()
+        }
+        Completeness::Frequent { min_support } => {
+            format!(
+                "Only premises that fit at least {} are decided. Rarer ones were never asked.",
+                counted(min_support as usize, "item")
+            )
+        }
+        Completeness::Skipped => "Not complete: skipped questions remain undecided.".into(),
+        Completeness::Unfinished => "Not complete: questions remain.".into(),
+        Completeness::Selective { unasked } => format!(
+            "Not complete: gaps mode asks only about likely rules, and has {} left. Rarer and longer ones are never asked.",
+            number(unasked as u64)
+        ),
+    }
+}
+
+/// Phrases that need a snapshot's labels.
+#[derive(Clone, Copy)]
+pub struct Words<'a>(pub &'a Snapshot);
+
+impl Words<'_> {
+    /// An attribute's label with its id.
+    pub fn attribute(self, attribute: &Attribute) -> String {
+        labelled(self.0.label(attribute), &attribute.to_string())
+    }
+
+    /// Labels joined with "and".
+    pub fn list(self, attributes: &[Attribute]) -> String {
+        and(attributes.iter().map(|attribute| self.0.label(attribute)))
+    }
+
+    /// A rule with labels and ids.
+    pub fn rule(self, rule: &Rule) -> String {
+        let side = |side: &[Attribute]| {
+            side.iter().map(|a| self.attribute(a)).collect::<Vec<_>>().join(", ")
+        };
+        format!(
+            "{} -> {}",
+            if rule.premise.is_empty() { "(all)".into() } else { side(&rule.premise) },
+            side(&rule.conclusion)
+        )
+    }
+
+    /// A rule with where it comes from.
+    pub fn step(self, step: &Step) -> String {
+        step.answer.map_or_else(
+            || self.rule(&step.rule),
+            |number| format!("{} [answer {number}]", self.rule(&step.rule)),
+        )
+    }
+
+    /// A chain of rules in one line.
+    pub fn chain(self, chain: &[Step]) -> String {
+        chain.iter().map(|step| self.step(step)).collect::<Vec<_>>().join("; then ")
+    }
+
+    /// What the things in the data are called.
+    pub fn noun(self) -> &'static str {
+        let provenance = self.0.provenance();
+        match (&provenance.source, &provenance.wikibase) {
+            (Source::Sample, _) => "brand",
+            (_, Some(_)) => "item",
+            (_, None) => "object",
+        }
+    }
+
+    /// A rule as a question. A conclusion of several attributes is left to a list below it.
+    pub fn question(self, rule: &Rule) -> String {
+        let conclusion =
+            if rule.conclusion.len() > 1 { "these".into() } else { self.list(&rule.conclusion) };
+        match rule.premise.is_empty() {
+            true => format!("Must every {} have {conclusion}?", self.noun()),
+            false => format!(
+                "Must every {} with {} also have {conclusion}?",
+                self.noun(),
+                self.list(&rule.premise)
+            ),
+        }
+    }
+
+    /// What the counts of `evidence` cover.
+    pub fn extent(self, evidence: &Evidence) -> String {
+        match (evidence.exact, evidence.counted) {
+            (true, Some(time)) => {
+                format!("Counts cover the whole scope, as of {}.", time.strftime("%F %R UTC"))
+            }
+            (true, None) => "Counts cover the whole scope.".into(),
+            (false, _) => self.coverage(),
+        }
+    }
+
+    /// What the snapshot's own counts cover.
+    pub fn coverage(self) -> String {
+        match self.0.provenance().sampling {
+            Sampling::Whole => "Counts cover the whole scope.".into(),
+            Sampling::Arbitrary { .. } => {
+                "Counts are for a sample that is not uniform, and may be biased.".into()
+            }
+            _ => "Counts are for the sample; ranges are 95% intervals.".into(),
+        }
+    }
+
+    /// The items that the data is about.
+    pub fn scope(self) -> String {
+        let provenance = self.0.provenance();
+        let scope = provenance.scope.describe(|id| self.0.term(id));
+        match &provenance.source {
+            Source::Sample => format!("{scope} in the built-in sample"),
+            Source::Table { file } => format!("{scope} in {}", file.name),
+            _ => scope,
+        }
+    }
+
+    /// What the data is, where it came from and how old it is, then any notes.
+    pub fn provenance(self) -> Vec<String> {
+        let provenance = self.0.provenance();
+        let count = counted(self.0.items().len() as usize, self.noun());
+        let out_of = |population| match population {
+            Population::Exactly(size) => format!(" out of {}", number(size)),
+            Population::About(size) => format!(" out of about {}", number(significant(size))),
+            Population::Unknown => String::new(),
+        };
+        let items = match provenance.sampling {
+            Sampling::Whole => count,
+            Sampling::Hashed { seed, population } | Sampling::Probed { seed, population } => {
+                format!("A uniform sample (seed {seed}) of {count}{}", out_of(population))
+            }
+            Sampling::Arbitrary { .. } => {
+                format!("A sample of {count} that is NOT uniform, being the first returned,")
+            }
+        };
+        let source = match &provenance.source {
+            Source::Sample => "from Wikidata: the built-in sample".into(),
+            Source::Endpoint { url } => format!("from {url}"),
+            Source::Table { file } => format!("from {}", file.name),
+            Source::Blank => "so far: the expert supplies them".into(),
+        };
+        let date =
+            provenance.retrieved.map(|time| format!(", as of {}", time.strftime("%F %R UTC")));
+        let mut lines = vec![format!("{items} {source}{}.", date.unwrap_or_default())];
+        if !provenance.scope.is_everything() {
+            lines.push(format!("Scope: {}.", provenance.scope.describe(|id| self.0.term(id))));
+        }
+        lines.extend_from_slice(&provenance.notes);
+        lines
+    }
+
+    /// Says which sensitive attributes were kept out of conclusions, if any.
+    pub fn withheld(self, attributes: &[Attribute]) -> Option<String> {
+        let list = self.list(attributes);
+        (!attributes.is_empty()).then(|| {
+            format!("Not proposed, being sensitive: {list}. Name them, or use --include-sensitive.")
+        })
+    }
+
+    /// What is known about a witness.
+    pub fn witness(self, witness: &Witness) -> String {
+        let name = witness.item.as_ref().map_or("An anonymous witness".into(), item);
+        let has = if witness.has.is_empty() {
+            String::new()
+        } else {
+            format!(" has {} but", self.list(&witness.has))
+        };
+        let source = witness
+            .confirmed_by
+            .map_or("the closed-world data".into(), |number| format!("answer {number}"));
+        format!("{name}{has} lacks {} [{source}]", self.0.label(&witness.lacks))
+    }
+
+    /// The reasons for a status, a line each.
+    pub fn verdict(self, verdict: &Verdict) -> Vec<String> {
+        let step = |step: &Step| match step.answer {
+            Some(_) => self.step(step),
+            None => format!("{} [by notation or scope]", self.step(step)),
+        };
+        match (verdict.status, &verdict.witness) {
+            (Status::Entailed, _) => verdict.derivation.iter().map(step).collect(),
+            (_, Some(witness)) => {
+                [self.witness(witness)].into_iter().chain(witness.chain.iter().map(step)).collect()
+            }
+            (Status::Skipped, _) => vec![format!(
+                "Put aside by answer {}.",
+                and(verdict.answers.iter().map(usize::to_string))
+            )],
+            _ => vec!["No accepted rule gives it, and no counterexample rules it out.".into()],
+        }
+    }
+
+    /// An answer in one line.
+    pub fn entry(self, entry: &Entry) -> String {
+        let said = match &entry.action {
+            Action::Accept { rule } => format!("accepted {}", self.rule(rule)),
+            Action::Counterexample { item, lacks, .. } => {
+                format!("{item} truly lacks {}", self.list(lacks))
+            }
+            Action::Witness { name, has, lacks } => {
+                let has = if has.is_empty() {
+                    String::new()
+                } else {
+                    format!(" with {}", self.list(has))
+                };
+                format!(
+                    "{}{has} lacks {}",
+                    name.as_deref().unwrap_or("something"),
+                    self.list(lacks)
+                )
+            }
+            Action::Exception { item, lacks, .. } => {
+                format!("{item} is excused from {}", self.list(lacks))
+            }
+            Action::Wrong { item, has, .. } => format!("{item} wrongly has {}", self.list(has)),
+            Action::Skip { rule } => format!("skipped {}", self.rule(rule)),
+            Action::Mute { attributes } => format!("stop asking about {}", self.list(attributes)),
+            Action::Revisit => "revisit what was skipped".into(),
+            Action::Add { attributes } => format!("added {}", self.list(attributes)),
+            Action::Undo { undoes } => format!("undid answer {undoes}"),
+        };
+        let by: Vec<_> = entry.by.expert.iter().chain(&entry.by.reason).cloned().collect();
+        if by.is_empty() { said } else { format!("{said} [{}]", by.join(": ")) }
+    }
+}
+
+/// An estimate, rounded to two figures.
+fn significant(estimate: u64) -> u64 {
+    let unit = 10u64.pow(estimate.max(10).ilog10() - 1);
+    (estimate + unit / 2) / unit * unit
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_never_overstate() {
+        assert_eq!(number(1_234_567), "1,234,567");
+        assert_eq!(
+            [0.99999, 1.0, 0.00001].map(|share| percent(Some(share))),
+            ["99.9%", "100%", "0.1%"]
+        );
+        assert_eq!(significant(10_349_211), 10_000_000);
+    }
+}
