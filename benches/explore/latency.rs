@@ -1,0 +1,174 @@
+//! From an answer to the next question, through the real binary, the write to disk included.
+
+use std::time::{Duration, Instant};
+
+use oxigraph::io::RdfFormat;
+use serde_json::{Value, json};
+
+use crate::planted::World;
+use crate::support::endpoint::{Endpoint, PREFIXES};
+use crate::support::sandbox::{Expert, Sandbox, column, strings, unpacked};
+
+fn summary(mut times: Vec<Duration>) -> (Duration, Duration) {
+    times.sort();
+    (times[times.len() / 2], times[times.len() * 95 / 100])
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let start = Instant::now();
+    (work(), start.elapsed())
+}
+
+/// Gives up to `count` answers, and returns each question with the time until the next.
+fn play(
+    expert: &mut Expert,
+    count: usize,
+    mut answer: impl FnMut(usize, &Value) -> Value,
+) -> Vec<(Value, Duration)> {
+    let turn = |turn| {
+        let question = expert.last.get("question")?.clone();
+        let answer = answer(turn, &question);
+        let (reply, mut time) = timed(|| expert.send(&answer));
+        if reply["stored"].is_null() {
+            time = timed(|| expert.store(json!({"answer": "skip"}))).1;
+        }
+        Some((question, time))
+    };
+    (0..count).map_while(turn).collect()
+}
+
+fn reliable(world: &World) -> impl Fn(usize, &Value) -> Value {
+    |_, question| {
+        world.answer(
+            &strings(&question["premise"]),
+            &strings(&question["conclusion"]),
+            &column(&question["examples"], "item"),
+        )
+    }
+}
+
+/// The Exploration Game sends three queries for each question: support, refuting count, examples.
+pub fn against_endpoint() {
+    if std::env::var_os("IMPLICATA_CORPUS").is_none() {
+        return println!("  needs IMPLICATA_CORPUS");
+    }
+    let endpoint = Endpoint::serve(RdfFormat::NTriples, unpacked("rdf/mixed.nt.gz"));
+    let url = endpoint.url.clone();
+    let sandbox = Sandbox::with_endpoint(&url);
+    let turns = play(&mut sandbox.expert("--class Q5"), 40, |turn, question| {
+        match &question["examples"][0] {
+            example if turn % 2 == 0 && example.is_object() => {
+                json!({"answer": "counterexample", "item": example["item"], "lacks": example["lacks"]})
+            }
+            _ => json!({"answer": "accept"}),
+        }
+    });
+    let (runtime, client) = (tokio::runtime::Runtime::new().unwrap(), reqwest::Client::new());
+    let ask = |(question, _): &(Value, Duration)| {
+        let has = |side: &str| {
+            strings(&question[side])
+                .iter()
+                .map(|p| format!("?item wdt:{p} ?v{p} . "))
+                .collect::<String>()
+        };
+        let premise = format!("?item wdt:P31/wdt:P279* wd:Q5 . {}", has("premise"));
+        let refuting = format!("{premise} MINUS {{ {} }}", has("conclusion"));
+        let queries = [
+            format!("SELECT (COUNT(DISTINCT ?item) AS ?n) {{ {premise} {} }}", has("conclusion")),
+            format!("SELECT (COUNT(DISTINCT ?item) AS ?n) {{ {refuting} }}"),
+            format!(
+                "SELECT DISTINCT ?item ?label {{ {refuting} OPTIONAL {{ ?item rdfs:label ?label }} }} LIMIT 10"
+            ),
+        ];
+        let send = async |query| {
+            let request = client.get(&url).query(&[("query", format!("{PREFIXES}{query}"))]);
+            request.send().await.unwrap().error_for_status().unwrap().bytes().await.unwrap()
+        };
+        timed(|| queries.map(|query| runtime.block_on(send(query)))).1
+    };
+    let (theirs, _) = summary(turns.iter().map(ask).collect());
+    let (ours, _) = summary(turns.iter().map(|turn| turn.1).collect());
+    println!(
+        "  median of {} questions: {ours:.2?}; asking the endpoint: {theirs:.2?}; {:.0} times faster",
+        turns.len(),
+        theirs.div_duration_f64(ours)
+    );
+}
+
+fn peak_memory(expert: &Expert) -> String {
+    let status =
+        std::fs::read_to_string(format!("/proc/{}/status", expert.child.id())).unwrap_or_default();
+    let kilobytes = status.lines().find_map(|line| {
+        line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<u64>().ok()
+    });
+    kilobytes.map_or("not measured".into(), |kilobytes| format!("{} MB", kilobytes / 1024))
+}
+
+pub fn million() {
+    let (world, sandbox) = (World::new(2000, 1_000_000, 40), Sandbox::new());
+    sandbox.write("items.tsv", world.item_list());
+    let (mut expert, first) = timed(|| sandbox.expert("items.tsv --top 40"));
+    let answer = reliable(&world);
+    let turns = play(&mut expert, 300, |turn, question| {
+        if turn % 25 == 24 { json!({"answer": "undo"}) } else { answer(turn, question) }
+    });
+    let (median, slow) = summary(turns.iter().map(|turn| turn.1).collect());
+    println!(
+        "  first question {first:.2?}; {} answers: median {median:.2?}, 95th percentile {slow:.2?}; peak memory {}",
+        turns.len(),
+        peak_memory(&expert)
+    );
+}
+
+pub fn resume() {
+    let (world, sandbox) = (World::new(2001, 20_000, 60), Sandbox::new());
+    sandbox.write("items.tsv", world.item_list());
+    let typed = |turn: usize| {
+        // Gaps mode runs out of questions, so the log is filled with true and false typed rules.
+        let mut rng = fastrand::Rng::with_seed(turn as u64);
+        let premise = (0..4).map(|_| rng.usize(0..60)).collect();
+        let (closure, m) = (world.rules.closure(&premise), rng.usize(0..60));
+        let ids = crate::planted::ids;
+        match closure == premise {
+            true => {
+                json!({"answer": "counterexample", "premise": ids(&premise), "lacks": ids(&[m].into())})
+            }
+            false => {
+                json!({"answer": "accept", "premise": ids(&premise), "conclusion": ids(&closure)})
+            }
+        }
+    };
+    for mode in ["gaps", "complete"] {
+        let mut expert = sandbox.expert(&format!("items.tsv --mode {mode} --save {mode}"));
+        let mut given =
+            if mode == "gaps" { 0 } else { play(&mut expert, 2000, reliable(&world)).len() };
+        for turn in 0.. {
+            if given >= 2000 {
+                break;
+            }
+            given += usize::from(expert.send(typed(turn))["stored"].is_object());
+        }
+        expert.finish();
+        let (mut expert, start) = timed(|| sandbox.expert(mode));
+        let (median, slow) =
+            summary(play(&mut expert, 100, reliable(&world)).iter().map(|turn| turn.1).collect());
+        let (_, undo) = timed(|| expert.send(json!({"answer": "undo", "number": 10})));
+        println!(
+            "  {mode} mode, {given} answers: resumes in {start:.2?}; answers in {median:.2?}, 95th percentile {slow:.2?}; undo of answer 10 in {undo:.2?}"
+        );
+    }
+}
+
+/// A million humans behind an endpoint that times out on whatever scans the scope.
+pub fn sampling() {
+    let endpoint = crate::support::endpoint::too_large_to_scan(1_000_000);
+    let sandbox = Sandbox::with_endpoint(&endpoint.url);
+    let (expert, time) = timed(|| sandbox.expert("--class Q5 --save humans"));
+    assert!(expert.last["question"].is_object());
+    let requests = endpoint.take_requests().len();
+    drop(expert);
+    let statistic = crate::support::sandbox::unevenness(&sandbox, "humans", 1_000_000);
+    println!(
+        "  first question after {requests} requests and {time:.2?}; chi-squared {statistic:.1} on 19 degrees of freedom (5% limit 30.1)"
+    );
+}

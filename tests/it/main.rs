@@ -1,0 +1,14 @@
+//! Tests of the real binary, most against a real SPARQL engine on loopback.
+//!
+//! Those marked `#[ignore]` need real data: set `IMPLICATA_CORPUS` and pass `--include-ignored`.
+
+mod answers;
+mod commands;
+mod complete;
+mod failures;
+mod fetch;
+mod samples;
+mod soundness;
+mod storage;
+mod support;
+mod terminal;

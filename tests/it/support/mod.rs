@@ -1,0 +1,4 @@
+//! A real SPARQL engine on loopback, and the real binary in a directory of its own.
+
+pub mod endpoint;
+pub mod sandbox;
