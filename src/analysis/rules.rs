@@ -1,5 +1,7 @@
 //! Mining a view for rules.
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
 
 use super::Withheld;
@@ -14,6 +16,10 @@ pub enum RuleKind {
     /// Confident rules that say more than any shorter one
     #[default]
     Concise,
+    /// The Duquenne-Guigues basis of the rules without exceptions
+    Canonical,
+    /// The Luxenburger basis of the rules with exceptions
+    Luxenburger,
 }
 
 /// What to mine. Unset thresholds take the defaults of the kind.
@@ -33,6 +39,13 @@ impl Mining {
     /// The thresholds in force on data with this many items.
     pub fn thresholds(&self, items: usize) -> Thresholds {
         let usual = Thresholds::for_objects(items);
+        if self.kind == RuleKind::Canonical {
+            return Thresholds {
+                min_support: self.min_support.unwrap_or(0),
+                min_confidence: 1.0,
+                ..usual
+            };
+        }
         Thresholds {
             min_support: self.min_support.unwrap_or(usual.min_support),
             min_confidence: self.min_confidence.unwrap_or(usual.min_confidence),
@@ -58,24 +71,51 @@ impl Mining {
         Ok(rules)
     }
 
-    /// Mines the view. The order of the rules is the same on every run.
+    /// Mines the view. Concise rules come surest first, and those of a basis best supported first.
     pub fn run(
         &self,
         view: &View,
         withheld: &Withheld,
         budget: &Budget,
     ) -> Result<RuleSet, Stopped> {
+        let context = view.context();
+        let Thresholds { min_support, min_confidence, .. } = self.thresholds(context.objects());
         let rules = match self.kind {
-            RuleKind::Concise => {
-                let rules = self.concise(view, &withheld.all, budget)?.into_par_iter();
-                // The lower end of the interval puts 990 of 1,000 before 20 of 20.
-                let mut rules: Vec<_> =
-                    rules.map(|(rule, counts)| (certainty(counts), rule)).collect();
-                rules.par_sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
-                rules.into_iter().map(|(_, rule)| rule).collect()
+            RuleKind::Concise => self
+                .concise(view, &withheld.all, budget)?
+                .into_iter()
+                .map(|(rule, _)| rule)
+                .collect(),
+            RuleKind::Canonical => fca::canonical_basis(context, min_support, budget)?,
+            RuleKind::Luxenburger => {
+                fca::luxenburger_basis(context, min_support, min_confidence, budget)?
             }
         };
-        Ok(RuleSet::new(view, rules))
+        // A basis takes unknown cells as absent, and its counts must say the same.
+        let measures = match self.kind != RuleKind::Concise && context.unknown_cells() > 0 {
+            true => fca::measure(&context.without_unknown(), &rules),
+            false => fca::measure(context, &rules),
+        };
+        let rank = |(index, measures): (usize, &Measures)| {
+            // The lower end of the interval puts 990 of 1,000 before 20 of 20.
+            let merit = if self.kind == RuleKind::Concise {
+                certainty(measures.counts).to_bits()
+            } else {
+                measures.counts.supporting
+            };
+            (Reverse(merit), rules[index].premise.len() as u32, index as u32)
+        };
+        let mut order: Vec<_> = measures.iter().enumerate().map(rank).collect();
+        order.par_sort_unstable();
+        let (rules, measures): (Vec<_>, _) = order
+            .par_iter()
+            .map(|&(_, _, i)| (rules[i as usize].clone(), measures[i as usize]))
+            .unzip();
+        Ok(RuleSet {
+            exact: vec![view.snapshot().provenance().is_whole(); rules.len()],
+            rules,
+            measures,
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use implicata::analysis::{Mining, RuleKind};
 use implicata::app::{Options, Start, Target};
-use implicata::report::Format;
+use implicata::report::{Export, Format};
 
 /// Explore property implications in Wikidata: must every item with X also have Y?
 ///
@@ -89,7 +89,8 @@ pub enum Command {
     /// Mine rules from the data, without asking anyone
     #[command(after_help = "Examples:
   implicata mine sample --min-confidence 0.9
-  implicata mine --class Q11344 -o rules.csv")]
+  implicata mine mushroom.cxt --rules canonical -o basis.csv
+  implicata mine --class Q11344 --rules luxenburger --min-support 10")]
     Mine {
         /// A snapshot, an exploration, a table file, or `sample`; or give a scope to fetch
         data: Option<PathBuf>,
@@ -165,6 +166,9 @@ pub enum Command {
         /// Write to this file instead of standard output
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
+        /// By default the extension of -o decides, and any other extension means a snapshot
+        #[arg(long)]
+        format: Option<Export>,
         #[command(flatten)]
         target: Target,
     },
@@ -208,10 +212,10 @@ pub struct Output {
 
 #[derive(Args)]
 pub struct Limits {
-    /// The fewest supporting items. Concise rules default to 20, or fewer on small data
+    /// The fewest supporting items. By default 20, fewer on small data, and 0 for the canonical basis
     #[arg(long, value_name = "N")]
     min_support: Option<u64>,
-    /// The lowest confidence, from 0 to 1. Concise rules default to 0.5
+    /// The lowest confidence, from 0 to 1. By default 0.5
     #[arg(long, value_name = "X", value_parser = share)]
     min_confidence: Option<f64>,
     /// The most attributes in a concise rule's premise; by default 3

@@ -13,8 +13,8 @@ use implicata::app::{App, Data, Preset, Target};
 use implicata::explore::Attribution;
 use implicata::fca::Budget;
 use implicata::model::{Snapshot, View};
-use implicata::report::Report;
 use implicata::report::words::{Words, counted, hanging};
+use implicata::report::{Export, Report};
 
 use super::args::{CacheAction, Command, Limits};
 use super::console::{Console, width};
@@ -43,11 +43,28 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
         }
         Command::Fetch { output, target, .. } => {
             let destination = Destination::new(output.as_deref(), target.items.as_deref())?;
-            save(app.load(None, &target)?.0.snapshot(), &destination, console)?;
+            let (data, _) = app.load(None, &target)?;
+            destination.write(|out| Ok(out.write_all(&data.snapshot().to_bytes()?)?))?;
+            Words(data.snapshot()).provenance().iter().for_each(|line| console.say(line));
         }
-        Command::Export { data, output, target } => {
+        Command::Export { data, output, format, target } => {
             let destination = Destination::new(output.as_deref(), Some(&data))?;
-            save(app.load(Some(&data), &target)?.0.snapshot(), &destination, console)?;
+            let (data, selection) = app.load(Some(&data), &target)?;
+            let (snapshot, entities) = (data.snapshot(), data.snapshot().holds_entities());
+            let usual = if destination.is_file() {
+                ""
+            } else if entities {
+                "tsv"
+            } else {
+                "cxt"
+            };
+            let format = format.unwrap_or(Export::from_extension(
+                destination.extension().unwrap_or(usual),
+                entities,
+            ));
+            let view = format.view(snapshot, &selection)?;
+            destination.write(|out| format.write(&view, out))?;
+            format.losses(&view).iter().for_each(|loss| console.say(loss));
         }
         Command::Info { data, output, target } => {
             let reporter = Reporter::new(&output, Some(&data))?;
@@ -138,12 +155,6 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn save(snapshot: &Snapshot, destination: &Destination, console: &Console) -> Result<()> {
-    destination.write(|out| Ok(out.write_all(&snapshot.to_bytes()?)?))?;
-    Words(snapshot).provenance().iter().for_each(|line| console.say(line));
-    Ok(())
-}
-
 fn mine(
     snapshot: &Snapshot,
     selection: &Selection,
@@ -154,6 +165,7 @@ fn mine(
     let view = View::new(snapshot, &choose_attributes(snapshot, selection, USUAL_ATTRIBUTES)?)?;
     let withheld = match mining.kind {
         RuleKind::Concise => Withheld::new(&view, &selection.named, limits.include_sensitive),
+        _ => Withheld::default(),
     };
     let budget = Budget::new(limits.max_memory.saturating_mul(1 << 20));
     let set = console.watch(&budget, || mining.run(&view, &withheld, &budget)).map_err(|error| {

@@ -14,7 +14,8 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Parser;
-use implicata::app::App;
+use implicata::app::{App, Frontend};
+use implicata::model::OutputFile;
 
 use self::console::Console;
 
@@ -24,6 +25,12 @@ const FAILURE: u8 = 2;
 pub fn main() -> ExitCode {
     let cli = args::Cli::parse();
     let console = Arc::new(Console::new(!cli.command.is_scripted()));
+    let interrupted = Arc::clone(&console);
+    // Without a handler Ctrl-C still works, and may leave a temporary file.
+    let _ = ctrlc::set_handler(move || {
+        interrupted.settle();
+        OutputFile::abandon_all(130)
+    });
     let run = || commands::run(cli.command, App::new(cli.options, console.clone())?, &console);
     match run() {
         Ok(code) => code,

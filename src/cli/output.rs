@@ -25,6 +25,10 @@ impl Destination {
         Ok(Self(Some(file)))
     }
 
+    pub fn is_file(&self) -> bool {
+        self.0.is_some()
+    }
+
     pub fn extension(&self) -> Option<&str> {
         self.0.as_ref()?.path().extension()?.to_str()
     }

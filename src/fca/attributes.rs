@@ -22,11 +22,6 @@ impl AttributeSet {
         Self { words: SmallVec::new_const() }
     }
 
-    pub(super) fn from_words(words: &[u64]) -> Self {
-        let used = words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1);
-        Self { words: SmallVec::from_slice(&words[..used]) }
-    }
-
     fn trim(&mut self) {
         while self.words.last() == Some(&0) {
             self.words.pop();
@@ -177,7 +172,11 @@ impl BitAnd for &AttributeSet {
 
 impl Ord for AttributeSet {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.len().cmp(&other.len()).then_with(|| self.iter().cmp(other.iter()))
+        // Of two sets of one size, the first has the lowest attribute on which they differ.
+        let differing = || self.words.iter().zip(&other.words).find(|(a, b)| a != b);
+        self.len().cmp(&other.len()).then_with(|| {
+            differing().map_or(Ordering::Equal, |(a, b)| b.reverse_bits().cmp(&a.reverse_bits()))
+        })
     }
 }
 
@@ -228,6 +227,7 @@ mod tests {
             assert_eq!(&set(&a) - &set(&b), set(&(&a - &b)));
             assert_eq!(set(&a).is_subset(&set(&b)), a.is_subset(&b));
             assert_eq!(set(&a).meets(&set(&b)), !a.is_disjoint(&b));
+            assert_eq!(set(&a).cmp(&set(&b)), (a.len(), &a).cmp(&(b.len(), &b)));
             assert!(set(&a).iter().eq(a.iter().copied()));
         }
     }

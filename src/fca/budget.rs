@@ -11,12 +11,15 @@ pub struct Budget {
     rules: AtomicUsize,
 }
 
-/// A search outgrew its [`Budget`]. Nothing partial is returned.
+/// A search was given up. Nothing partial is returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the search needs more than its memory limit of {} MB", .limit >> 20)]
-pub struct Stopped {
-    /// The limit, in bytes.
-    pub limit: usize,
+pub enum Stopped {
+    /// It outgrew a [`Budget`] of this many bytes.
+    #[error("the search needs more than its memory limit of {} MB", .0 >> 20)]
+    Memory(usize),
+    /// There are too many attributes for a basis.
+    #[error("a basis can have 65,536 attributes at most")]
+    TooWide,
 }
 
 impl Budget {
@@ -38,6 +41,10 @@ impl Budget {
         self.rules.load(Relaxed)
     }
 
+    pub(super) fn exceeded(&self) -> Stopped {
+        Stopped::Memory(self.limit)
+    }
+
     /// Accounts for a stretch of work that keeps `bytes` more in memory, apart from its rules.
     pub(super) fn spend(&self, visited: usize, rules: usize, bytes: usize) -> Result<(), Stopped> {
         // What a rule takes by the time it has its measures.
@@ -46,7 +53,7 @@ impl Budget {
         self.rules.fetch_add(rules, Relaxed);
         let bytes = bytes + rules * RULE_BYTES;
         if self.spent.fetch_add(bytes, Relaxed) + bytes > self.limit {
-            return Err(Stopped { limit: self.limit });
+            return Err(self.exceeded());
         }
         Ok(())
     }

@@ -49,7 +49,7 @@ pub fn concise_rules(
 ) -> Result<Vec<(Implication, Counts)>, Stopped> {
     let attributes = context.attributes();
     let columns: Vec<_> = (0..attributes).map(|m| context.column(m)).collect();
-    let tally = Tally::new(context.objects(), &columns);
+    let tally = Tally::new(context.objects(), &columns, budget)?;
     let search = |max_size| {
         let min_support = thresholds.min_support.max(1);
         Frequent { tally: &tally, attributes, min_support, max_size, budget }

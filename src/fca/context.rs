@@ -61,6 +61,11 @@ impl Context {
         self.unknown[attribute].as_ref()
     }
 
+    /// The same context with its unknown cells taken as absent.
+    pub fn without_unknown(&self) -> Self {
+        Self { objects: self.objects, has: self.has.clone(), unknown: vec![None; self.has.len()] }
+    }
+
     /// The number of unknown cells.
     pub fn unknown_cells(&self) -> usize {
         self.unknown.iter().flatten().map(ObjectSet::len).sum()

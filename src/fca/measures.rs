@@ -4,7 +4,7 @@ use multiversion::multiversion;
 use rayon::prelude::*;
 
 use super::tally::Tally;
-use super::{Context, Counts, Implication};
+use super::{Budget, Context, Counts, Implication};
 
 /// How good a rule is.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -25,7 +25,8 @@ pub fn measure(context: &Context, rules: &[Implication]) -> Vec<Measures> {
         unknown.push(context.unknown(m).map(|_| columns.len()));
         columns.extend(context.unknown(m));
     }
-    let tally = Tally::new(context.objects(), &columns);
+    let tally = Tally::new(context.objects(), &columns, &Budget::new(usize::MAX))
+        .expect("there is no limit to exceed");
     rules.par_chunks(512).flat_map_iter(|rules| measure_run(&tally, &unknown, rules)).collect()
 }
 

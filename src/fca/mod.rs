@@ -13,12 +13,15 @@
 //! ```
 
 mod attributes;
+mod basis;
+mod bits;
 mod budget;
 mod concise;
 mod context;
 mod counts;
 mod frequent;
 mod implications;
+mod luxenburger;
 mod measures;
 mod objects;
 mod rows;
@@ -27,10 +30,12 @@ mod tally;
 pub(crate) mod testing;
 
 pub use attributes::AttributeSet;
+pub use basis::canonical_basis;
 pub use budget::{Budget, Stopped};
 pub use concise::{Thresholds, concise_rules};
 pub use context::Context;
 pub use counts::Counts;
 pub use implications::{Implication, Implications};
+pub use luxenburger::luxenburger_basis;
 pub use measures::{Measures, measure};
 pub use objects::ObjectSet;

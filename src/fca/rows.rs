@@ -6,8 +6,8 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::ObjectSet;
 use super::attributes::ones;
+use super::{Budget, ObjectSet, Stopped};
 
 /// Distinct rows of `width` words each, in order of first appearance.
 pub(super) struct Rows {
@@ -18,7 +18,12 @@ pub(super) struct Rows {
 
 impl Rows {
     /// Bit `i` of a row stands for `columns[i]`.
-    pub fn new(objects: usize, columns: &[&ObjectSet], width: usize) -> Self {
+    pub fn new(
+        objects: usize,
+        columns: &[&ObjectSet],
+        width: usize,
+        budget: &Budget,
+    ) -> Result<Self, Stopped> {
         // Transposing a band of objects at a time keeps the scattered writes in cache.
         const BAND: usize = 16;
         let hasher = DefaultHashBuilder::default();
@@ -26,6 +31,7 @@ impl Rows {
         let (mut words, mut weights) = (Vec::<u64>::new(), Vec::<u32>::new());
         let mut band = vec![0; BAND * 64 * width];
         for start in (0..objects.div_ceil(64)).step_by(BAND) {
+            let before = words.len();
             band.fill(0);
             for (bit, column) in columns.iter().enumerate() {
                 let end = column.words.len().min(start + BAND);
@@ -44,8 +50,10 @@ impl Rows {
                     weights.push(1);
                 }
             }
+            // A search keeps a few copies of the rows.
+            budget.spend(0, 0, 4 * size_of_val(&words[before..]))?;
         }
-        Self { width, words, weights }
+        Ok(Self { width, words, weights })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&[u64], u32)> {

@@ -1,8 +1,8 @@
 //! Columns over weighted rows, for counting many attribute sets quickly.
 
-use super::ObjectSet;
 use super::attributes::ones;
 use super::rows::Rows;
+use super::{Budget, ObjectSet, Stopped};
 
 /// Columns whose bits carry weights.
 ///
@@ -17,8 +17,8 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub fn new(objects: usize, columns: &[&ObjectSet]) -> Self {
-        let rows = Rows::new(objects, columns, columns.len().div_ceil(64).max(1));
+    pub fn new(objects: usize, columns: &[&ObjectSet], budget: &Budget) -> Result<Self, Stopped> {
+        let rows = Rows::new(objects, columns, columns.len().div_ceil(64).max(1), budget)?;
         let mut sizes = [0; 32];
         for &weight in &rows.weights {
             ones(&[weight.into()]).for_each(|shift| sizes[shift] += 1);
@@ -34,7 +34,7 @@ impl Tally {
                 }
             }
         }
-        tally
+        Ok(tally)
     }
 
     /// Room for `sizes[shift]` rows of each weight, and the bit at which each weight starts.

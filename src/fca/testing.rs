@@ -32,7 +32,9 @@ pub fn random_rule(rng: &mut Rng, attributes: usize) -> Implication {
 
 /// Every subset of the first `attributes` attributes, smaller ones first.
 pub fn subsets(attributes: usize) -> Vec<AttributeSet> {
-    let mut sets: Vec<_> = (0..1 << attributes).map(|w| AttributeSet::from_words(&[w])).collect();
+    let mut sets: Vec<_> = (0..1 << attributes)
+        .map(|word| super::attributes::ones(&[word]).collect::<AttributeSet>())
+        .collect();
     sets.sort();
     sets
 }

@@ -4,10 +4,19 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use tempfile::NamedTempFile;
 
 /// How an exploration file starts. No output may replace one.
 pub const EXPLORATION_MAGIC: &[u8] = b"implicata exploration ";
+
+/// The temporary files being written.
+static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// A file cannot be written.
 #[derive(Debug, thiserror::Error)]
@@ -55,6 +64,13 @@ impl OutputFile {
         Ok(file)
     }
 
+    /// Deletes whatever is half written, and ends the process with `code`.
+    pub fn abandon_all(code: i32) -> ! {
+        let paths = unfinished();
+        paths.iter().for_each(|path| _ = fs::remove_file(path));
+        std::process::exit(code)
+    }
+
     /// Where the file goes.
     pub fn path(&self) -> &Path {
         &self.path
@@ -91,9 +107,11 @@ impl OutputFile {
 
     fn temporary(&self) -> io::Result<NamedTempFile> {
         // Opened like any file, so that it gets the usual permissions.
-        tempfile::Builder::new()
-            .prefix(".implicata")
-            .make_in(self.directory(), |path| File::create_new(path))
+        tempfile::Builder::new().prefix(".implicata").make_in(self.directory(), |path| {
+            let mut paths = unfinished();
+            paths.retain(|path| path.exists());
+            File::create_new(path).inspect(|_| paths.push(path.into()))
+        })
     }
 
     /// Writes the file durably. If `fill` or the system fails, the path is left as it was.

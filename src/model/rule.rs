@@ -136,17 +136,14 @@ impl Rule {
         text: &str,
         mut resolve: impl FnMut(&str) -> Result<Attribute, E>,
     ) -> Result<Vec<Self>, (usize, E)> {
-        let lines = text.split(if text.contains('\n') { '\n' } else { '\r' }).zip(1..).filter_map(
-            |(line, number)| {
-                let line =
-                    split(line, &[" # ", "\t#"])[0].trim_matches([' ', '\t', '\r', ',', ';']);
-                let line = match (split(line, ARROWS).len(), &split_list(line)[..]) {
-                    (1, [whole]) => whole.clone(),
-                    _ => line.to_owned(),
-                };
-                (!line.is_empty() && !line.starts_with('#')).then_some((line, number))
-            },
-        );
+        let lines = super::lines(text).filter_map(|(number, line)| {
+            let line = split(line, &[" # ", "\t#"])[0].trim_matches([' ', '\t', '\r', ',', ';']);
+            let line = match (split(line, ARROWS).len(), &split_list(line)[..]) {
+                (1, [whole]) => whole.clone(),
+                _ => line.to_owned(),
+            };
+            (!line.is_empty() && !line.starts_with('#')).then_some((line, number))
+        });
         let lines: Vec<_> = lines.collect();
         // A line with an id in it is a mistyped rule, never a title.
         let mut is_title = |line: &str| {

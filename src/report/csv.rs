@@ -19,12 +19,28 @@ fn escape(text: &str) -> String {
 }
 
 /// Writes a text field and its comma.
-pub(super) fn text(line: &mut Vec<u8>, text: &str) {
+fn text(line: &mut Vec<u8>, text: &str) {
     let guard = if is_formula(text.trim_start().as_bytes().first()) { "'" } else { "" };
     let quote = if text.contains([',', '"', ';']) { "\"" } else { "" };
     for part in [quote, guard, &escape(text), quote, ","] {
         line.extend_from_slice(part.as_bytes());
     }
+}
+
+/// Writes a line of text fields.
+pub(super) fn row<'a>(
+    out: &mut dyn Write,
+    fields: impl IntoIterator<Item = &'a str>,
+    separator: u8,
+) -> std::io::Result<()> {
+    let mut line = Vec::new();
+    for field in fields {
+        text(&mut line, field);
+        line.pop();
+        line.push(separator);
+    }
+    end(&mut line);
+    out.write_all(&line)
 }
 
 fn set(line: &mut Vec<u8>, names: &Names, set: &AttributeSet) {
@@ -58,7 +74,7 @@ fn decimal(line: &mut Vec<u8>, value: Option<f64>) {
 }
 
 /// Turns the last comma into the end of the line.
-pub(super) fn end(line: &mut Vec<u8>) {
+fn end(line: &mut Vec<u8>) {
     line.pop();
     line.push(b'\n');
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::RuleJson;
 use super::model::{Body, Cell, Report, Rules};
 use super::words::{self, Words, counted, number, percent};
-use crate::analysis::{Evidence, Example, Mining, RuleSet, Withheld, Worklist};
+use crate::analysis::{Evidence, Example, Mining, RuleKind, RuleSet, Withheld, Worklist};
 use crate::explore::{
     Completeness, Explanation, Exploration, Marked, Refresh, Summary, Suspension,
 };
@@ -147,7 +147,17 @@ impl<'a> Report<'a> {
 
     /// Mined rules.
     pub fn mined(view: &'a View, set: &'a RuleSet, mining: &Mining, withheld: &Withheld) -> Self {
-        let mut report = Self::new(counted(set.rules.len(), "concise rule"), view.snapshot());
+        let title = match mining.kind {
+            RuleKind::Concise => counted(set.rules.len(), "concise rule"),
+            RuleKind::Canonical => format!("Canonical basis: {}", counted(set.rules.len(), "rule")),
+            RuleKind::Luxenburger => {
+                format!("Luxenburger basis: {}", counted(set.rules.len(), "rule"))
+            }
+        };
+        let mut report = Self::new(title, view.snapshot());
+        if mining.kind != RuleKind::Concise {
+            report.unknown_as_absent(view);
+        }
         report.looked_at(view, withheld);
         report.thresholds(view, mining);
         report.exactness(set);

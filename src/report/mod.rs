@@ -3,6 +3,7 @@
 //! Each command builds one [`Report`], and each [`Format`] has one writer.
 
 mod csv;
+mod export;
 mod findings;
 mod json;
 mod model;
@@ -10,5 +11,6 @@ mod rows;
 mod text;
 pub mod words;
 
+pub use export::Export;
 pub use json::RuleJson;
 pub use model::{Format, Report, WriteError};

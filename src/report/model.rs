@@ -39,6 +39,9 @@ pub enum WriteError {
     /// The destination failed.
     #[error(transparent)]
     Io(#[from] io::Error),
+    /// The format cannot express it.
+    #[error("{0}")]
+    Unsuitable(String),
     /// The labels are damaged.
     #[error(transparent)]
     Snapshot(#[from] SnapshotError),

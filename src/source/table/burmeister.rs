@@ -7,14 +7,7 @@ use crate::model::Draft;
 
 /// The lines that are not blank, trimmed, with their numbers.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let (bytes, mut start, mut number) = (text.as_bytes(), 0, 1);
-    let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).chain([text.len()]);
-    ends.filter_map(move |end| {
-        let line = (number, text[start..end].trim());
-        start = end + 1;
-        number += usize::from(!bytes[end..].starts_with(b"\r\n"));
-        (!line.1.is_empty()).then_some(line)
-    })
+    super::lines(text).filter(|(_, line)| !line.is_empty())
 }
 
 fn find_start(text: &str) -> Option<usize> {

@@ -1,4 +1,227 @@
-use super::*;
-pub(super) fn read(_: &str, _: Option<Layout>, _: &mut Draft) -> Result<(), TableError> {
-    Err(TableError::new("it is not an item list, a .cxt, .cex or FIMI file"))
+//! CSV and TSV: cross tables, pairs of object and attribute, and many-valued tables.
+
+use super::cells::Cells;
+use super::sheet::{Field, Sheet};
+use super::{Layout, TableError};
+use crate::model::Draft;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mark {
+    Yes,
+    No,
+    Blank,
+    Unknown,
+}
+
+fn mark(value: &str) -> Option<Mark> {
+    Some(match value.to_lowercase().as_str() {
+        "1" | "1.0" | "1,0" | "1.00" | "1,00" | "x" | "×" | "✓" | "✔" | "+" | "y" | "yes"
+        | "true" | "ja" | "wahr" | "oui" | "vrai" => Mark::Yes,
+        "0" | "0.0" | "0,0" | "0.00" | "0,00" | "-" | "." | "n" | "no" | "false" | "nein"
+        | "falsch" | "non" | "faux" => Mark::No,
+        "" => Mark::Blank,
+        "?" | "na" | "n/a" | "#n/a" => Mark::Unknown,
+        _ => return None,
+    })
+}
+
+impl Field {
+    fn is_marks(&self) -> bool {
+        self.values.iter().all(|value| mark(value).is_some())
+    }
+
+    /// Whether its first value occurs again, which a heading would not.
+    fn repeats_first(&self) -> bool {
+        self.rows[1..].contains(&self.rows[0])
+    }
+}
+
+pub(super) fn read(
+    text: &str,
+    layout: Option<Layout>,
+    draft: &mut Draft,
+) -> Result<(), TableError> {
+    let mut sheet = Sheet::read(text)?;
+    let mut cells = Cells::default();
+    let is_pairs = |sheet: &Sheet| match &sheet.fields[..] {
+        [objects, attributes] => {
+            let marked = attributes.rows[1..]
+                .iter()
+                .all(|&value| mark(&attributes.values[value as usize]).is_some());
+            has_pair_heading(sheet)
+                || !marked
+                || objects.repeats_first() && attributes.repeats_first()
+        }
+        _ => false,
+    };
+    let reading = if layout.map_or_else(|| is_pairs(&sheet), |layout| layout == Layout::Pairs) {
+        pairs(&sheet, layout.is_some(), &mut cells)?;
+        "pairs of object and attribute".into()
+    } else {
+        let headings = sheet.take_headings()?;
+        table(&sheet, headings, layout, &mut cells)?
+    };
+    let titles = if sheet.titles > 0 {
+        format!(", below {} lines of title", sheet.titles)
+    } else {
+        String::new()
+    };
+    draft.provenance.notes.push(format!("Read as {reading}{titles}."));
+    cells.fill(draft)
+}
+
+fn has_pair_heading(sheet: &Sheet) -> bool {
+    let is = |field: &Field, names: &[&str]| {
+        names.contains(&field.value(0).to_lowercase().trim_end_matches('s'))
+    };
+    matches!(&sheet.fields[..], [objects, attributes]
+        if is(objects, &["object", "item", "id", "name", "entity", "subject"]) && is(attributes, &["attribute", "property", "feature", "predicate"]))
+}
+
+fn pairs(sheet: &Sheet, stated: bool, cells: &mut Cells) -> Result<(), TableError> {
+    let [objects, attributes] = &sheet.fields[..] else {
+        return Err(TableError::new(format!(
+            "pairs need two columns, and this has {}",
+            sheet.fields.len()
+        )));
+    };
+    let headed = has_pair_heading(sheet);
+    if !(stated || headed || objects.repeats_first() || attributes.repeats_first()) {
+        return Err(TableError::at(
+            sheet.lines[0],
+            "this could be a heading or a pair. Head the columns `object` and `attribute`, or give --layout pairs or many-valued",
+        ));
+    }
+    let mut rows = vec![None; objects.values.len()];
+    for row in usize::from(headed)..sheet.lines.len() {
+        // A name alone is an object or attribute without any pair, or else a stray note.
+        let (object, attribute) = (objects.value(row), attributes.value(row));
+        if !headed && (object.is_empty() || attribute.is_empty()) {
+            return Err(TableError::at(
+                sheet.lines[row],
+                "half of the pair is missing. Complete or delete the row",
+            ));
+        }
+        let object = (!object.is_empty()).then(|| {
+            *rows[objects.rows[row] as usize].get_or_insert_with(|| cells.add_object(object))
+        });
+        if let (Some(object), Some(attribute)) =
+            (object, (!attribute.is_empty()).then(|| cells.attribute(attribute)))
+        {
+            cells.set(object, attribute);
+        }
+    }
+    Ok(())
+}
+
+/// Reads a cross table or a many-valued one, and says which.
+fn table(
+    sheet: &Sheet,
+    headings: Option<Vec<String>>,
+    layout: Option<Layout>,
+    cells: &mut Cells,
+) -> Result<String, TableError> {
+    let (first, rows) = (&sheet.fields[0], sheet.lines.len());
+    // Names are nearly all distinct, which the values of an attribute are not.
+    let named = headings.as_ref().is_some_and(|headings| headings[0].is_empty())
+        || !first.is_marks()
+            && (layout == Some(Layout::Cross) || first.values.len() * 4 >= rows * 3);
+    let fields = &sheet.fields[usize::from(named)..];
+    let heading = |index: usize| {
+        headings
+            .as_ref()
+            .map_or_else(|| (index + 1).to_string(), |all| all[index + usize::from(named)].clone())
+    };
+    let marks: Vec<Vec<_>> =
+        fields.iter().map(|field| field.values.iter().map(|value| mark(value)).collect()).collect();
+    let cell = |index: usize, row: usize| marks[index][fields[index].rows[row] as usize];
+    let all = || (0..fields.len()).flat_map(|index| (0..rows).map(move |row| (index, row)));
+    let strays = || all().filter(|&(index, row)| cell(index, row).is_none());
+    let cross = layout.map_or_else(
+        || strays().nth(rows / 10 + fields.len().min(rows / 4)).is_none(),
+        |layout| layout == Layout::Cross,
+    );
+    if let Some((index, row)) = strays().next().filter(|_| cross) {
+        let value = fields[index].value(row);
+        return Err(TableError::at(
+            sheet.lines[row],
+            format!(
+                "{value:?} is not a mark such as 1, 0, x or ?. Correct it, or give --layout many-valued"
+            ),
+        ));
+    }
+    // Where absence is written out, a blank is not absence, and a blank or short row is no object.
+    let explicit = !cross || marks.iter().flatten().any(|&mark| mark == Some(Mark::No));
+    let blank =
+        (0..rows).find(|&row| (0..fields.len()).all(|index| cell(index, row) == Some(Mark::Blank)));
+    if let Some(line) =
+        sheet.short.or(blank.map(|row| sheet.lines[row])).filter(|_| explicit && !fields.is_empty())
+    {
+        return Err(TableError::at(
+            line,
+            "the row lacks values that the others have. Complete it, or delete it if it is a note",
+        ));
+    }
+    for row in 0..rows {
+        cells.add_object(&if named { first.value(row).to_owned() } else { (row + 1).to_string() });
+    }
+    for (index, field) in fields.iter().enumerate() {
+        if !cross {
+            scale(field, &heading(index), cells)?;
+            continue;
+        }
+        let column = cells.add_attribute(&heading(index));
+        for row in 0..rows {
+            match cell(index, row) {
+                Some(Mark::Yes) => cells.set(row as u32, column),
+                Some(Mark::Unknown) => cells.set_unknown(row as u32, column),
+                Some(Mark::Blank) if explicit => cells.set_unknown(row as u32, column),
+                _ => {}
+            }
+        }
+    }
+    let kind = if cross { "a cross table" } else { "a many-valued table" };
+    let header = if headings.is_some() { "" } else { " without a header" };
+    Ok(format!(
+        "{kind}{header}, with {}",
+        if named { "object names in the first column" } else { "numbered objects" }
+    ))
+}
+
+/// Nominal scaling: an attribute `heading=value` for each value.
+fn scale(field: &Field, heading: &str, cells: &mut Cells) -> Result<(), TableError> {
+    let ticks =
+        field.values.iter().all(|value| matches!(mark(value), Some(Mark::Yes | Mark::Blank)));
+    let mut columns = hashbrown::HashMap::new();
+    let mut column = |value: &String| match mark(value) {
+        Some(Mark::Blank | Mark::Unknown) => None,
+        // Letter case tells one-letter codes apart, but not words.
+        known => {
+            let key = if value.len() > 1 || known.is_some() {
+                value.to_lowercase()
+            } else {
+                value.clone()
+            };
+            Some(
+                *columns
+                    .entry(key)
+                    .or_insert_with(|| cells.add_attribute(&format!("{heading}={value}"))),
+            )
+        }
+    };
+    let by_value: Vec<_> = field.values.iter().map(&mut column).collect();
+    let unknown = field.rows.iter().filter(|&&value| by_value[value as usize].is_none()).count();
+    if unknown.saturating_mul(columns.len()) > 100_000_000 {
+        return Err(TableError::new(format!(
+            "the column {heading:?} has too many values to scale. Group them, or drop it"
+        )));
+    }
+    for (&value, row) in field.rows.iter().zip(0..) {
+        match by_value[value as usize] {
+            Some(column) => cells.set(row, column),
+            None if ticks => {}
+            None => columns.values().for_each(|&column| cells.set_unknown(row, column)),
+        }
+    }
+    Ok(())
 }

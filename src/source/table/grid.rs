@@ -1,5 +1,7 @@
 //! Delimited text as rows of trimmed fields.
 
+use std::borrow::Cow;
+
 use csv::StringRecord;
 
 use super::TableError;
@@ -61,16 +63,24 @@ impl<'a> Line<'a> {
         (0..self.len()).rfind(|&index| !self.field(index).is_empty()).map_or(0, |last| last + 1)
     }
 
+    /// Whether a field holds a line break, as it does after a quote that is never closed.
+    pub fn spans_lines(self) -> bool {
+        self.record.as_slice().contains(['\n', '\r'])
+    }
+
     /// A field, empty if the row is shorter.
-    pub fn field(self, index: usize) -> std::borrow::Cow<'a, str> {
+    pub fn field(self, index: usize) -> Cow<'a, str> {
         let field = self.record.get(index).unwrap_or_default().trim();
         let inner = field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-        match inner
-            .filter(|inner| self.separator == b'\t' && !inner.replace("\"\"", "").contains('"'))
-        {
-            Some(inner) => inner.trim().replace("\"\"", "\"").into(),
-            None => field.into(),
-        }
+        let quoted = inner
+            .filter(|inner| self.separator == b'\t' && !inner.replace("\"\"", "").contains('"'));
+        let text = quoted.map_or(field, str::trim);
+        // An apostrophe keeps a spreadsheet from running what follows, and is not part of it.
+        let text = text
+            .strip_prefix('\'')
+            .filter(|rest| rest.starts_with(['=', '+', '-', '@']))
+            .unwrap_or(text);
+        if quoted.is_some() { text.replace("\"\"", "\"").into() } else { text.into() }
     }
 
     pub fn fields(self) -> Vec<String> {

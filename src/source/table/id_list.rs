@@ -6,7 +6,7 @@ use crate::model::ItemId;
 /// The items in a list of ids or URLs. In a table with further columns, the first id of each row.
 pub fn read_ids(text: &str) -> Result<Vec<ItemId>, TableError> {
     let (mut items, mut has_header) = (Vec::new(), false);
-    for (line, number) in text.split(if text.contains('\n') { '\n' } else { '\r' }).zip(1..) {
+    for (number, line) in super::lines(text) {
         let words =
             line.split([' ', '\t', '\r', ',', ';', '|', '"']).filter(|word| !word.is_empty());
         let ids: Vec<_> = words.map(ItemId::parse).collect();

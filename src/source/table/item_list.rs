@@ -51,7 +51,7 @@ pub(super) fn read(text: &str, draft: &mut Draft) -> Result<(), TableError> {
             continue;
         }
         let label = header.label.map(|column| line.field(column)).unwrap_or_default();
-        if line.filled() > header.width || (line.len() < header.width && label.contains('\n')) {
+        if line.filled() > header.width || (line.len() < header.width && line.spans_lines()) {
             return Err(
                 line.error("the row does not fit the header. Check its separators and quotes")
             );

@@ -10,6 +10,7 @@ mod fimi;
 mod grid;
 mod id_list;
 mod item_list;
+mod sheet;
 
 use std::io::Read;
 use std::path::Path;
@@ -19,7 +20,7 @@ use encoding_rs::Encoding;
 
 pub use self::id_list::read_ids;
 use super::compression::decompressed;
-use crate::model::{Draft, Provenance, Snapshot, Source, SourceFile};
+use crate::model::{Draft, Provenance, Snapshot, Source, SourceFile, lines};
 
 /// The most bytes that a table may have once unpacked. Larger data belongs in a snapshot.
 pub const MAX_BYTES: u64 = 2 << 30;
@@ -120,7 +121,7 @@ pub(super) fn parse(
     } else if is(Layout::Items, item_list::recognise) {
         item_list::read(text, &mut draft)?;
     } else if is(Layout::Fimi, fimi::recognise) {
-        fimi::read(text, &mut draft)?;
+        fimi::read(text, layout.is_some(), &mut draft)?;
     } else {
         delimited::read(text, layout, &mut draft)?;
     }
