@@ -64,10 +64,14 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
             ));
             let view = format.view(snapshot, &selection)?;
             destination.write(|out| format.write(&view, out))?;
-            format.losses(&view).iter().for_each(|loss| console.say(loss));
+            Words(snapshot)
+                .provenance()
+                .iter()
+                .chain(&format.losses(&view))
+                .for_each(|line| console.say(line));
         }
         Command::Info { data, output, target } => {
-            let reporter = Reporter::new(&output, Some(&data))?;
+            let reporter = Reporter::new(&output, Some(&data), console)?;
             let (data, _) = app.load(Some(&data), &target)?;
             let exploration = if let Data::Exploration(exploration) = &data {
                 Some(&**exploration)
@@ -77,14 +81,14 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
             reporter.write(&Report::info(data.snapshot(), exploration)?)?;
         }
         Command::Check { data, rule, limit, output, target } => {
-            let reporter = Reporter::new(&output, Some(&data))?;
+            let reporter = Reporter::new(&output, Some(&data), console)?;
             let (data, _) = app.load(Some(&data), &target)?;
             let (evidence, examples) =
                 app.check(data.snapshot(), &data.snapshot().find_rule(&rule)?, limit)?;
             reporter.write(&Report::check(data.snapshot(), &evidence, &examples))?;
         }
         Command::Mine { data, rules, count_time, limits, output, target } => {
-            let reporter = Reporter::new(&output, data.as_deref())?;
+            let reporter = Reporter::new(&output, data.as_deref(), console)?;
             let (data, selection) = app.load(data.as_deref(), &target)?;
             let mining = limits.mining(rules);
             let (view, withheld, mut set) =
@@ -101,24 +105,24 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
                 &target,
                 limit,
                 &limits,
-                &Reporter::new(&output, data.as_deref())?,
+                &Reporter::new(&output, data.as_deref(), console)?,
                 console,
             )?;
         }
         Command::Report { exploration, output } => {
-            let reporter = Reporter::new(&output, None)?;
+            let reporter = Reporter::new(&output, None, console)?;
             let mut exploration = app.open_exploration(&exploration)?;
             let summary = exploration.summary()?;
             reporter.write(&Report::exploration(&exploration, &summary))?;
         }
         Command::Why { exploration, rule, output } => {
-            let reporter = Reporter::new(&output, None)?;
+            let reporter = Reporter::new(&output, None, console)?;
             let mut exploration = app.open_exploration(&exploration)?;
             let explanation = exploration.why(&exploration.find_rule(&rule)?)?;
             reporter.write(&Report::why(exploration.view().snapshot(), &explanation))?;
         }
         Command::Refresh { exploration, output } => {
-            let reporter = Reporter::new(&output, None)?;
+            let reporter = Reporter::new(&output, None, console)?;
             let mut exploration = app.open_exploration(&exploration)?;
             let refresh = app.refresh(&mut exploration)?;
             reporter.write(&Report::refresh(exploration.view().snapshot(), &refresh))?;

@@ -8,7 +8,7 @@ use implicata::model::OutputFile;
 use implicata::report::{Format, Report, WriteError};
 
 use super::args::Output;
-use super::console::width;
+use super::console::{Console, width};
 
 pub struct Destination(Option<OutputFile>);
 
@@ -48,16 +48,20 @@ impl Destination {
 }
 
 /// A destination for a report, with its format.
-pub struct Reporter(Destination, Format);
+pub struct Reporter<'a>(Destination, Format, &'a Console);
 
-impl Reporter {
-    pub fn new(output: &Output, input: Option<&Path>) -> Result<Self> {
+impl<'a> Reporter<'a> {
+    pub fn new(output: &Output, input: Option<&Path>, console: &'a Console) -> Result<Self> {
         let destination = Destination::new(output.output.as_deref(), input)?;
         let format = output.format.or_else(|| Format::from_extension(destination.extension()?));
-        Ok(Self(destination, format.unwrap_or_default()))
+        Ok(Self(destination, format.unwrap_or_default(), console))
     }
 
     pub fn write(&self, report: &Report) -> Result<()> {
+        // A table has no place for what the reader must know about it.
+        if self.1 == Format::Csv {
+            report.preamble().iter().for_each(|line| self.2.say(line));
+        }
         let width = width(&std::io::stdout()).filter(|_| self.0.0.is_none());
         self.0.write(|out| report.write(out, self.1, width))
     }

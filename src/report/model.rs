@@ -119,6 +119,11 @@ impl<'a> Report<'a> {
         self.notes.push(note.into());
     }
 
+    /// The provenance and the notes, as sentences.
+    pub fn preamble(&self) -> Vec<String> {
+        [super::words::Words(self.snapshot).provenance(), self.notes.clone()].concat()
+    }
+
     pub(super) fn field(&mut self, name: &str, value: impl Serialize) {
         self.fields
             .insert(name.into(), serde_json::to_value(value).expect("findings are plain data"));

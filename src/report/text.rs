@@ -16,7 +16,7 @@ pub(super) fn write(
     width: Option<usize>,
 ) -> Result<(), WriteError> {
     writeln!(out, "{}\n", hanging("", &report.title, width))?;
-    for line in Words(report.snapshot).provenance().iter().chain(&report.notes) {
+    for line in &report.preamble() {
         writeln!(out, "{}", hanging("", line, width))?;
     }
     for section in &report.sections {

@@ -11,4 +11,5 @@ mod samples;
 mod soundness;
 mod storage;
 mod support;
+mod tables;
 mod terminal;

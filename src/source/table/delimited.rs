@@ -14,13 +14,16 @@ enum Mark {
 }
 
 fn mark(value: &str) -> Option<Mark> {
+    let number = value.replace(',', ".").parse::<f64>().ok();
     Some(match value.to_lowercase().as_str() {
-        "1" | "1.0" | "1,0" | "1.00" | "1,00" | "x" | "×" | "✓" | "✔" | "+" | "y" | "yes"
-        | "true" | "ja" | "wahr" | "oui" | "vrai" => Mark::Yes,
-        "0" | "0.0" | "0,0" | "0.00" | "0,00" | "-" | "." | "n" | "no" | "false" | "nein"
-        | "falsch" | "non" | "faux" => Mark::No,
+        _ if number == Some(1.0) => Mark::Yes,
+        _ if number == Some(0.0) => Mark::No,
+        "x" | "×" | "✓" | "✔" | "+" | "y" | "yes" | "true" | "ja" | "wahr" | "oui" | "vrai" => {
+            Mark::Yes
+        }
+        "-" | "." | "n" | "no" | "false" | "nein" | "falsch" | "non" | "faux" => Mark::No,
         "" => Mark::Blank,
-        "?" | "na" | "n/a" | "#n/a" => Mark::Unknown,
+        "?" | "na" | "nan" | "n/a" | "#n/a" => Mark::Unknown,
         _ => return None,
     })
 }
@@ -126,6 +129,16 @@ fn table(
     let named = headings.as_ref().is_some_and(|headings| headings[0].is_empty())
         || !first.is_marks()
             && (layout == Some(Layout::Cross) || first.values.len() * 4 >= rows * 3);
+    if named
+        && rows > 1
+        && ["total", "totals", "sum", "summe"]
+            .contains(&first.value(rows - 1).to_lowercase().as_str())
+    {
+        return Err(TableError::at(
+            sheet.lines[rows - 1],
+            "this looks like a row of totals. Delete it, or rename it if it is an object",
+        ));
+    }
     let fields = &sheet.fields[usize::from(named)..];
     let heading = |index: usize| {
         headings
