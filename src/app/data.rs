@@ -12,6 +12,7 @@ use super::{App, Error, Preset};
 use crate::analysis::Selection;
 use crate::explore::Exploration;
 use crate::model::{Attribute, ItemId, Scope, Snapshot, split_list};
+use crate::source::dump::Import;
 use crate::source::sparql::{Kind, Remote, Request};
 use crate::source::table::{self, Layout};
 
@@ -53,7 +54,7 @@ pub struct Target {
     /// Limit --expand to these kinds
     #[cfg_attr(feature = "cli", arg(long, value_delimiter = ',', requires = "expand"))]
     pub kinds: Vec<Kind>,
-    /// Fetch a uniform sample of N items; by default 5,000 if the scope has over 20,000
+    /// Take a uniform sample of N items. A fetch takes 5,000 if the scope has over 20,000
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub sample: Option<usize>,
     /// The seed of the sample
@@ -228,6 +229,43 @@ impl App {
             ));
         }
         Ok((Data::Snapshot(narrowed), Selection { named, top }))
+    }
+
+    /// Reads dumps into a snapshot of the target. It sends nothing, so it takes ids only.
+    pub fn import(
+        &self,
+        paths: &[PathBuf],
+        target: &Target,
+        skip_bad_lines: bool,
+    ) -> Result<Snapshot, Error> {
+        if !target.expand.is_empty() || target.pattern.is_some() || target.top.is_some() {
+            return usage(
+                "--expand, --pattern and --top do not apply to a dump. Name richer attributes in --attributes",
+            );
+        }
+        let no_id = |name: &str| {
+            Error::Usage(format!(
+                "{name:?} is not an id, and a dump cannot be searched by name. Give the id"
+            ))
+        };
+        let (scope, attributes) = target.resolve(
+            |name| ItemId::parse(name).ok_or_else(|| no_id(name)),
+            |name| Attribute::parse(name).ok_or_else(|| no_id(name)),
+        )?;
+        let (language, wikibase) = (self.language()?, self.endpoint()?.wikibase);
+        let import = Import {
+            scope,
+            attributes,
+            sample: target.sample,
+            seed: target.seed,
+            language,
+            wikibase,
+            skip_bad_lines,
+        };
+        let frontend = std::sync::Arc::clone(&self.frontend);
+        let result = import.run(paths, std::sync::Arc::new(move |event| frontend.tell(event)));
+        self.frontend.settle();
+        Ok(result?)
     }
 
     fn request(&self, target: &Target) -> Result<(Remote, Request), Error> {

@@ -20,6 +20,9 @@ pub enum Error {
     /// The endpoint failed.
     #[error(transparent)]
     Endpoint(#[from] sparql::Error),
+    /// A dump cannot be read.
+    #[error(transparent)]
+    Dump(#[from] crate::source::dump::Error),
     /// The exploration refused.
     #[error(transparent)]
     Explore(#[from] crate::explore::Error),

@@ -22,7 +22,8 @@ pub use session::Session;
 pub use start::Start;
 pub use whole::Missing;
 
-use crate::source::sparql::{Candidate, Event};
+use crate::source::Event;
+use crate::source::sparql::Candidate;
 
 /// How the library speaks to whoever is using it. The defaults suit a script.
 pub trait Frontend: Send + Sync {

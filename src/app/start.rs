@@ -122,6 +122,8 @@ impl App {
             })?,
             _ => split(self.load(path, target)?),
         };
+        // The slice is cut out once, and then serves both the choice of attributes and the file.
+        let snapshot = snapshot.detached()?;
         let settings = Settings {
             attributes: choose_attributes(&snapshot, &selection, USUAL_ATTRIBUTES)?,
             named: selection.named,

@@ -11,7 +11,8 @@ use crate::analysis::{Evidence, Example, Examples, RuleSet, Worklist};
 use crate::explore::{Exploration, Guest, Refresh};
 use crate::model::{ItemId, Provenance, Rule, Snapshot, SnapshotError, View};
 use crate::report::words::{self, number};
-use crate::source::sparql::{self, Event, Remote};
+use crate::source::Event;
+use crate::source::sparql::{self, Remote};
 
 /// After this many timeouts in a row, the scope is too large to count.
 pub(super) const GIVE_UP: usize = 3;

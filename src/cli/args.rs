@@ -56,6 +56,24 @@ pub enum Command {
         #[command(flatten)]
         target: Target,
     },
+    /// Make a snapshot from dumps or item lists
+    #[command(after_help = "Examples:
+  implicata import latest-all.json.gz -o wikidata.snapshot
+  implicata import latest-truthy.nt.bz2 --class Q5 --attributes P19:Q515 -o people.snapshot
+  cat entities.ndjson | implicata import - -o some.snapshot")]
+    Import {
+        /// JSON, N-Triples, Turtle or item lists, packed or not; a directory of them; or - for standard input
+        #[arg(required = true, value_name = "DUMP")]
+        dumps: Vec<PathBuf>,
+        /// The snapshot file to write
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+        /// Skip lines that cannot be read, and record how many. Lost items can make false rules look true
+        #[arg(long)]
+        skip_bad_lines: bool,
+        #[command(flatten)]
+        target: Target,
+    },
     /// Show what DATA holds and where it came from
     #[command(after_help = "Examples:
   implicata info sample

@@ -43,9 +43,11 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
         }
         Command::Fetch { output, target, .. } => {
             let destination = Destination::new(output.as_deref(), target.items.as_deref())?;
-            let (data, _) = app.load(None, &target)?;
-            destination.write(|out| Ok(out.write_all(&data.snapshot().to_bytes()?)?))?;
-            Words(data.snapshot()).provenance().iter().for_each(|line| console.say(line));
+            save(app.load(None, &target)?.0.snapshot(), &destination, console)?;
+        }
+        Command::Import { dumps, output, skip_bad_lines, target } => {
+            let destination = Destination::new(Some(&output), dumps.iter().chain(&target.items))?;
+            save(&app.import(&dumps, &target, skip_bad_lines)?, &destination, console)?;
         }
         Command::Export { data, output, format, target } => {
             let destination = Destination::new(output.as_deref(), Some(&data))?;
@@ -157,6 +159,12 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn save(snapshot: &Snapshot, destination: &Destination, console: &Console) -> Result<()> {
+    destination.write(|out| Ok(out.write_all(&snapshot.to_bytes()?)?))?;
+    Words(snapshot).provenance().iter().for_each(|line| console.say(line));
+    Ok(())
 }
 
 fn mine(

@@ -7,7 +7,8 @@ use std::time::Duration;
 use implicata::app::Frontend;
 use implicata::fca::Budget;
 use implicata::report::words::{counted, hanging};
-use implicata::source::sparql::{Candidate, Event};
+use implicata::source::Event;
+use implicata::source::sparql::Candidate;
 use indicatif::{ProgressBar, ProgressStyle};
 
 pub struct Console {
@@ -99,6 +100,16 @@ impl Frontend for Console {
             Event::Stage(name, None) => _ = self.start(name, None, "{spinner} {msg} {elapsed}"),
             Event::Stage(name, total) => {
                 _ = self.start(name, total, "{msg:>16} {wide_bar} {human_pos}/{human_len} {eta}")
+            }
+            Event::Bytes(None) => {
+                _ = self.start("", None, "{spinner} {bytes} {bytes_per_sec} {elapsed}")
+            }
+            Event::Bytes(total) => {
+                _ = self.start(
+                    "",
+                    total,
+                    "{wide_bar} {bytes}/{total_bytes} {bytes_per_sec}, {eta} left",
+                )
             }
             Event::Advance(units) => self.bar().iter().for_each(|bar| bar.inc(units)),
             Event::Notice(text) => self.say(&text),

@@ -13,12 +13,14 @@ use super::console::{Console, width};
 pub struct Destination(Option<OutputFile>);
 
 impl Destination {
-    /// Checks the path before any work is done. It may not be the command's own `input`.
-    pub fn new(path: Option<&Path>, input: Option<&Path>) -> Result<Self> {
+    /// Checks the path before any work is done. It may not be one of the command's own `inputs`.
+    pub fn new(path: Option<&Path>, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<Self> {
         let Some(path) = path.filter(|&path| path != Path::new("-")) else { return Ok(Self(None)) };
         let file = OutputFile::replacing(path)?;
         if path.is_file()
-            && input.is_some_and(|input| input.canonicalize().ok() == path.canonicalize().ok())
+            && inputs
+                .into_iter()
+                .any(|input| input.as_ref().canonicalize().ok() == path.canonicalize().ok())
         {
             bail!("{} is the input. Choose another path for the output", path.display());
         }

@@ -84,8 +84,9 @@ impl Exploration {
         settings: Settings,
         file: &OutputFile,
     ) -> Result<Self, Error> {
-        let bytes = snapshot.to_bytes()?;
-        let mut exploration = Self::new(&Snapshot::from_bytes(bytes.clone())?, settings.clone())?;
+        let snapshot = snapshot.detached()?;
+        let (bytes, mut exploration) =
+            (snapshot.to_bytes()?, Self::new(&snapshot, settings.clone())?);
         exploration.store =
             Some(Store::create(file, &[Record::data(bytes, None), Record::Settings(settings)])?);
         Ok(exploration)

@@ -103,6 +103,11 @@ impl Attribute {
         }
     }
 
+    /// The attribute, and the plain property that it needs, if any.
+    pub(crate) fn with_property(&self) -> impl Iterator<Item = Self> + use<> {
+        self.implied().into_iter().take(1).chain([self.clone()])
+    }
+
     /// The attribute in words, given the label of each id.
     pub fn describe(&self, label: impl Fn(String) -> String) -> String {
         let (p, q) = (|p: &PropertyId| label(p.to_string()), |q: &ItemId| label(q.to_string()));

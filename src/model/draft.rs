@@ -16,6 +16,21 @@ pub struct Column {
     pub no_value: RoaringBitmap,
 }
 
+impl Column {
+    /// Adds the items of `other`.
+    pub fn merge(&mut self, other: Self) {
+        self.has |= other.has;
+        self.no_value |= other.no_value;
+    }
+}
+
+/// Keys in any order as a set. Sorting them first is far quicker than inserting each.
+pub(crate) fn bitmap(mut keys: Vec<u32>) -> RoaringBitmap {
+    keys.sort_unstable();
+    keys.dedup();
+    RoaringBitmap::from_sorted_iter(keys).expect("the keys are sorted")
+}
+
 /// What a source collects. An item's key is its Q-number, or its row number if there are `names`.
 #[derive(Clone, Debug)]
 pub struct Draft {
@@ -66,32 +81,50 @@ impl Draft {
         )
     }
 
-    /// Encodes the draft.
-    pub fn finish(self) -> Snapshot {
+    /// Encodes the draft. Labels of items outside it serve as `terms`, or are dropped.
+    pub fn finish(mut self) -> Snapshot {
+        let (_, mentioned) = self.mentioned();
         let mut writer = Writer::new();
+        let items = writer.bitmap(self.items.clone());
         let mut columns = Vec::new();
         for (id, Column { mut has, mut no_value }) in self.columns {
             has &= &self.items;
             no_value &= &self.items;
             no_value -= &has;
+            writer.hash(format!("{id} {}", no_value.len()).as_bytes());
             let no_value = (!no_value.is_empty()).then(|| writer.bitmap(no_value));
             columns.push(ColumnEntry { id, items: has.len(), has: writer.bitmap(has), no_value });
         }
+        let mut mentioned = mentioned.into_iter().filter(|_| self.names.is_none()).peekable();
+        let labels = self.labels.write(&mut writer, |key, label| {
+            while let Some(item) = mentioned.next_if(|item| item.0 <= key) {
+                self.terms.extend((item.0 == key).then(|| (item.to_string(), label.to_owned())));
+            }
+            self.items.contains(key)
+        });
+        let names = self.names.map(|names| names.write(&mut writer, |_, _| true));
+        let content = writer.digest();
         let hierarchy = self.hierarchy.map(|mut pairs| {
             pairs.sort_unstable();
             pairs.dedup();
-            writer.section(&compress(&pack(pairs.iter().flat_map(|(class, sub)| [class.0, sub.0]))))
+            writer.packed(
+                &compress(&pack(pairs.iter().flat_map(|(class, sub)| [class.0, sub.0]))),
+                &[],
+            )
         });
+        let identifiers = self.identifiers.into_iter().collect();
+        let Self { provenance, terms, constraints, .. } = self;
         let header = Header {
-            provenance: self.provenance,
-            items: writer.bitmap(self.items.clone()),
+            provenance,
+            content,
+            items,
             columns,
-            labels: self.labels.write(&mut writer),
-            names: self.names.map(|names| names.write(&mut writer)),
-            terms: self.terms,
-            identifiers: self.identifiers.into_iter().collect(),
+            labels,
+            names,
+            terms,
+            identifiers,
             hierarchy,
-            constraints: self.constraints,
+            constraints,
         };
         Snapshot::assemble(writer.finish(&header).into(), header, self.items)
     }

@@ -7,6 +7,8 @@ use std::collections::BTreeMap;
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 
+use xxhash_rust::xxh3::Xxh3;
+
 use super::{Attribute, Constraint, PropertyId, Provenance};
 
 pub(super) const MAGIC: &[u8] = b"implicata snapshot ";
@@ -44,6 +46,8 @@ impl Section {
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Header {
     pub provenance: Provenance,
+    /// The hash of the items, cells and item labels.
+    pub content: String,
     pub items: Section,
     pub columns: Vec<ColumnEntry>,
     /// Blocks of item labels, each with its first key.
@@ -85,36 +89,54 @@ impl Header {
     }
 }
 
-/// Lays out a snapshot file in memory.
-pub(super) struct Writer(Vec<u8>);
+/// Lays out a snapshot file in memory, hashing its content on the way.
+pub(super) struct Writer {
+    bytes: Vec<u8>,
+    content: Xxh3,
+}
 
 impl Writer {
     pub fn new() -> Self {
-        Self([MAGIC, format!("{VERSION}\n").as_bytes()].concat())
+        Self { bytes: [MAGIC, format!("{VERSION}\n").as_bytes()].concat(), content: Xxh3::new() }
     }
 
-    fn close(&self, start: usize) -> Section {
-        Section(start, self.0.len() - start, crc32fast::hash(&self.0[start..]))
+    #[cfg(test)]
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
     }
 
-    pub fn section(&mut self, bytes: &[u8]) -> Section {
-        self.0.extend_from_slice(bytes);
-        self.close(self.0.len() - bytes.len())
+    /// Makes `content` part of the hash.
+    pub fn hash(&mut self, content: &[u8]) {
+        self.content.update(&(content.len() as u64).to_le_bytes());
+        self.content.update(content);
+    }
+
+    pub fn digest(&self) -> String {
+        format!("{:032x}", self.content.digest128())
+    }
+
+    /// Stores `packed`. The hash takes what it unpacks to, so that no compressor affects it.
+    pub fn packed(&mut self, packed: &[u8], plain: &[u8]) -> Section {
+        self.hash(plain);
+        self.bytes.extend_from_slice(packed);
+        Section(self.bytes.len() - packed.len(), packed.len(), crc32fast::hash(packed))
     }
 
     pub fn bitmap(&mut self, mut bitmap: RoaringBitmap) -> Section {
-        let start = self.0.len();
+        // Starting from one form makes equal sets equal bytes.
+        bitmap.remove_run_compression();
         bitmap.optimize();
-        bitmap.serialize_into(&mut self.0).expect("writing to memory succeeds");
-        self.close(start)
+        let mut bytes = Vec::with_capacity(bitmap.serialized_size());
+        bitmap.serialize_into(&mut bytes).expect("writing to memory succeeds");
+        self.packed(&bytes, &bytes)
     }
 
     pub fn finish(mut self, header: &Header) -> Vec<u8> {
         let json = serde_json::to_vec(header).expect("a header is plain data");
-        let Section(offset, _, crc) = self.section(&json);
-        self.0.extend((offset as u64).to_le_bytes());
-        self.0.extend(crc.to_le_bytes());
-        self.0
+        let Section(offset, _, crc) = self.packed(&json, &[]);
+        self.bytes.extend((offset as u64).to_le_bytes());
+        self.bytes.extend(crc.to_le_bytes());
+        self.bytes
     }
 }
 

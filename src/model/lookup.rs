@@ -1,7 +1,5 @@
 //! From what people type to what a snapshot holds: attributes, items, classes and scopes.
 
-use std::collections::BTreeSet;
-
 use roaring::RoaringBitmap;
 
 use super::{
@@ -104,7 +102,7 @@ impl Snapshot {
         }
         let wanted = name.trim().to_lowercase();
         let found = self.search(|text| text.to_lowercase() == wanted)?;
-        let found = found.iter().map(|(key, _)| Ok((key, self.item(key)?.id)));
+        let found = found.into_iter().take(10).map(|key| Ok((key, self.item(key)?.id)));
         let found = found.collect::<Result<_, SnapshotError>>()?;
         Ok(single(name, found, |(_, id)| id.clone())?.ok_or_else(unknown)?.0)
     }
@@ -179,23 +177,23 @@ impl Snapshot {
             );
             Vec::new()
         });
-        let below = subclasses(&hierarchy, classes);
+        let below = reachable(&hierarchy, classes);
         let mut instances = RoaringBitmap::new();
-        for id in types.into_iter().filter(|id| id.item().is_some_and(|q| below.contains(&q))) {
+        for id in types.into_iter().filter(|id| id.item().is_some_and(|q| below.contains(q.0))) {
             instances |= self.column(id)?.has;
         }
         Ok(instances)
     }
 }
 
-/// `classes` and everything below them, given sorted pairs of a class and a direct subclass.
-pub(crate) fn subclasses(hierarchy: &[(ItemId, ItemId)], classes: &[ItemId]) -> BTreeSet<ItemId> {
-    let mut found: BTreeSet<_> = classes.iter().copied().collect();
+/// `classes` and everything that sorted `pairs` lead to from them.
+pub(crate) fn reachable(pairs: &[(ItemId, ItemId)], classes: &[ItemId]) -> RoaringBitmap {
+    let mut found: RoaringBitmap = classes.iter().map(|class| class.0).collect();
     let mut pending = classes.to_vec();
     while let Some(class) = pending.pop() {
-        let start = hierarchy.partition_point(|pair| pair.0 < class);
-        let direct = hierarchy[start..].iter().take_while(|pair| pair.0 == class);
-        pending.extend(direct.map(|pair| pair.1).filter(|&sub| found.insert(sub)));
+        let start = pairs.partition_point(|pair| pair.0 < class);
+        let direct = pairs[start..].iter().take_while(|pair| pair.0 == class);
+        pending.extend(direct.map(|pair| pair.1).filter(|next| found.insert(next.0)));
     }
     found
 }

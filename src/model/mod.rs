@@ -18,11 +18,13 @@ mod texts;
 mod view;
 
 pub use attribute::Attribute;
+pub(crate) use draft::bitmap;
 pub use draft::{Column, Draft};
 pub use format::SnapshotError;
 pub use ids::{ItemId, PropertyId, Wikibase};
 pub(crate) use lines::lines;
 pub use lookup::LookupError;
+pub(crate) use lookup::reachable;
 pub use output::{EXPLORATION_MAGIC, OutputError, OutputFile};
 pub use provenance::{Population, Provenance, Sampling, Source, SourceFile, draw_sample};
 pub use rule::{Constraint, Rule, RuleError, RuleId, split_list};

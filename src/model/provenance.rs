@@ -67,6 +67,13 @@ pub enum Source {
         /// The file.
         file: SourceFile,
     },
+    /// Dumps, or item lists read as dumps.
+    Dump {
+        /// The files, in the order given.
+        files: Vec<SourceFile>,
+        /// How many bad lines were skipped.
+        skipped: u64,
+    },
     /// Nothing: the expert supplies every object.
     Blank,
 }
@@ -102,6 +109,8 @@ pub enum Sampling {
         /// The size of the scope.
         population: Population,
     },
+    /// Those that could be read from a damaged dump. Not uniform.
+    Partial,
     /// Whichever items the endpoint returned first. Not uniform.
     Arbitrary {
         /// The seed that chose among them.

@@ -51,6 +51,21 @@ pub struct Constraint {
 }
 
 impl Constraint {
+    /// Constraints from rows of property, required property and perhaps an exception.
+    pub(crate) fn gather(
+        rows: impl Iterator<Item = (PropertyId, PropertyId, Option<ItemId>)>,
+    ) -> Vec<Self> {
+        let rows = Vec::from_iter(rows.collect::<std::collections::BTreeSet<_>>());
+        let constraints = rows.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
+        constraints
+            .map(|rows| Self {
+                property: rows[0].0,
+                requires: rows[0].1,
+                exceptions: rows.iter().filter_map(|row| row.2).collect(),
+            })
+            .collect()
+    }
+
     /// The constraint as a rule.
     pub fn rule(&self) -> Rule {
         Rule::new(

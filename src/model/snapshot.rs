@@ -10,6 +10,7 @@ use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 
 use super::format::{ColumnEntry, Header, MAGIC, decompress, unpack};
+use super::lookup::reachable;
 use super::texts::StoredTexts;
 use super::{
     Attribute, Column, Constraint, Draft, ItemId, PropertyId, Provenance, SnapshotError, Texts,
@@ -90,10 +91,15 @@ impl Snapshot {
         Self { file: Arc::new(file), narrowed: None }
     }
 
+    /// The same data in a file of its own, without the items that narrowing left out.
+    pub fn detached(&self) -> Result<Self, SnapshotError> {
+        if self.narrowed.is_some() { Ok(self.to_draft()?.finish()) } else { Ok(self.clone()) }
+    }
+
     /// The bytes of a snapshot file that holds just these items, all of them verified.
     pub fn to_bytes(&self) -> Result<Bytes, SnapshotError> {
         if self.narrowed.is_some() {
-            return Ok(self.to_draft()?.finish().file.bytes.clone());
+            return Ok(self.detached()?.file.bytes.clone());
         }
         let File { bytes, header, .. } = &*self.file;
         let columns = header.columns.iter().flat_map(|c| [Some(c.has), c.no_value]).flatten();
@@ -108,7 +114,25 @@ impl Snapshot {
         let read = |entry: &ColumnEntry| Ok((entry.id.clone(), self.read(entry)?));
         let mut columns = header.columns.par_iter().map(read).collect::<Result<Vec<_>, _>>()?;
         columns.retain(|(id, column)| !(self.is_type(id) && column.has.is_empty()));
-        let own = |texts: &StoredTexts| texts.filter(bytes, |key, _| self.items().contains(key));
+        let own = |texts: &StoredTexts| {
+            let mut own = Texts::default();
+            texts
+                .scan(bytes, |key, _| self.items().contains(key), |key, text| own.push(key, text))
+                .map(|()| own)
+        };
+        // Only the classes above these items' types can narrow them further.
+        let types: Vec<_> = columns
+            .iter()
+            .filter(|(id, _)| self.is_type(id))
+            .filter_map(|(id, _)| id.item())
+            .collect();
+        let hierarchy = self.hierarchy()?.map(|mut pairs| {
+            let mut upwards: Vec<_> = pairs.iter().map(|&(class, sub)| (sub, class)).collect();
+            upwards.par_sort_unstable();
+            let above = reachable(&upwards, &types);
+            pairs.retain(|(_, sub)| above.contains(sub.0));
+            pairs
+        });
         let mut draft = Draft {
             provenance: self.provenance().clone(),
             items: self.items().clone(),
@@ -117,14 +141,14 @@ impl Snapshot {
             names: names.as_ref().map(own).transpose()?,
             terms: BTreeMap::new(),
             identifiers: header.identifiers.iter().copied().collect(),
-            hierarchy: self.hierarchy()?,
+            hierarchy,
             constraints: header.constraints.clone(),
         };
         let (properties, items) = draft.mentioned();
         let ids =
             properties.iter().map(|p| p.to_string()).chain(items.iter().map(|q| q.to_string()));
         draft.terms =
-            ids.filter_map(|id| Some((id.clone(), header.terms.get(&id)?.clone()))).collect();
+            ids.map(|id| (id.clone(), self.term(id))).filter(|(id, label)| id != label).collect();
         Ok(draft)
     }
 
@@ -137,6 +161,11 @@ impl Snapshot {
     /// Where the data came from.
     pub fn provenance(&self) -> &Provenance {
         self.narrowed.as_ref().map_or(&self.file.header.provenance, |narrowed| &narrowed.1)
+    }
+
+    /// A hash of the items, cells and item labels, whatever their source. None once narrowed.
+    pub fn content_hash(&self) -> Option<&str> {
+        self.narrowed.is_none().then_some(&self.file.header.content)
     }
 
     /// The keys of the items.
@@ -226,8 +255,15 @@ impl Snapshot {
             None => ItemId::from_id(id).map(|item| item.0),
             Some(names) => {
                 let keys = self.file.keys.get_or_init(|| {
-                    let all = names.filter(&self.file.bytes, |_, _| true).ok()?;
-                    Some(all.iter().map(|(key, name)| (name.to_owned(), key)).collect())
+                    let mut keys = HashMap::new();
+                    names
+                        .scan(
+                            &self.file.bytes,
+                            |_, _| true,
+                            |key, name| _ = keys.insert(name.to_owned(), key),
+                        )
+                        .ok()
+                        .map(|()| keys)
                 });
                 keys.as_ref().ok_or(SnapshotError::Damaged)?.get(id).copied()
             }
@@ -244,14 +280,33 @@ impl Snapshot {
     pub(super) fn search(
         &self,
         test: impl Fn(&str) -> bool + Sync,
-    ) -> Result<Texts, SnapshotError> {
+    ) -> Result<Vec<u32>, SnapshotError> {
         let texts = self.file.names.as_ref().unwrap_or(&self.file.labels);
-        texts.filter(&self.file.bytes, |key, text| test(text) && self.items().contains(key))
+        let mut keys = Vec::new();
+        texts
+            .scan(
+                &self.file.bytes,
+                |key, text| test(text) && self.items().contains(key),
+                |key, _| keys.push(key),
+            )
+            .map(|()| keys)
     }
 
     /// The label of an id that attributes or the scope mention, or failing that the id.
     pub fn term(&self, id: String) -> String {
-        self.file.header.terms.get(&id).cloned().unwrap_or(id)
+        let File { bytes, header, labels, .. } = &*self.file;
+        let as_item = || {
+            labels
+                .get(
+                    bytes,
+                    ItemId::from_id(&id)
+                        .filter(|_| self.narrowed.is_some() && self.holds_entities())?
+                        .0,
+                )
+                .ok()?
+                .map(str::to_owned)
+        };
+        header.terms.get(&id).cloned().or_else(as_item).unwrap_or(id)
     }
 
     pub(super) fn terms(&self) -> &BTreeMap<String, String> {

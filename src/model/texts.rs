@@ -1,5 +1,7 @@
 //! A text for each item key, stored in compressed blocks so that a lookup reads one block.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
@@ -7,55 +9,46 @@ use rayon::prelude::*;
 use super::SnapshotError;
 use super::format::{Section, Writer, compress, decompress, pack, unpack};
 
+/// Texts in a block.
 const BLOCK: usize = 2048;
+/// Bytes of text that are kept uncompressed while collecting.
+const LOOSE: usize = if cfg!(test) { 1000 } else { 16 << 20 };
 
-/// Labels or names being collected, in any order. The last text for a key wins.
+/// Keys with their texts, side by side.
 #[derive(Clone, Debug, Default)]
-pub struct Texts {
-    /// Key, length and start.
-    entries: Vec<(u32, u32, usize)>,
-    arena: String,
-}
-
-impl Texts {
-    /// Sets the text of `key`.
-    pub fn push(&mut self, key: u32, text: &str) {
-        self.entries.push((key, text.len() as u32, self.arena.len()));
-        self.arena.push_str(text);
-    }
-
-    /// A block is a count, each key's distance from the one before, the lengths, and the texts.
-    pub(super) fn write(mut self, writer: &mut Writer) -> Vec<(u32, Section)> {
-        self.entries.sort_unstable_by_key(|&(key, _, start)| (key, std::cmp::Reverse(start)));
-        self.entries.dedup_by_key(|entry| entry.0);
-        let encode = |entries: &[(u32, u32, usize)]| {
-            let steps = entries.iter().scan(0, |last, e| Some(e.0 - std::mem::replace(last, e.0)));
-            let lengths = entries.iter().map(|entry| entry.1);
-            let mut bytes = pack([entries.len() as u32].into_iter().chain(steps).chain(lengths));
-            for &(_, length, start) in entries {
-                bytes.extend_from_slice(&self.arena.as_bytes()[start..][..length as usize]);
-            }
-            (entries[0].0, compress(&bytes))
-        };
-        let blocks: Vec<_> = self.entries.par_chunks(BLOCK).map(encode).collect();
-        blocks.into_iter().map(|(first, bytes)| (first, writer.section(&bytes))).collect()
-    }
-}
-
-/// Stored texts. Blocks are decoded on first use and then kept.
-#[derive(Debug)]
-pub(super) struct StoredTexts(Vec<(u32, Section, OnceLock<Option<Block>>)>);
-
-#[derive(Debug)]
 struct Block {
     keys: Vec<u32>,
-    bounds: Vec<usize>,
+    ends: Vec<usize>,
     text: String,
 }
 
 impl Block {
-    fn decode(file: &[u8], section: Section) -> Option<Self> {
-        let bytes = decompress(section.read(file).ok()?).ok()?;
+    fn push(&mut self, key: u32, parts: &[&str]) {
+        self.text.extend(parts.iter().copied());
+        self.keys.push(key);
+        self.ends.push(self.text.len());
+    }
+
+    fn text(&self, index: usize) -> &str {
+        &self.text[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
+    }
+
+    fn iter(&self) -> impl Iterator<Item = (u32, &str)> {
+        self.keys.iter().enumerate().map(|(index, &key)| (key, self.text(index)))
+    }
+
+    /// A count, each key's distance from the one before, the lengths, and the texts.
+    fn encode<'a>(entries: impl ExactSizeIterator<Item = (u32, &'a str)> + Clone) -> Vec<u8> {
+        let steps =
+            entries.clone().scan(0, |last, (key, _)| Some(key - std::mem::replace(last, key)));
+        let lengths = entries.clone().map(|(_, text)| text.len() as u32);
+        let mut bytes = pack([entries.len() as u32].into_iter().chain(steps).chain(lengths));
+        entries.for_each(|(_, text)| bytes.extend_from_slice(text.as_bytes()));
+        bytes
+    }
+
+    fn decode(packed: &[u8]) -> Option<Self> {
+        let bytes = decompress(packed).ok()?;
         let count = unpack(&bytes).next()? as usize;
         let (steps, rest) = bytes[4..].split_at_checked(count.checked_mul(4)?)?;
         let (lengths, text) = rest.split_at_checked(count * 4)?;
@@ -65,16 +58,141 @@ impl Block {
                 Some(*sum)
             })
         };
-        let bounds: Vec<_> = [0].into_iter().chain(sums(lengths)).map(|end| end as usize).collect();
-        let text = String::from_utf8(text.to_vec()).ok()?;
-        let sound = bounds.is_sorted() && bounds.iter().all(|&at| text.is_char_boundary(at));
-        sound.then(|| Self { keys: sums(steps).collect(), bounds, text })
+        let ends: Vec<_> = sums(lengths).map(|end| end as usize).collect();
+        let text = simdutf8::basic::from_utf8(text).ok()?.to_owned();
+        let sound = ends.is_sorted() && ends.iter().all(|&at| text.is_char_boundary(at));
+        sound.then(|| Self { keys: sums(steps).collect(), ends, text })
     }
 
-    fn text(&self, index: usize) -> &str {
-        &self.text[self.bounds[index]..self.bounds[index + 1]]
+    /// The positions of the entries by key, with only the greatest text of each.
+    fn order(&self) -> Vec<usize> {
+        let mut order: Vec<_> = (0..self.keys.len()).collect();
+        order.sort_unstable_by(|&a, &b| {
+            self.keys[a].cmp(&self.keys[b]).then_with(|| self.text(b).cmp(self.text(a)))
+        });
+        order.dedup_by_key(|index| self.keys[*index]);
+        order
     }
 }
+
+/// Labels or names being collected, in any order.
+///
+/// Of several texts for a key, the one of highest rank wins, then the greatest. So the result does
+/// not depend on the order.
+#[derive(Clone, Debug, Default)]
+pub struct Texts {
+    /// Each text starts with its rank.
+    loose: Block,
+    /// Earlier stretches, each sorted and compressed. All of Wikidata's labels would not fit else.
+    runs: Vec<Vec<Vec<u8>>>,
+}
+
+impl Texts {
+    /// Offers a text for `key`.
+    pub fn push(&mut self, key: u32, text: &str) {
+        self.push_ranked(key, 0, text);
+    }
+
+    /// Offers a text with a rank below 128.
+    pub fn push_ranked(&mut self, key: u32, rank: u8, text: &str) {
+        self.loose.push(key, &[char::from(rank & 127).encode_utf8(&mut [0]), text]);
+        if self.loose.text.len() > LOOSE {
+            self.pack_loose();
+        }
+    }
+
+    /// Takes over the texts of `other`.
+    pub fn append(&mut self, other: &mut Self) {
+        let loose = std::mem::take(&mut other.loose);
+        loose.iter().for_each(|(key, text)| self.push_ranked(key, text.as_bytes()[0], &text[1..]));
+        self.runs.append(&mut other.runs);
+    }
+
+    fn pack_loose(&mut self) {
+        let loose = std::mem::take(&mut self.loose);
+        let pack = |indices: &[usize]| {
+            compress(&Block::encode(indices.iter().map(|&i| (loose.keys[i], loose.text(i)))))
+        };
+        self.runs.push(loose.order().chunks(BLOCK).map(pack).collect());
+    }
+
+    /// Visits each key's winning text, by ascending key.
+    pub(crate) fn for_each(mut self, mut visit: impl FnMut(u32, &str)) {
+        if self.runs.is_empty() {
+            return self
+                .loose
+                .order()
+                .into_iter()
+                .for_each(|i| visit(self.loose.keys[i], &self.loose.text(i)[1..]));
+        }
+        self.pack_loose();
+        let unpacked = |packed: Vec<u8>| Block::decode(&packed).expect("it was encoded just now");
+        let mut runs: Vec<_> =
+            self.runs.into_iter().map(|run| run.into_iter().map(unpacked).peekable()).collect();
+        let mut heap = BinaryHeap::new();
+        heap.extend(
+            runs.iter_mut()
+                .enumerate()
+                .filter_map(|(run, blocks)| Some(Reverse((blocks.peek()?.keys[0], run, 0)))),
+        );
+        let mut best = String::new();
+        while let Some(Reverse((key, run, index))) = heap.pop() {
+            let Some(block) = runs[run].peek() else { continue };
+            if block.text(index) > best.as_str() {
+                block.text(index).clone_into(&mut best);
+            }
+            let next = (index + 1) % block.keys.len();
+            if next == 0 {
+                runs[run].next();
+            }
+            heap.extend(runs[run].peek().map(|block| Reverse((block.keys[next], run, next))));
+            if heap.peek().is_none_or(|following| following.0.0 != key) {
+                visit(key, &best[1..]);
+                best.clear();
+            }
+        }
+    }
+
+    /// Writes the texts that `keep` accepts. Returns the blocks, each with its first key.
+    pub(super) fn write(
+        self,
+        writer: &mut Writer,
+        mut keep: impl FnMut(u32, &str) -> bool,
+    ) -> Vec<(u32, Section)> {
+        let (mut sections, mut pending) = (Vec::new(), Block::default());
+        let mut flush = |pending: Block| {
+            let encode = |start: usize| {
+                let bytes = Block::encode(
+                    (start..pending.keys.len().min(start + BLOCK))
+                        .map(|i| (pending.keys[i], pending.text(i))),
+                );
+                (pending.keys[start], compress(&bytes), bytes)
+            };
+            for (first, packed, plain) in (0..pending.keys.len())
+                .into_par_iter()
+                .step_by(BLOCK)
+                .map(encode)
+                .collect::<Vec<_>>()
+            {
+                sections.push((first, writer.packed(&packed, &plain)));
+            }
+        };
+        self.for_each(|key, text| {
+            if keep(key, text) {
+                pending.push(key, &[text]);
+            }
+            if pending.keys.len() == 64 * BLOCK {
+                flush(std::mem::take(&mut pending));
+            }
+        });
+        flush(pending);
+        sections
+    }
+}
+
+/// Stored texts. Blocks are decoded on first use and then kept.
+#[derive(Debug)]
+pub(super) struct StoredTexts(Vec<(u32, Section, OnceLock<Option<Block>>)>);
 
 impl StoredTexts {
     pub fn new(blocks: &[(u32, Section)]) -> Self {
@@ -84,39 +202,56 @@ impl StoredTexts {
     pub fn get(&self, file: &[u8], key: u32) -> Result<Option<&str>, SnapshotError> {
         let after = self.0.partition_point(|block| block.0 <= key);
         let Some((_, section, cell)) = self.0[..after].last() else { return Ok(None) };
-        let block = cell.get_or_init(|| Block::decode(file, *section));
+        let block = cell.get_or_init(|| Block::decode(section.read(file).ok()?));
         let block = block.as_ref().ok_or(SnapshotError::Damaged)?;
         Ok(block.keys.binary_search(&key).ok().map(|index| block.text(index)))
     }
 
-    /// The entries that `keep` accepts. It keeps no block, so it suits any size.
-    pub fn filter(
+    /// Visits the entries that `keep` accepts, by ascending key. It keeps no block, so it suits any size.
+    pub fn scan(
         &self,
         file: &[u8],
         keep: impl Fn(u32, &str) -> bool + Sync,
-    ) -> Result<Texts, SnapshotError> {
-        let scan = |&(_, section, _): &(u32, Section, _)| {
-            let block = Block::decode(file, section).ok_or(SnapshotError::Damaged)?;
-            let mut kept = Texts::default();
-            for (index, &key) in block.keys.iter().enumerate() {
-                if keep(key, block.text(index)) {
-                    kept.push(key, block.text(index));
-                }
-            }
+        mut visit: impl FnMut(u32, &str),
+    ) -> Result<(), SnapshotError> {
+        let filter = |&(_, section, _): &(u32, Section, _)| {
+            let block = Block::decode(section.read(file)?).ok_or(SnapshotError::Damaged)?;
+            let mut kept = Block::default();
+            block
+                .iter()
+                .filter(|&(key, text)| keep(key, text))
+                .for_each(|(key, text)| kept.push(key, &[text]));
             Ok(kept)
         };
-        let mut all = Texts::default();
-        for kept in self.0.par_iter().map(scan).collect::<Result<Vec<_>, _>>()? {
-            kept.iter().for_each(|(key, text)| all.push(key, text));
+        for stretch in self.0.chunks(256) {
+            let kept = stretch.par_iter().map(filter).collect::<Result<Vec<_>, _>>()?;
+            kept.iter().flat_map(Block::iter).for_each(|(key, text)| visit(key, text));
         }
-        Ok(all)
+        Ok(())
     }
 }
 
-impl Texts {
-    /// The keys and texts in the order in which they were pushed.
-    pub fn iter(&self) -> impl Iterator<Item = (u32, &str)> {
-        let entries = self.entries.iter();
-        entries.map(|&(key, length, start)| (key, &self.arena[start..][..length as usize]))
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_best_text_of_each_key_wins_across_runs() {
+        let mut rng = fastrand::Rng::with_seed(11);
+        let (mut texts, mut expected) = (Texts::default(), std::collections::BTreeMap::new());
+        for _ in 0..9000 {
+            let (key, offer) = (rng.u32(..5000), (rng.u8(..3), "é".repeat(rng.usize(..4))));
+            texts.push_ranked(key, offer.0, &offer.1);
+            let best = expected.entry(key).or_insert(offer.clone());
+            *best = offer.max(best.clone());
+        }
+        let mut writer = Writer::new();
+        let stored = StoredTexts::new(&texts.write(&mut writer, |_, _| true));
+        for key in 0..5000 {
+            assert_eq!(
+                stored.get(writer.bytes(), key).unwrap(),
+                expected.get(&key).map(|best| best.1.as_str())
+            );
+        }
     }
 }

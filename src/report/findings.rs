@@ -28,6 +28,8 @@ impl<'a> Report<'a> {
         let attribute = |&(id, items): &(&Attribute, u64)| json!({"id": id, "label": snapshot.label(id), "items": items});
         report.field("attributes", coverage.iter().map(attribute).collect::<Vec<_>>());
         report.field("items", items);
+        report.field("content_hash", snapshot.content_hash());
+        report.notes.extend(snapshot.content_hash().map(|hash| format!("Content hash: {hash}.")));
         report.field("exact", snapshot.provenance().is_whole());
         report.field("answers", exploration.map_or(0, |exploration| exploration.entries().len()));
         if let Some(exploration) = exploration {

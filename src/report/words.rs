@@ -3,7 +3,7 @@
 use crate::analysis::{Evidence, Step};
 use crate::explore::{Action, Completeness, Entry, Motive, Status, Verdict, Witness};
 use crate::fca::Counts;
-use crate::model::{Attribute, Item, Population, Rule, Sampling, Snapshot, Source};
+use crate::model::{Attribute, Item, Population, Rule, Sampling, Snapshot, Source, SourceFile};
 
 /// `text` without anything that a terminal would obey: control and direction characters.
 pub fn inert(text: &str) -> std::borrow::Cow<'_, str> {
@@ -226,6 +226,7 @@ impl Words<'_> {
             Sampling::Arbitrary { .. } => {
                 "Counts are for a sample that is not uniform, and may be biased.".into()
             }
+            Sampling::Partial => "Counts cover only what could be read.".into(),
             _ => "Counts are for the sample; ranges are 95% intervals.".into(),
         }
     }
@@ -237,6 +238,7 @@ impl Words<'_> {
         match &provenance.source {
             Source::Sample => format!("{scope} in the built-in sample"),
             Source::Table { file } => format!("{scope} in {}", file.name),
+            Source::Dump { files, .. } => format!("{scope} in {}", dump(files)),
             _ => scope,
         }
     }
@@ -252,6 +254,7 @@ impl Words<'_> {
         };
         let items = match provenance.sampling {
             Sampling::Whole => count,
+            Sampling::Partial => format!("An incomplete set of {count}"),
             Sampling::Hashed { seed, population } | Sampling::Probed { seed, population } => {
                 format!("A uniform sample (seed {seed}) of {count}{}", out_of(population))
             }
@@ -263,6 +266,7 @@ impl Words<'_> {
             Source::Sample => "from Wikidata: the built-in sample".into(),
             Source::Endpoint { url } => format!("from {url}"),
             Source::Table { file } => format!("from {}", file.name),
+            Source::Dump { files, .. } => format!("from {}", dump(files)),
             Source::Blank => "so far: the expert supplies them".into(),
         };
         let date =
@@ -347,6 +351,13 @@ impl Words<'_> {
         };
         let by: Vec<_> = entry.by.expert.iter().chain(&entry.by.reason).cloned().collect();
         if by.is_empty() { said } else { format!("{said} [{}]", by.join(": ")) }
+    }
+}
+
+fn dump(files: &[SourceFile]) -> String {
+    match files {
+        [first, _, _, _, ..] => format!("{} and {} more files", first.name, files.len() - 1),
+        _ => and(files.iter().map(|file| file.name.clone())),
     }
 }
 

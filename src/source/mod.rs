@@ -1,9 +1,13 @@
 //! Ways to make a snapshot.
 
 mod compression;
+pub mod dump;
+mod progress;
 mod sample;
+mod sites;
 #[cfg(feature = "online")]
 pub mod sparql;
 pub mod table;
 
+pub use progress::Event;
 pub use sample::sample;

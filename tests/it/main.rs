@@ -5,6 +5,7 @@
 mod answers;
 mod commands;
 mod complete;
+mod dumps;
 mod failures;
 mod fetch;
 mod samples;

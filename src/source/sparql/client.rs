@@ -13,7 +13,7 @@ use super::endpoint::public;
 use super::pace::Pace;
 use super::query::{Sparql, fill};
 use super::reply::{self, Failure};
-use super::{DiskCache, Endpoint, Error};
+use super::{DiskCache, Endpoint, Error, Event};
 
 /// Requests in flight at once. The service allows five connections from one address.
 pub(super) const PARALLEL: usize = 3;
@@ -32,17 +32,6 @@ pub enum Freshness {
     Offline,
     /// Ask again for everything.
     Fresh,
-}
-
-/// What a fetch is doing.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Event {
-    /// A stage begins, with this many units of work if known.
-    Stage(&'static str, Option<u64>),
-    /// This many more units are done.
-    Advance(u64),
-    /// It is waiting, or changing plan.
-    Notice(String),
 }
 
 /// How to talk to an endpoint.

@@ -53,13 +53,8 @@ impl Remote {
         &self,
         attributes: impl IntoIterator<Item = &'a Attribute>,
     ) -> Result<Vec<Attribute>, Error> {
-        let richer: BTreeSet<_> = attributes
-            .into_iter()
-            .filter(|attribute| match attribute {
-                Attribute::Value(property, _) => *property != self.endpoint.wikibase.instance_of,
-                other => !matches!(other, Attribute::Property(_)),
-            })
-            .collect();
+        let richer: BTreeSet<_> =
+            attributes.into_iter().filter(|a| !self.endpoint.wikibase.always_records(a)).collect();
         let crosses =
             richer.iter().find(|a| matches!(a, Attribute::ValueClass(..) | Attribute::Incoming(_)));
         if let Some(attribute) = crosses.filter(|_| self.endpoint.graph == Graph::Scholarly) {
@@ -106,9 +101,7 @@ impl Remote {
                 Some((items.len() * richer.len().div_ceil(8)) as u64),
             ));
         }
-        for attribute in
-            attributes.iter().flat_map(|a| a.implied().into_iter().take(1).chain([a.clone()]))
-        {
+        for attribute in attributes.iter().flat_map(Attribute::with_property) {
             columns.entry(attribute).or_default();
         }
         for group in richer.chunks(8) {
@@ -223,24 +216,12 @@ impl Remote {
             return Ok(());
         };
         let (properties, _) = draft.mentioned();
-        let mut constraints = BTreeMap::<_, BTreeSet<_>>::new();
-        for word in &found {
-            let [property, requires, exception] = word.split('/').collect::<Vec<_>>()[..] else {
-                continue;
-            };
-            if let Some(pair) = PropertyId::from_id(property)
-                .filter(|p| properties.contains(p))
-                .zip(PropertyId::from_id(requires))
-            {
-                constraints.entry(pair).or_default().extend(ItemId::from_id(exception));
-            }
-        }
-        let constraint = |((property, requires), items): (_, BTreeSet<_>)| Constraint {
-            property,
-            requires,
-            exceptions: items.into_iter().collect(),
+        let read = |word: &String| {
+            let mut ids = word.split('/');
+            let property = PropertyId::from_id(ids.next()?).filter(|p| properties.contains(p))?;
+            Some((property, PropertyId::from_id(ids.next()?)?, ItemId::from_id(ids.next()?)))
         };
-        draft.constraints = constraints.into_iter().map(constraint).collect();
+        draft.constraints = Constraint::gather(found.iter().filter_map(read));
         Ok(())
     }
 }

@@ -20,8 +20,9 @@ mod sampling;
 mod scope;
 mod search;
 
+use super::Event;
 pub use cache::{CacheUsage, DiskCache};
-pub use client::{Connection, Event, Freshness, Remote};
+pub use client::{Connection, Freshness, Remote};
 pub use endpoint::{Endpoint, Graph};
 pub use error::Error;
 pub use expand::Kind;

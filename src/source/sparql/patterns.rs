@@ -5,6 +5,7 @@ use std::cell::Cell;
 use super::Error;
 use super::query::{Sparql, fill};
 use crate::model::{Attribute, ItemId, PropertyId, Rule, Wikibase};
+use crate::source::sites::site_url;
 
 /// Builds the patterns of one query, each with variables of its own.
 pub(super) struct Patterns<'a> {
@@ -82,15 +83,10 @@ impl<'a> Patterns<'a> {
                 class = *class,
             ),
             Attribute::Sitelink(site) => {
-                let unknown = || {
-                    Error::Invalid(format!(
-                        "{site:?} is no Wikimedia site. Give an id such as enwiki or commonswiki"
-                    ))
-                };
                 fill!(
                     "patterns/sitelink",
                     v = v,
-                    site = Sparql::iri(&site_url(site).ok_or_else(unknown)?)?
+                    site = Sparql::iri(&site_url(site).map_err(Error::Invalid)?)?
                 )
             }
             Attribute::Label(code) => fill!("patterns/label", v = v, language = Sparql::text(code)),
@@ -152,30 +148,4 @@ impl<'a> Patterns<'a> {
             fill!("patterns/minus", pattern = Sparql::all(settled)),
         ]))
     }
-}
-
-/// The address by which RDF names a Wikimedia site.
-fn site_url(site: &str) -> Option<String> {
-    const FAMILIES: [&str; 7] = [
-        "wikisource",
-        "wikiquote",
-        "wikivoyage",
-        "wikibooks",
-        "wikinews",
-        "wikiversity",
-        "wiktionary",
-    ];
-    let host = match site.strip_suffix("wiki") {
-        Some(name @ ("commons" | "species" | "meta" | "outreach" | "wikimania" | "foundation")) => {
-            format!("{name}.wikimedia")
-        }
-        Some(name @ ("wikidata" | "mediawiki" | "wikifunctions")) => format!("www.{name}"),
-        Some("sources") => "wikisource".into(),
-        Some("be_x_old") => "be-tarask.wikipedia".into(),
-        Some(language) => format!("{language}.wikipedia"),
-        None => FAMILIES
-            .iter()
-            .find_map(|family| Some(format!("{}.{family}", site.strip_suffix(family)?)))?,
-    };
-    (!host.starts_with('.')).then(|| format!("https://{}.org/", host.replace('_', "-")))
 }

@@ -1,10 +1,9 @@
 //! What every table reader fills: objects and attributes by name, and the cells between them.
 
 use hashbrown::{HashMap, HashSet};
-use roaring::RoaringBitmap;
 
 use super::TableError;
-use crate::model::{Attribute, Column, Draft, ItemId, Texts};
+use crate::model::{Attribute, Column, Draft, ItemId, Texts, bitmap};
 
 /// The most attributes that a table may have.
 const MAX_ATTRIBUTES: usize = 1_000_000;
@@ -69,11 +68,6 @@ impl Cells {
                 "it has over a million attributes. Drop columns with a value for each row";
             return Err(TableError::new(problem));
         }
-        let bitmap = |mut rows: Vec<u32>| {
-            rows.sort_unstable();
-            rows.dedup();
-            RoaringBitmap::from_sorted_iter(rows).expect("the rows are sorted")
-        };
         let column =
             |(name, has, unknown)| (name, Column { has: bitmap(has), no_value: bitmap(unknown) });
         Ok(self.columns.into_iter().map(column).collect())

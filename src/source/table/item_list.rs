@@ -35,7 +35,7 @@ fn find_header(text: &str) -> Option<(Header, Grid<'_>)> {
     })
 }
 
-pub(super) fn recognise(text: &str) -> bool {
+pub(in crate::source) fn recognise(text: &str) -> bool {
     find_header(text).is_some()
 }
 
@@ -98,9 +98,7 @@ fn by_attribute(named: Vec<(String, Column)>) -> Result<Vec<(Attribute, Column)>
             return Err(TableError::new(format!("separate the ids in {name:?} with spaces only")));
         }
         let attribute = Attribute::parse(&name).unwrap_or(Attribute::Named(name));
-        let merged = columns.entry(attribute).or_default();
-        merged.has |= column.has;
-        merged.no_value |= column.no_value;
+        columns.entry(attribute).or_default().merge(column);
     }
     let specific =
         columns.iter().flat_map(|(id, c)| id.implied().into_iter().map(|i| (i, c.has.clone())));

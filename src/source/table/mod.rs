@@ -19,7 +19,8 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 
 pub use self::id_list::read_ids;
-use super::compression::decompressed;
+pub(super) use self::item_list::recognise as is_item_list;
+use super::compression::{decompressed, is_compressed};
 use crate::model::{Draft, Provenance, Snapshot, Source, SourceFile, lines};
 
 /// The most bytes that a table may have once unpacked. Larger data belongs in a snapshot.
@@ -83,13 +84,12 @@ pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
 pub fn read(path: &Path, bytes: &[u8], layout: Option<Layout>) -> Result<Snapshot, TableError> {
     let damaged = |error| TableError::new(format!("cannot unpack it ({error}). Get a whole copy"));
     let mut unpacked = Vec::new();
-    let plain = match decompressed(bytes, bytes).map_err(damaged)? {
-        None => bytes,
-        Some(reader) => {
-            reader.take(MAX_BYTES + 1).read_to_end(&mut unpacked).map_err(damaged)?;
-            &unpacked
-        }
-    };
+    if is_compressed(bytes) {
+        let reader =
+            decompressed(Box::new(std::io::Cursor::new(bytes.to_vec()))).map_err(damaged)?;
+        reader.take(MAX_BYTES + 1).read_to_end(&mut unpacked).map_err(damaged)?;
+    }
+    let plain = if is_compressed(bytes) { &unpacked } else { bytes };
     if plain.len() as u64 > MAX_BYTES {
         return Err(TableError::new("a table may have 2 GB at most. Split it"));
     }
@@ -109,6 +109,14 @@ pub(super) fn parse(
     if memchr::memchr(0, text.as_bytes()).is_some() {
         return Err(TableError::new(
             "it is neither a snapshot, an exploration nor a text table. Save a spreadsheet as CSV",
+        ));
+    }
+    if layout.is_none()
+        && super::dump::Syntax::of(text.as_bytes()).is_some()
+        && !conexp::recognise(text)
+    {
+        return Err(TableError::new(
+            "it looks like a dump. Make a snapshot of it with `implicata import`",
         ));
     }
     let is = |candidate, recognise: fn(&str) -> bool| {

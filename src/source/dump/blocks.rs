@@ -1,0 +1,156 @@
+//! Reading a stream of lines on all cores. Each thread takes the next block, then parses it.
+
+use std::io::{self, Read};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::facts::{Collected, Facts, Wanted};
+use crate::source::compression::Stream;
+
+/// Small enough to stay in a core's cache between reading and parsing.
+const BLOCK: usize = 1 << 19;
+/// The largest entities have a few megabytes.
+const MAX_LINE: usize = 128 << 20;
+
+/// Reads one trimmed line that is not blank.
+pub(super) type Parse = fn(&str, &Wanted, &mut Facts) -> Result<(), String>;
+
+/// The message for a stream that fails.
+pub(super) fn broken(error: &io::Error, place: &str) -> String {
+    format!("it is cut short or corrupt near {place}  ({error}). Download it again")
+}
+
+/// The message for a line that cannot be read.
+pub(super) fn bad_line(line: usize, problem: &str) -> String {
+    format!("line {line}: {problem}. Get an intact copy, or give --skip-bad-lines")
+}
+
+/// How a stream ended.
+pub(super) struct End {
+    pub lines: usize,
+    /// Its last byte that is not white space.
+    pub last: Option<u8>,
+}
+
+struct Blocks {
+    stream: Option<Stream>,
+    /// The start of a line that the last block did not finish.
+    rest: Vec<u8>,
+    end: End,
+}
+
+impl Blocks {
+    /// Fills the start of `buffer` with whole lines. Returns their length and the first one's number.
+    fn next(&mut self, buffer: &mut Vec<u8>) -> Result<Option<(usize, usize)>, (usize, String)> {
+        let Some(mut stream) = self.stream.take() else { return Ok(None) };
+        let (first, mut filled) = (self.end.lines + 1, self.rest.len());
+        buffer.resize(buffer.len().max(filled + BLOCK), 0);
+        buffer[..filled].copy_from_slice(&self.rest);
+        let length = loop {
+            if filled > MAX_LINE {
+                return Err((
+                    first,
+                    format!(
+                        "line {first} has over 128 MB, far more than any entity. Check that it is the right file"
+                    ),
+                ));
+            }
+            buffer.resize(buffer.len().max(filled + BLOCK), 0);
+            let start = filled;
+            match stream.read(&mut buffer[start..start + BLOCK]) {
+                Ok(0) => break filled,
+                Ok(length) => filled += length,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => {
+                    return Err((
+                        usize::MAX,
+                        broken(
+                            &error,
+                            &format!(
+                                "line {}",
+                                first + memchr::memchr_iter(b'\n', &buffer[..filled]).count()
+                            ),
+                        ),
+                    ));
+                }
+            }
+            if let Some(newline) =
+                memchr::memrchr(b'\n', &buffer[start..filled]).filter(|_| filled >= BLOCK / 2)
+            {
+                self.stream = Some(stream);
+                break start + newline + 1;
+            }
+        };
+        buffer[length..filled].clone_into(&mut self.rest);
+        self.end.lines += memchr::memchr_iter(b'\n', &buffer[..length]).count();
+        self.end.lines += usize::from(buffer[..length].last().is_some_and(|&byte| byte != b'\n'));
+        self.end.last = buffer[..length].trim_ascii_end().last().copied().or(self.end.last);
+        Ok(Some((length, first)))
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn parse_block(
+    block: &[u8],
+    first: usize,
+    wanted: &Wanted,
+    facts: &mut Facts,
+    parse: Parse,
+) -> Result<(), (usize, String)> {
+    let (mut start, text) = (0, simdutf8::basic::from_utf8(block).ok());
+    for (end, number) in memchr::memchr_iter(b'\n', block).chain([block.len()]).zip(first..) {
+        let range = std::mem::replace(&mut start, end + 1)..end;
+        let line = text
+            .map_or_else(|| str::from_utf8(&block[range.clone()]), |text| Ok(&text[range.clone()]));
+        let parsed = match line.map(|line| line.trim_start_matches('\u{feff}').trim_ascii()) {
+            Ok("") => Ok(()),
+            Ok(line) => parse(line, wanted, facts),
+            Err(_) => Err("it is not UTF-8".into()),
+        };
+        match parsed {
+            Err(_) if wanted.import.skip_bad_lines => facts.skipped += 1,
+            Err(problem) => return Err((number, bad_line(number, &problem))),
+            Ok(()) => {}
+        }
+    }
+    Ok(())
+}
+
+/// Parses every line. Of several errors it returns the earliest.
+pub(super) fn read(
+    stream: Stream,
+    wanted: &Wanted,
+    collected: &mut Collected,
+    parse: Parse,
+) -> Result<End, String> {
+    let blocks = Mutex::new(Blocks {
+        stream: Some(stream),
+        rest: Vec::new(),
+        end: End { lines: 0, last: None },
+    });
+    let collected = Mutex::new(collected);
+    let work = |_: rayon::BroadcastContext| {
+        let (mut buffer, mut facts) = (Vec::new(), Facts::default());
+        loop {
+            let Some((length, first)) = lock(&blocks).next(&mut buffer)? else {
+                lock(&collected).absorb(&mut facts);
+                return Ok(());
+            };
+            parse_block(&buffer[..length], first, wanted, &mut facts, parse)
+                .inspect_err(|_| lock(&blocks).stream = None)?;
+            // While another thread is merging, there is more to parse.
+            let free = if facts.cells.len() > 4_000_000 {
+                Some(lock(&collected))
+            } else {
+                collected.try_lock().ok()
+            };
+            free.into_iter().for_each(|mut collected| collected.absorb(&mut facts));
+        }
+    };
+    match rayon::broadcast(work).into_iter().filter_map(Result::<(), (usize, String)>::err).min() {
+        Some((_, problem)) => Err(problem),
+        None => Ok(blocks.into_inner().unwrap_or_else(PoisonError::into_inner).end),
+    }
+}

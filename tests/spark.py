@@ -1,0 +1,39 @@
+"""Checks that queries/item_lists.sql gives the same snapshot as `implicata import`.
+
+Usage: python tests/spark.py DUMP...
+
+It needs `cargo build --release`, Java, and `pip install pyspark`. Spark runs in local mode.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BINARY = ROOT / "target" / "release" / "implicata"
+
+
+def content_hash(source: Path, directory: Path) -> str:
+    snapshot = directory / "out.snapshot"
+    subprocess.run([BINARY, "import", source, "-o", snapshot], check=True)
+    info = subprocess.check_output([BINARY, "info", snapshot, "--format", "json"])
+    return str(json.loads(info)["content_hash"])
+
+
+def check(dump: Path, directory: Path) -> None:
+    lists = directory / "lists"
+    spark = ["spark-sql", "--master", "local[2]", "--conf", "spark.ui.enabled=false"]
+    spark += ["--conf", "spark.driver.host=127.0.0.1", "--silent"]
+    for variable in [f"dump={dump}", f"out={lists}", "language=en"]:
+        spark += ["-d", variable]
+    subprocess.run([*spark, "-f", ROOT / "queries" / "item_lists.sql"], check=True, cwd=directory)
+    assert content_hash(lists, directory) == content_hash(dump, directory), dump
+    print(f"{dump.name}: the same")
+
+
+if __name__ == "__main__":
+    for argument in sys.argv[1:] or sys.exit(__doc__):
+        with tempfile.TemporaryDirectory() as name:
+            check(Path(argument).resolve(), Path(name))
