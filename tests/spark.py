@@ -6,6 +6,7 @@ It needs `cargo build --release`, Java, and `pip install pyspark`. Spark runs in
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -28,7 +29,8 @@ def check(dump: Path, directory: Path) -> None:
     spark += ["--conf", "spark.driver.host=127.0.0.1", "--silent"]
     for variable in [f"dump={dump}", f"out={lists}", "language=en"]:
         spark += ["-d", variable]
-    subprocess.run([*spark, "-f", ROOT / "queries" / "item_lists.sql"], check=True, cwd=directory)
+    spark += ["-f", str(ROOT / "queries" / "item_lists.sql")]
+    subprocess.run(spark, check=True, cwd=directory, env=os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"})
     assert content_hash(lists, directory) == content_hash(dump, directory), dump
     print(f"{dump.name}: the same")
 

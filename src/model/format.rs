@@ -141,7 +141,8 @@ impl Writer {
 }
 
 pub(super) fn compress(bytes: &[u8]) -> Vec<u8> {
-    zstd::bulk::compress(bytes, 1).expect("compressing in memory succeeds")
+    // The result has room for the worst case, which a copy gives back.
+    zstd::bulk::compress(bytes, 1).expect("compressing in memory succeeds").as_slice().to_vec()
 }
 
 pub(super) fn decompress(bytes: &[u8]) -> Result<Vec<u8>, SnapshotError> {

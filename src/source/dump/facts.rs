@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::{HashMap, HashSet};
+use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
 use super::{Error, Import};
-use crate::model::{Attribute, Column, Draft, ItemId, PropertyId, Texts};
+use crate::model::{Attribute, Column, Draft, ItemId, PropertyId, Texts, bitmap};
 use crate::source::sites::site_url;
 
 /// Wikidata's "property constraint", and what its statements say.
@@ -240,15 +241,12 @@ impl Facts {
     }
 }
 
-/// Cells are kept as plain numbers until there are this many, then compressed.
-const LOOSE_CELLS: usize = 16_000_000;
-
 /// What all dumps have said so far. The order of arrival never shows in the result.
 #[derive(Default)]
 pub(super) struct Collected {
     pub rest: Facts,
-    sets: HashMap<Key, (RoaringBitmap, Vec<u32>)>,
-    loose: usize,
+    /// Plain numbers, since ids come in no order and bitmaps would be rebuilt over and over.
+    sets: HashMap<Key, Vec<u32>>,
     /// The columns of item lists, and whether there were any lists.
     pub listed: Option<BTreeMap<Attribute, Column>>,
     pub is_cut: bool,
@@ -257,14 +255,7 @@ pub(super) struct Collected {
 impl Collected {
     /// Moves everything out of `facts`.
     pub fn absorb(&mut self, facts: &mut Facts) {
-        self.loose += facts.cells.len();
-        facts
-            .cells
-            .drain(..)
-            .for_each(|(key, item)| self.sets.entry(key).or_default().1.push(item));
-        if self.loose > LOOSE_CELLS {
-            self.compress();
-        }
+        facts.cells.drain(..).for_each(|(key, item)| self.sets.entry(key).or_default().push(item));
         let rest = &mut self.rest;
         rest.labels.append(&mut facts.labels);
         rest.terms.append(&mut facts.terms);
@@ -297,7 +288,7 @@ impl Collected {
         if list.names.is_some() && !list.items.is_empty() {
             return Err("its items are not Q-ids, so it needs no import. Use it as DATA".into());
         }
-        self.sets.entry(Key::Item).or_default().0 |= list.items;
+        self.sets.entry(Key::Item).or_default().extend(&list.items);
         self.rest.labels.append(&mut list.labels);
         let listed = self.listed.get_or_insert_default();
         list.columns
@@ -306,16 +297,9 @@ impl Collected {
         Ok(())
     }
 
-    fn compress(&mut self) {
-        for (set, loose) in self.sets.values_mut().filter(|set| !set.1.is_empty()) {
-            *set |= crate::model::bitmap(std::mem::take(loose));
-        }
-        self.loose = 0;
-    }
-
     /// Takes the finished sets.
-    pub fn sets(&mut self) -> impl Iterator<Item = (Key, RoaringBitmap)> {
-        self.compress();
-        self.sets.drain().map(|(key, (set, _))| (key, set))
+    pub fn sets(&mut self) -> Vec<(Key, RoaringBitmap)> {
+        let sets: Vec<_> = self.sets.drain().collect();
+        sets.into_par_iter().with_max_len(1).map(|(key, items)| (key, bitmap(items))).collect()
     }
 }
