@@ -30,7 +30,9 @@ def check(dump: Path, directory: Path) -> None:
     for variable in [f"dump={dump}", f"out={lists}", "language=en"]:
         spark += ["-d", variable]
     spark += ["-f", str(ROOT / "queries" / "item_lists.sql")]
-    subprocess.run(spark, check=True, cwd=directory, env=os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"})
+    subprocess.run(
+        spark, check=True, cwd=directory, env=os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"}
+    )
     assert content_hash(lists, directory) == content_hash(dump, directory), dump
     print(f"{dump.name}: the same")
 

@@ -1,12 +1,13 @@
 //! Mining a view for rules.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
 use super::Withheld;
 use crate::fca::{self, AttributeSet, Budget, Counts, Implication, Measures, Stopped, Thresholds};
-use crate::model::View;
+use crate::model::{Attribute, Item, ItemId, Rule, SnapshotError, View};
 
 /// The families of rules that can be mined.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -115,6 +116,7 @@ impl Mining {
             exact: vec![view.snapshot().provenance().is_whole(); rules.len()],
             rules,
             measures,
+            details: Vec::new(),
         })
     }
 }
@@ -122,6 +124,35 @@ impl Mining {
 /// The confidence that the counts establish: the lower end of its interval.
 pub(crate) fn certainty(counts: Counts) -> f64 {
     counts.interval().map_or(0.0, |(low, _)| low)
+}
+
+/// Where to see a rule fail.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+pub struct Detail {
+    /// A few items that refute it.
+    pub examples: Vec<Item>,
+    /// The SPARQL query for all of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub query: Option<String>,
+    /// The address that opens that query.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link: Option<String>,
+}
+
+/// The items that an expert has excused from attributes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Exceptions(pub BTreeMap<Attribute, BTreeSet<String>>);
+
+impl Exceptions {
+    /// The ids of the items that are excused from all of the rule's conclusion.
+    pub fn of(&self, rule: &Rule) -> Vec<ItemId> {
+        let excused =
+            |attribute, id: &String| self.0.get(attribute).is_some_and(|ids| ids.contains(id));
+        let ids = rule.conclusion.first().and_then(|first| self.0.get(first)).into_iter().flatten();
+        ids.filter(|id| rule.conclusion.iter().all(|a| excused(a, id)))
+            .filter_map(|id| ItemId::from_id(id))
+            .collect()
+    }
 }
 
 /// Rules over a view's attributes, with their measures.
@@ -133,13 +164,53 @@ pub struct RuleSet {
     pub measures: Vec<Measures>,
     /// For each, whether its counts cover the whole scope.
     pub exact: Vec<bool>,
+    /// The details of each, or nothing.
+    pub details: Vec<Detail>,
 }
 
 impl RuleSet {
     /// Measures `rules` in the view.
     pub fn new(view: &View, rules: Vec<Implication>) -> Self {
         let exact = vec![view.snapshot().provenance().is_whole(); rules.len()];
-        Self { measures: fca::measure(view.context(), &rules), rules, exact }
+        Self { measures: fca::measure(view.context(), &rules), rules, exact, details: Vec::new() }
+    }
+
+    /// The rules whose confidence is below `threshold` once excused items are left out.
+    pub fn broken(
+        &self,
+        view: &View,
+        exceptions: &Exceptions,
+        threshold: f64,
+    ) -> Result<Vec<Rule>, SnapshotError> {
+        let mut broken = Vec::new();
+        for (rule, &Measures { mut counts, .. }) in self.rules.iter().zip(&self.measures) {
+            let (context, refuting) = (view.context(), view.context().refuting(rule));
+            let ids: BTreeSet<_> = view
+                .names(&rule.conclusion)
+                .iter()
+                .filter_map(|a| exceptions.0.get(a))
+                .flatten()
+                .collect();
+            for id in ids {
+                let Some(object) = view.snapshot().key(id)?.and_then(|key| view.object(key)) else {
+                    continue;
+                };
+                let lacks = view.names(
+                    &(&(&rule.conclusion - &context.row(object)) - &context.unknown_row(object)),
+                );
+                let excused =
+                    lacks.iter().all(|a| exceptions.0.get(a).is_some_and(|ids| ids.contains(id)));
+                counts.refuting =
+                    counts.refuting.saturating_sub((refuting.contains(object) && excused).into());
+            }
+            broken.extend(
+                counts
+                    .confidence()
+                    .filter(|&confidence| confidence < threshold)
+                    .map(|_| view.rule(rule)),
+            );
+        }
+        Ok(broken)
     }
 
     /// Replaces a rule's counts on a sample with those of the whole scope.

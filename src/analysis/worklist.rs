@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::RuleSet;
 use crate::fca::ObjectSet;
-use crate::model::{Rule, View};
+use crate::model::{Attribute, Rule, View};
 
 /// One rule in a chain of reasoning.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -44,6 +44,60 @@ pub struct Worklist {
     pub gaps: Vec<Gap>,
     /// The reasons, which gaps share.
     pub reasons: Vec<Reason>,
+}
+
+/// Which entries of a worklist to list, and in what order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Listing {
+    /// Only these missing attributes, if any are given.
+    pub only: Vec<Attribute>,
+    /// Only these items, by key.
+    pub among: Option<roaring::RoaringBitmap>,
+    /// Only entries of at least this confidence.
+    pub min_confidence: Option<f64>,
+    /// Only the likeliest so many.
+    pub limit: Option<usize>,
+    /// How to group those.
+    pub by: Option<Grouping>,
+}
+
+/// What to keep together. Groups come in the order of their likeliest entries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Grouping {
+    /// All that one item lacks
+    Item,
+    /// All items that lack one attribute
+    Property,
+}
+
+impl Listing {
+    /// Whether it drops entries other than by its limit.
+    pub fn filters(&self) -> bool {
+        !self.only.is_empty() || self.among.is_some() || self.min_confidence.is_some()
+    }
+
+    /// Filters, cuts and groups `worklist`. Returns how many entries pass before the cut.
+    pub fn apply(&self, view: &View, worklist: &mut Worklist) -> usize {
+        let (Worklist { gaps, reasons }, only) = (worklist, view.set(&self.only));
+        gaps.retain(|gap| {
+            (self.only.is_empty() || only.contains(gap.attribute as usize))
+                && self.among.iter().all(|among| among.contains(view.key(gap.object as usize)))
+                && Some(reasons[gap.reason as usize].confidence) >= self.min_confidence
+        });
+        let total = gaps.len();
+        gaps.truncate(self.limit.unwrap_or(total));
+        if let Some(by) = self.by {
+            let mut places = hashbrown::HashMap::new();
+            gaps.sort_by_cached_key(|gap| {
+                let next = places.len();
+                *places
+                    .entry(if by == Grouping::Item { gap.object } else { gap.attribute })
+                    .or_insert(next)
+            });
+        }
+        total
+    }
 }
 
 impl Worklist {

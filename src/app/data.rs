@@ -269,7 +269,7 @@ impl App {
     }
 
     fn request(&self, target: &Target) -> Result<(Remote, Request), Error> {
-        let remote = self.remote(self.endpoint()?, Errand::Foreground)?;
+        let remote = self.remote(self.endpoint()?, Errand::Foreground, None)?;
         if target.preset.is_some() && !remote.endpoint().wikibase.is_wikidata() {
             return usage(
                 "presets use Wikidata's ids. On another Wikibase, give --class and --attributes",

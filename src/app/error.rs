@@ -40,7 +40,7 @@ impl Error {
     }
 
     pub(super) fn io(path: &std::path::Path, error: &std::io::Error) -> Self {
-        Self::file(path, format!("{}. Check the path", error.kind()))
+        Self::file(path, format!("{error}. Check the path"))
     }
 
     /// Whether an exploration can go on after it.

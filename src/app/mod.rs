@@ -2,12 +2,14 @@
 //!
 //! An [`App`] is synchronous. It starts a runtime only when something has to be sent.
 
+mod batch;
 mod config;
 mod data;
 mod error;
 mod names;
 mod network;
 mod presets;
+mod queries;
 mod session;
 mod start;
 mod whole;
@@ -18,6 +20,7 @@ pub use config::Options;
 pub use data::{Data, Target};
 pub use error::Error;
 pub use presets::Preset;
+pub use queries::Query;
 pub use session::Session;
 pub use start::Start;
 pub use whole::Missing;

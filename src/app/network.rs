@@ -19,12 +19,18 @@ pub(super) enum Errand {
 }
 
 impl App {
-    pub(super) fn remote(&self, endpoint: Endpoint, errand: Errand) -> Result<Remote, Error> {
+    pub(super) fn remote(
+        &self,
+        endpoint: Endpoint,
+        errand: Errand,
+        not_before: Option<jiff::Timestamp>,
+    ) -> Result<Remote, Error> {
         let frontend = Arc::clone(&self.frontend);
         let connection = Connection {
             contact: self
                 .contact(Endpoint::presets().any(|(_, preset)| preset.url == endpoint.url)),
             cache: self.cache(),
+            not_before,
             freshness: match errand {
                 _ if self.options.offline => Freshness::Offline,
                 Errand::Refresh => Freshness::Fresh,
@@ -56,7 +62,9 @@ impl App {
                 .find(|e| e.public_url() == *url),
         };
         match endpoint {
-            Some(endpoint) if endpoint.wikibase == *wikibase => self.remote(endpoint, errand),
+            Some(endpoint) if endpoint.wikibase == *wikibase => {
+                self.remote(endpoint, errand, provenance.retrieved)
+            }
             Some(endpoint) => usage(format!(
                 "{} serves another Wikibase than this data. Choose another --endpoint",
                 endpoint.public_url()

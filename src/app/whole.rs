@@ -7,7 +7,7 @@ use futures_util::{StreamExt, stream};
 use super::error::usage;
 use super::network::Errand;
 use super::{App, Error};
-use crate::analysis::{Evidence, Example, Examples, RuleSet, Worklist};
+use crate::analysis::{Evidence, Example, Examples, Listing, RuleSet, Worklist};
 use crate::explore::{Exploration, Guest, Refresh};
 use crate::model::{ItemId, Provenance, Rule, Snapshot, SnapshotError, View};
 use crate::report::words::{self, number};
@@ -163,31 +163,33 @@ impl App {
         }
     }
 
-    /// The first `limit` statements that the accepted rules find missing, in the whole scope
+    /// The statements that the accepted rules find missing, in the whole scope
     /// unless its endpoint may not be contacted.
-    pub fn missing(
-        &self,
-        exploration: &Exploration,
-        limit: Option<usize>,
-    ) -> Result<Missing, Error> {
+    pub fn missing(&self, exploration: &Exploration, listing: &Listing) -> Result<Missing, Error> {
         let snapshot = exploration.view().snapshot();
         let cut = |on: &Exploration, counted: bool, exact| {
             // Fetched items all have gaps, so confidences come from the sample.
             let mut worklist = on.worklist_ranked_by(exploration.view());
-            let total = counted.then_some(worklist.gaps.len());
-            worklist.gaps.truncate(limit.unwrap_or(usize::MAX));
+            let total = Some(listing.apply(on.view(), &mut worklist)).filter(|_| counted);
             Ok(Missing { view: on.view().clone(), worklist, total, exact })
         };
         if snapshot.provenance().is_whole() || exploration.rules().is_empty() {
             return cut(exploration, true, true);
         }
         // An item with any gap refutes some accepted rule directly, so those items are enough.
-        let wanted = limit.map(|limit| limit.saturating_add(exploration.entries().len()));
+        let wanted = listing
+            .limit
+            .filter(|_| !listing.filters())
+            .map(|limit| limit.saturating_add(exploration.entries().len()));
         let fetch = |remote: Remote| {
             self.wait(remote.fetch_refuting(snapshot.provenance(), &exploration.rules(), wanted))
         };
         match self.remote_for(snapshot, Errand::Foreground).and_then(fetch) {
-            Ok((found, all)) => cut(&exploration.applied_to(&found)?, all, true),
+            Ok((found, all)) => {
+                let mut draft = found.to_draft()?;
+                draft.terms = snapshot.terms().clone();
+                cut(&exploration.applied_to(&draft.finish())?, all, true)
+            }
             Err(error @ (Error::Usage(_) | Error::Endpoint(sparql::Error::Offline))) => {
                 self.note(format!("Only the sample's gaps are listed: {error}."));
                 cut(exploration, true, false)

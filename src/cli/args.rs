@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use implicata::analysis::{Mining, RuleKind};
+use implicata::analysis::{Grouping, Mining, RuleKind};
 use implicata::app::{Options, Start, Target};
+use implicata::fca::Budget;
 use implicata::report::{Export, Format};
 
 /// Explore property implications in Wikidata: must every item with X also have Y?
@@ -89,13 +90,17 @@ pub enum Command {
     /// Count the items for and against a rule
     #[command(after_help = "Examples:
   implicata check sample 'P11245 -> P2397'
-  implicata check people.snapshot 'place of death -> date of death' --limit 100")]
+  implicata check people.snapshot 'place of death -> date of death' --limit 100
+  implicata check people.snapshot rules.txt --min-confidence 0.95 -o nightly.html")]
     Check {
         /// A snapshot, an exploration, a table file, or `sample`
         data: PathBuf,
-        /// Such as 'P1, P2 -> P3'; the premise may be empty
+        /// Such as 'P1, P2 -> P3'; or a file of rules, or an exploration for its accepted rules
         #[arg(allow_hyphen_values = true)]
         rule: String,
+        /// Exit with 1 if a rule's confidence is lower. With a file the default is 1
+        #[arg(long, value_name = "X", value_parser = share)]
+        min_confidence: Option<f64>,
         /// How many refuting items to list
         #[arg(long, value_name = "N", default_value_t = 10)]
         limit: usize,
@@ -132,7 +137,13 @@ pub enum Command {
     Missing {
         /// A snapshot, an exploration, a table file, or `sample`; or give a scope to fetch
         data: Option<PathBuf>,
-        /// List only the first N
+        /// List only these missing attributes
+        #[arg(long, value_name = "A,B")]
+        only: Option<String>,
+        /// Keep together the entries of one item, or of one property
+        #[arg(long)]
+        by: Option<Grouping>,
+        /// List only the likeliest N
         #[arg(long, value_name = "N")]
         limit: Option<usize>,
         #[command(flatten)]
@@ -161,6 +172,64 @@ pub enum Command {
         /// Such as 'P1, P2 -> P3'; the premise may be empty
         #[arg(allow_hyphen_values = true)]
         rule: String,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Suggest what an item, or any set of attributes, is missing
+    #[command(after_help = "Examples:
+  implicata suggest sample 'JD Sports'
+  implicata suggest people.snapshot 'P20, P569'
+  implicata suggest people.snapshot --queries sets.txt --format json")]
+    Suggest {
+        /// A snapshot, an exploration, a table file, or `sample`
+        data: PathBuf,
+        /// An item of the data, or a list of attributes
+        #[arg(required_unless_present = "queries", conflicts_with = "queries")]
+        item: Option<String>,
+        /// A file with a set of attributes on each line
+        #[arg(long, value_name = "FILE")]
+        queries: Option<PathBuf>,
+        /// How many suggestions to give for each
+        #[arg(long, value_name = "N", default_value_t = 10)]
+        limit: usize,
+        /// Also suggest sensitive personal properties, such as religion or medical condition
+        #[arg(long)]
+        include_sensitive: bool,
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Compare two snapshots: items, cells, and rules gained and lost
+    #[command(after_help = "Example:
+  implicata diff 2026.snapshot 2027.snapshot --min-confidence 0.9 -o changes.html")]
+    Diff {
+        /// The earlier data. An exploration brings its accepted rules; other data is mined
+        old: PathBuf,
+        /// The later data
+        new: PathBuf,
+        /// Which rules to mine
+        #[arg(long, default_value = "concise")]
+        rules: RuleKind,
+        #[command(flatten)]
+        limits: Limits,
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Draft a Wikidata constraint for a rule, with its violations and a text for the talk page
+    #[command(after_help = "Example:
+  implicata propose people.implicata 'P20 -> P570'")]
+    Propose {
+        /// A snapshot, or an exploration whose exceptions go into the proposal
+        data: PathBuf,
+        /// Such as 'P20 -> P570'
+        #[arg(allow_hyphen_values = true)]
+        rule: String,
+        /// Propose it for every item that has the premise, not only for the data's scope
+        #[arg(long)]
+        everywhere: bool,
         #[command(flatten)]
         output: Output,
     },
@@ -235,7 +304,7 @@ pub struct Limits {
     min_support: Option<u64>,
     /// The lowest confidence, from 0 to 1. By default 0.5
     #[arg(long, value_name = "X", value_parser = share)]
-    min_confidence: Option<f64>,
+    pub min_confidence: Option<f64>,
     /// The most attributes in a concise rule's premise; by default 3
     #[arg(long, value_name = "N")]
     max_premise: Option<usize>,
@@ -244,10 +313,14 @@ pub struct Limits {
     pub include_sensitive: bool,
     /// Give up when the search needs more memory than this
     #[arg(long, value_name = "MB", default_value_t = 4096)]
-    pub max_memory: usize,
+    max_memory: usize,
 }
 
 impl Limits {
+    pub fn budget(&self) -> Budget {
+        Budget::new(self.max_memory.saturating_mul(1 << 20))
+    }
+
     pub fn mining(&self, kind: RuleKind) -> Mining {
         Mining {
             kind,

@@ -7,22 +7,22 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use implicata::analysis::{
-    Mining, RuleKind, RuleSet, Selection, Withheld, Worklist, choose_attributes,
+    Listing, Mining, RuleKind, RuleSet, Selection, Withheld, Worklist, choose_attributes,
 };
 use implicata::app::{App, Data, Preset, Target};
 use implicata::explore::Attribution;
 use implicata::fca::Budget;
-use implicata::model::{Snapshot, View};
+use implicata::model::{Snapshot, View, split_list};
 use implicata::report::words::{Words, counted, hanging};
-use implicata::report::{Export, Report};
+use implicata::report::{Export, Format, Report};
 
 use super::args::{CacheAction, Command, Limits};
 use super::console::{Console, width};
 use super::output::{Destination, Reporter};
-use super::{dialogue, protocol};
+use super::{batch, dialogue, protocol, suggest};
 
 /// How many attributes of a snapshot are mined when none are named.
-const USUAL_ATTRIBUTES: usize = 50;
+pub const USUAL_ATTRIBUTES: usize = 25;
 
 pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
     let mut out = std::io::stdout();
@@ -52,7 +52,12 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
         Command::Export { data, output, format, target } => {
             let destination = Destination::new(output.as_deref(), Some(&data))?;
             let (data, selection) = app.load(Some(&data), &target)?;
-            let (snapshot, entities) = (data.snapshot(), data.snapshot().holds_entities());
+            let snapshot = &if let Data::Exploration(exploration) = &data {
+                exploration.described()?
+            } else {
+                data.snapshot().clone()
+            };
+            let entities = snapshot.holds_entities();
             let usual = if destination.is_file() {
                 ""
             } else if entities {
@@ -82,12 +87,35 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
             };
             reporter.write(&Report::info(data.snapshot(), exploration)?)?;
         }
-        Command::Check { data, rule, limit, output, target } => {
-            let reporter = Reporter::new(&output, Some(&data), console)?;
+        Command::Check { data, rule, min_confidence, limit, output, target } => {
+            let reporter = Reporter::new(&output, [data.as_path(), Path::new(&rule)], console)?;
             let (data, _) = app.load(Some(&data), &target)?;
-            let (evidence, examples) =
-                app.check(data.snapshot(), &data.snapshot().find_rule(&rule)?, limit)?;
-            reporter.write(&Report::check(data.snapshot(), &evidence, &examples))?;
+            return batch::check(&app, data.snapshot(), &rule, min_confidence, limit, &reporter);
+        }
+        Command::Suggest { data, item, queries, limit, include_sensitive, output, target } => {
+            let reporter = Reporter::new(&output, [&data].into_iter().chain(&queries), console)?;
+            let (data, selection) = app.load(Some(&data), &target)?;
+            if selection != Selection::default() {
+                bail!("suggest looks at every attribute. Leave out --attributes and --top");
+            }
+            suggest::run(
+                &data,
+                item.as_deref(),
+                queries.as_deref(),
+                limit,
+                include_sensitive,
+                &reporter,
+            )?;
+        }
+        Command::Diff { old, new, rules, limits, output, target } => {
+            let reporter = Reporter::new(&output, [&old, &new], console)?;
+            batch::diff(&app, [&old, &new], &target, &limits.mining(rules), &limits, &reporter)?;
+        }
+        Command::Propose { data, rule, everywhere, output } => {
+            let reporter = Reporter::new(&output, Some(&data), console)?;
+            let data = app.open(&data, None)?;
+            let proposal = app.propose(&data, &data.snapshot().find_rule(&rule)?, everywhere)?;
+            reporter.write(&Report::proposal(data.snapshot(), &proposal))?;
         }
         Command::Mine { data, rules, count_time, limits, output, target } => {
             let reporter = Reporter::new(&output, data.as_deref(), console)?;
@@ -98,33 +126,30 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
             if rules == RuleKind::Concise {
                 app.count_rules(&view, &mut set, Duration::from_secs(count_time));
             }
+            App::add_details(&view, &mut set, &Default::default())?;
             reporter.write(&Report::mined(&view, &set, &mining, &withheld))?;
         }
-        Command::Missing { data, limit, limits, output, target } => {
-            missing(
-                &app,
-                data.as_deref(),
-                &target,
-                limit,
-                &limits,
-                &Reporter::new(&output, data.as_deref(), console)?,
-                console,
-            )?;
+        Command::Missing { data, only, by, limit, limits, output, target } => {
+            let reporter = Reporter::new(&output, data.as_deref(), console)?;
+            let listing =
+                Listing { by, limit, min_confidence: limits.min_confidence, ..Listing::default() };
+            missing(&app, data.as_deref(), &target, (only, listing), &limits, &reporter, console)?;
         }
         Command::Report { exploration, output } => {
-            let reporter = Reporter::new(&output, None, console)?;
+            let reporter = Reporter::new(&output, [&exploration], console)?;
             let mut exploration = app.open_exploration(&exploration)?;
-            let summary = exploration.summary()?;
+            let mut summary = exploration.summary()?;
+            App::add_details(exploration.view(), &mut summary.rules, &exploration.exceptions())?;
             reporter.write(&Report::exploration(&exploration, &summary))?;
         }
         Command::Why { exploration, rule, output } => {
-            let reporter = Reporter::new(&output, None, console)?;
+            let reporter = Reporter::new(&output, [&exploration], console)?;
             let mut exploration = app.open_exploration(&exploration)?;
             let explanation = exploration.why(&exploration.find_rule(&rule)?)?;
             reporter.write(&Report::why(exploration.view().snapshot(), &explanation))?;
         }
         Command::Refresh { exploration, output } => {
-            let reporter = Reporter::new(&output, None, console)?;
+            let reporter = Reporter::new(&output, [&exploration], console)?;
             let mut exploration = app.open_exploration(&exploration)?;
             let refresh = app.refresh(&mut exploration)?;
             reporter.write(&Report::refresh(exploration.view().snapshot(), &refresh))?;
@@ -175,54 +200,82 @@ fn mine(
     console: &Console,
 ) -> Result<(View, Withheld, RuleSet)> {
     let view = View::new(snapshot, &choose_attributes(snapshot, selection, USUAL_ATTRIBUTES)?)?;
+    let budget = limits.budget();
+    let (withheld, set) =
+        console.watch(&budget, || mine_view(&view, selection, mining, limits, &budget))?;
+    Ok((view, withheld, set))
+}
+
+pub fn mine_view(
+    view: &View,
+    selection: &Selection,
+    mining: &Mining,
+    limits: &Limits,
+    budget: &Budget,
+) -> Result<(Withheld, RuleSet)> {
     let withheld = match mining.kind {
-        RuleKind::Concise => Withheld::new(&view, &selection.named, limits.include_sensitive),
+        RuleKind::Concise => Withheld::new(view, &selection.named, limits.include_sensitive),
         _ => Withheld::default(),
     };
-    let budget = Budget::new(limits.max_memory.saturating_mul(1 << 20));
-    let set = console.watch(&budget, || mining.run(&view, &withheld, &budget)).map_err(|error| {
+    let set = mining.run(view, &withheld, budget).map_err(|error| {
         anyhow!("{error}. Raise --min-support, look at fewer attributes with --top or --attributes, or raise --max-memory")
     })?;
-    Ok((view, withheld, set))
+    Ok((withheld, set))
 }
 
 fn missing(
     app: &App,
     path: Option<&Path>,
     target: &Target,
-    limit: Option<usize>,
+    (only, mut listing): (Option<String>, Listing),
     limits: &Limits,
     reporter: &Reporter,
     console: &Console,
 ) -> Result<()> {
     let (data, selection) = app.load(path, target)?;
-    if let Data::Exploration(exploration) = &data {
-        if selection != Selection::default() {
+    let snapshot = data.snapshot();
+    listing.only = only
+        .iter()
+        .flat_map(|names| split_list(names))
+        .map(|name| snapshot.find_attribute(&name))
+        .collect::<Result<_, _>>()?;
+    // A scope filters an exploration's worklist, rather than turning it into plain data.
+    let whole = path
+        .filter(|_| target.has_scope())
+        .map(|path| app.open(path, target.layout))
+        .transpose()?;
+    if let Data::Exploration(exploration) = whole.as_ref().unwrap_or(&data) {
+        if whole.is_some() && !snapshot.provenance().is_whole() {
             bail!(
-                "an exploration's worklist comes from its accepted rules. Leave out --attributes and --top"
+                "a scope can filter only the worklist of a whole scope, and this is a sample. Explore the narrower scope with --background"
             );
         }
-        let missing = app.missing(exploration, limit)?;
+        listing.among = whole.is_some().then(|| snapshot.items().clone());
+        listing.only.extend(selection.named);
+        if reporter.format() == Format::Listeria {
+            let view = exploration.view();
+            let mut set = RuleSet::new(
+                view,
+                exploration.rules().iter().map(|rule| view.implication(rule)).collect(),
+            );
+            App::add_details(view, &mut set, &exploration.exceptions())?;
+            return reporter.write(&Report::rules(view, &set, exploration.exceptions()));
+        }
+        let missing = app.missing(exploration, &listing)?;
         return reporter.write(&Report::worklist(
             &missing.view,
-            data.snapshot(),
+            snapshot,
             &missing.worklist,
             missing.total,
             missing.exact,
         ));
     }
     let mining = limits.mining(RuleKind::Concise);
-    let (view, withheld, set) = mine(data.snapshot(), &selection, &mining, limits, console)?;
+    let (view, withheld, set) = mine(snapshot, &selection, &mining, limits, console)?;
     let mut worklist = Worklist::from_rules(&view, &set);
-    let total = worklist.gaps.len();
-    worklist.gaps.truncate(limit.unwrap_or(total));
-    let mut report = Report::worklist(
-        &view,
-        data.snapshot(),
-        &worklist,
-        Some(total),
-        data.snapshot().provenance().is_whole(),
-    );
+    let total = listing.apply(&view, &mut worklist);
+    let mut report =
+        Report::worklist(&view, snapshot, &worklist, Some(total), snapshot.provenance().is_whole());
     report.note_mined(&view, &mining, &withheld);
     reporter.write(&report)
 }

@@ -2,10 +2,13 @@
 
 mod answers;
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::time::Duration;
 
 use anyhow::Result;
+use crossterm::cursor::MoveToPreviousLine;
+use crossterm::execute;
+use crossterm::terminal::{Clear, ClearType};
 use implicata::analysis::Example;
 use implicata::app::{Error, Session};
 use implicata::explore::{
@@ -43,6 +46,8 @@ struct Dialogue<'a, 'b> {
     /// The items on the screen, and how many came before them.
     examples: Vec<Example>,
     skipped: usize,
+    /// The lines of the card, while it is the last thing on the screen.
+    height: Option<usize>,
 }
 
 pub fn run(session: &mut Session, by: Attribution) -> Result<()> {
@@ -55,6 +60,7 @@ pub fn run(session: &mut Session, by: Attribution) -> Result<()> {
         question: None,
         examples: Vec::new(),
         skipped: 0,
+        height: None,
     };
     dialogue.greet()?;
     dialogue.present()?;
@@ -69,7 +75,10 @@ pub fn run(session: &mut Session, by: Attribution) -> Result<()> {
         let result = match input.key(news)? {
             Key::End | Key::Pressed('q') => return dialogue.part(),
             Key::Interrupted => dialogue.update(),
-            Key::Pressed(key) => dialogue.act(key),
+            Key::Pressed(key) => {
+                dialogue.height = None;
+                dialogue.act(key)
+            }
         };
         match result {
             Err(error) if error.downcast_ref::<Error>().is_some_and(Error::is_recoverable) => {
@@ -123,14 +132,21 @@ impl Dialogue<'_, '_> {
 
     fn turn_page(&mut self, skipped: usize) -> Result<()> {
         let all = self.session.exploration_mut().examples(skipped + PAGE)?;
+        // A long checklist leaves less room on a screen of 24 lines.
+        let parts = self.question.as_ref().map_or(0, |question| question.evidence.parts.len());
+        let page = 12usize.saturating_sub(parts).clamp(2, PAGE);
         self.skipped = if all.len() > skipped { skipped } else { 0 };
-        self.examples = all.into_iter().skip(self.skipped).take(PAGE).collect();
+        self.examples = all.into_iter().skip(self.skipped).take(page).collect();
         Ok(())
     }
 
     fn present(&mut self) -> Result<()> {
+        self.show(0)
+    }
+
+    fn show(&mut self, skipped: usize) -> Result<()> {
         self.question = self.session.question()?;
-        self.turn_page(0)?;
+        self.turn_page(skipped)?;
         let Some(question) = &self.question else {
             let completeness = self.session.exploration_mut().completeness()?;
             print("")?;
@@ -138,35 +154,23 @@ impl Dialogue<'_, '_> {
             return print("[r]ule of your own  [a]dd attributes  [v] revisit  [u]ndo  [q]uit  [?]");
         };
         let (card, exploration) = (self.card(question), self.session.exploration());
-        print(
-            &[
-                card.heading(exploration.entries().len() + 1, exploration.missing()),
-                card.counts(),
-                card.items(),
-                card.keys(),
-            ]
-            .join("\n"),
-        )
+        let heading = card.heading(exploration.entries().len() + 1, exploration.missing());
+        let text = [heading, card.counts(), card.items(), card.keys()].join("\n");
+        self.height = Some(text.lines().count());
+        print(&text)
     }
 
-    /// Shows the whole scope's counts, once they are in. The items keep their keys.
+    /// Shows the question again with the whole scope's counts, in place if nothing came after it.
     fn update(&mut self) -> Result<()> {
-        let (before, question) = (self.examples.clone(), self.session.question()?);
-        let rule = |question: &Option<Question>| question.as_ref().map(|q| q.evidence.rule.clone());
-        if rule(&question) != rule(&self.question) {
-            return self.present();
+        if let Some(height) = self.height.filter(|_| std::io::stdout().is_terminal()) {
+            // The line of the prompt goes too.
+            execute!(
+                std::io::stdout(),
+                MoveToPreviousLine(height as u16 + 1),
+                Clear(ClearType::FromCursorDown)
+            )?;
         }
-        self.question = question;
-        self.turn_page(self.skipped)?;
-        let Some(card) = self.question.as_ref().map(|question| self.card(question)) else {
-            return Ok(());
-        };
-        print(&card.counts())?;
-        if self.examples != before {
-            print(&[card.items(), card.keys()].join("\n"))
-        } else {
-            Ok(())
-        }
+        self.show(self.skipped)
     }
 
     fn act(&mut self, key: char) -> Result<()> {
@@ -176,7 +180,7 @@ impl Dialogue<'_, '_> {
             ('k', _) => self.explain(),
             ('b', Some(question)) => self.say(&words::motive(question.motive, question.gain)),
             ('m', Some(_)) => {
-                self.turn_page(self.skipped + PAGE)?;
+                self.turn_page(self.skipped + self.examples.len())?;
                 if self.skipped == 0 {
                     self.say("There are no further items.")?;
                 }
@@ -221,7 +225,7 @@ impl Dialogue<'_, '_> {
     fn acknowledge(&self, outcome: &Outcome) -> Result<()> {
         let entry = &self.session.exploration().entries()[outcome.number - 1];
         let changed = counted(outcome.found.unsigned_abs() as usize, "missing statement");
-        let within = if self.snapshot().provenance().is_whole() { "" } else { " in the sample" };
+        let within = self.words().within();
         let effect = match (outcome.found, &entry.action) {
             (1.., _) => format!(" That found {changed}{within}."),
             (..0, _) => format!(" That took {changed} off the list."),
@@ -266,7 +270,7 @@ impl Dialogue<'_, '_> {
     fn worklist(&self, limit: usize) -> Result<()> {
         let exploration = self.session.exploration();
         let (view, worklist) = (exploration.view(), exploration.worklist());
-        let within = if self.snapshot().provenance().is_whole() { "" } else { " in the sample" };
+        let within = self.words().within();
         self.say(&format!("{}{within}.", counted(worklist.gaps.len(), "missing statement")))?;
         for group in worklist.gaps.chunk_by(|a, b| a.reason == b.reason).take(limit.div_ceil(3)) {
             let (attribute, reason) = (

@@ -1,6 +1,7 @@
 //! The command line: parse, call the library, present.
 
 mod args;
+mod batch;
 mod card;
 mod commands;
 mod console;
@@ -8,6 +9,7 @@ mod dialogue;
 mod input;
 mod output;
 mod protocol;
+mod suggest;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;

@@ -53,18 +53,34 @@ impl Destination {
 pub struct Reporter<'a>(Destination, Format, &'a Console);
 
 impl<'a> Reporter<'a> {
-    pub fn new(output: &Output, input: Option<&Path>, console: &'a Console) -> Result<Self> {
-        let destination = Destination::new(output.output.as_deref(), input)?;
+    pub fn new(
+        output: &Output,
+        inputs: impl IntoIterator<Item: AsRef<Path>>,
+        console: &'a Console,
+    ) -> Result<Self> {
+        let destination = Destination::new(output.output.as_deref(), inputs)?;
         let format = output.format.or_else(|| Format::from_extension(destination.extension()?));
         Ok(Self(destination, format.unwrap_or_default(), console))
     }
 
+    pub fn format(&self) -> Format {
+        self.1
+    }
+
     pub fn write(&self, report: &Report) -> Result<()> {
-        // A table has no place for what the reader must know about it.
-        if self.1 == Format::Csv {
-            report.preamble().iter().for_each(|line| self.2.say(line));
+        self.write_each(std::slice::from_ref(report))
+    }
+
+    /// Writes reports one after another. In JSON, one without rules or a worklist is one line.
+    pub fn write_each(&self, reports: &[Report]) -> Result<()> {
+        if reports.len() > 1 && matches!(self.1, Format::Csv | Format::Html) {
+            bail!("this format holds one report. Use --format json for several queries");
+        }
+        // What the reader must know is easy to miss in these, or has no place.
+        if matches!(self.1, Format::Csv | Format::Quickstatements) {
+            reports.iter().flat_map(Report::preamble).for_each(|line| self.2.say(&line));
         }
         let width = width(&std::io::stdout()).filter(|_| self.0.0.is_none());
-        self.0.write(|out| report.write(out, self.1, width))
+        self.0.write(|out| reports.iter().try_for_each(|report| report.write(out, self.1, width)))
     }
 }

@@ -274,9 +274,10 @@ impl Exploration {
         let unrecorded: Vec<_> = has.iter().filter(|a| !row.has.contains(a)).cloned().collect();
         match unrecorded.is_empty() {
             true => Ok(()),
-            false => {
-                refuse(format!("the data does not say that {id} has {}", self.list(&unrecorded)))
-            }
+            false => refuse(format!(
+                "the data does not say that {id} has {}, or that is marked wrong already",
+                self.list(&unrecorded)
+            )),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::error::refuse;
 use super::{Action, Attribution, Error, Exploration};
-use crate::analysis::is_sensitive;
+use crate::analysis::{Exceptions, is_sensitive};
 use crate::model::{Attribute, ItemId, LookupError, Rule, Source};
 
 /// Rules and exceptions from outside an exploration.
@@ -28,6 +28,17 @@ pub struct Loaded {
 }
 
 impl Exploration {
+    /// The items that standing answers excuse from attributes.
+    pub fn exceptions(&self) -> Exceptions {
+        let mut exceptions = Exceptions::default();
+        for (item, lacks) in self.as_background(String::new()).exceptions {
+            lacks.into_iter().for_each(|attribute| {
+                _ = exceptions.0.entry(attribute).or_default().insert(item.clone())
+            });
+        }
+        exceptions
+    }
+
     /// Its accepted rules and exceptions, for another exploration to load.
     pub fn as_background(&self, origin: String) -> Background {
         let exceptions = self.standing().filter_map(|entry| match &entry.action {

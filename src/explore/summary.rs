@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::knowledge::Fact;
+use super::knowledge::{Fact, Who};
 use super::{Action, Error, Exploration, Mode, Suspension};
 use crate::analysis::{RuleSet, Step};
 use crate::fca::Implication;
-use crate::model::{Attribute, Item, Rule};
+use crate::model::{Attribute, Item, Rule, Snapshot};
 
 /// How much of the theory the answers cover.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -102,6 +102,41 @@ impl Exploration {
             }
         }
         set
+    }
+
+    /// The data, with the objects and attributes that the expert has added to a table.
+    /// What was not said about such an object is unknown.
+    pub fn described(&self) -> Result<Snapshot, Error> {
+        let snapshot = self.view.snapshot();
+        if snapshot.holds_entities() {
+            return Ok(snapshot.clone());
+        }
+        let mut draft = snapshot.to_draft()?;
+        draft.columns.extend(
+            self.view
+                .attributes()
+                .iter()
+                .filter(|a| !snapshot.records(a))
+                .map(|a| (a.clone(), Default::default())),
+        );
+        for object in &self.known.objects {
+            let name = match &object.who {
+                Who::Item(_) => continue,
+                Who::Named(name) => name.clone(),
+                Who::Anonymous(answer) => format!("witness {answer}"),
+            };
+            let key = draft.items.max().map_or(0, |last| last + 1);
+            draft.items.insert(key);
+            draft.names.get_or_insert_default().push(key, &name);
+            for (attribute, column) in &mut draft.columns {
+                match self.view.index(attribute) {
+                    Some(m) if object.sure.contains(m) => column.has.insert(key),
+                    Some(m) if object.cells.lacks.contains(m) => false,
+                    _ => column.no_value.insert(key),
+                };
+            }
+        }
+        Ok(draft.finish())
     }
 
     /// Gathers the findings.

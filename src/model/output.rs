@@ -78,7 +78,11 @@ impl OutputFile {
 
     fn error(&self, error: io::Error) -> OutputError {
         // The library's own message would name the temporary file.
-        OutputError::Io(self.path.clone(), error.kind().into())
+        let error = match error.kind() {
+            io::ErrorKind::NotFound => io::Error::other("its directory does not exist"),
+            kind => kind.into(),
+        };
+        OutputError::Io(self.path.clone(), error)
     }
 
     fn is_device(&self) -> bool {

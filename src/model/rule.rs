@@ -160,11 +160,12 @@ impl Rule {
             (!line.is_empty() && !line.starts_with('#')).then_some((line, number))
         });
         let lines: Vec<_> = lines.collect();
-        // A line with an id in it is a mistyped rule, never a title.
+        // A line that names an attribute is a mistyped rule, never a title.
         let mut is_title = |line: &str| {
             split(line, ARROWS).len() == 1
                 && line
                     .split([' ', ',', '-', '>'])
+                    .chain(line.split([',', '-', '=', '>']).map(str::trim))
                     .all(|word| Attribute::parse(word).is_none() && resolve(word).is_err())
         };
         let titles = lines.iter().position(|(line, _)| !is_title(line)).unwrap_or(0);

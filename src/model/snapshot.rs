@@ -309,7 +309,7 @@ impl Snapshot {
         header.terms.get(&id).cloned().or_else(as_item).unwrap_or(id)
     }
 
-    pub(super) fn terms(&self) -> &BTreeMap<String, String> {
+    pub(crate) fn terms(&self) -> &BTreeMap<String, String> {
         &self.file.header.terms
     }
 

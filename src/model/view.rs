@@ -123,6 +123,16 @@ impl View {
         self.snapshot.item(self.keys[object])
     }
 
+    /// The key of the item at this position.
+    pub fn key(&self, object: usize) -> u32 {
+        self.keys[object]
+    }
+
+    /// The keys of the items at these positions.
+    pub fn keys(&self, objects: &ObjectSet) -> RoaringBitmap {
+        crate::model::bitmap(objects.iter().map(|object| self.keys[object]).collect())
+    }
+
     /// The position of the item with this key.
     pub fn object(&self, key: u32) -> Option<usize> {
         self.keys.binary_search(&key).ok()

@@ -80,24 +80,38 @@ fn end(line: &mut Vec<u8>) {
 }
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<(), WriteError> {
+    let provenance = report.preamble().join(" ");
     let exact = report.fields.get("exact").and_then(|exact| exact.as_bool()).unwrap_or(false);
     match report.sections.first().map(|section| &section.body) {
-        Some(Body::Rules(rules)) => write_rules(rules, out),
-        Some(Body::Worklist(view, worklist)) => write_worklist(view, worklist, exact, out),
-        Some(Body::Table(table)) => write_table(table, out),
-        None => Ok(()),
+        Some(Body::Rules(rules)) => write_rules(rules, &provenance, out),
+        Some(Body::Worklist(view, worklist)) => {
+            write_worklist(view, worklist, exact, &provenance, out)
+        }
+        Some(Body::Table(table)) => write_table(table, &provenance, out),
+        Some(Body::Code(_)) | None => Ok(()),
     }
 }
 
-fn write_rules(rules: &Rules, out: &mut dyn Write) -> Result<(), WriteError> {
+/// Ends a row. The first carries the provenance, for which a table has no other place.
+fn finish(line: &mut Vec<u8>, index: usize, provenance: &str) {
+    if index == 0 {
+        text(line, provenance)
+    } else {
+        line.push(b',')
+    }
+    end(line);
+}
+
+fn write_rules(rules: &Rules, provenance: &str, out: &mut dyn Write) -> Result<(), WriteError> {
     let (view, id) = (rules.view, rules.ids());
     let ids = Names::new(view, ", ", |attribute| escape(&attribute.quoted()));
     let labelled = view.attributes().iter().any(|a| view.snapshot().label(a) != a.to_string());
     let labels = labelled.then(|| Names::new(view, ", ", |a| escape(&view.snapshot().label(a))));
     writeln!(
         out,
-        "id,premise,conclusion,supporting,refuting,no_value,confidence,confidence_low,confidence_high,lift,improvement,exact{}",
-        if labelled { ",premise_labels,conclusion_labels" } else { "" }
+        "id,premise,conclusion,supporting,refuting,no_value,confidence,confidence_low,confidence_high,lift,improvement,exact{}{},provenance",
+        if labelled { ",premise_labels,conclusion_labels" } else { "" },
+        if rules.set.details.is_empty() { "" } else { ",examples,link" }
     )?;
     write_rows(out, rules.set.rules.len(), |line, index| {
         let (rule, measures) = (&rules.set.rules[index], rules.set.measures[index]);
@@ -123,7 +137,14 @@ fn write_rules(rules: &Rules, out: &mut dyn Write) -> Result<(), WriteError> {
             set(line, labels, &rule.premise);
             set(line, labels, &rule.conclusion);
         }
-        end(line);
+        if let Some(detail) = rules.set.details.get(index) {
+            text(
+                line,
+                &detail.examples.iter().map(|item| item.id.as_str()).collect::<Vec<_>>().join(", "),
+            );
+            text(line, detail.link.as_deref().unwrap_or_default());
+        }
+        finish(line, index, provenance);
         Ok(())
     })
 }
@@ -132,6 +153,7 @@ fn write_worklist(
     view: &View,
     worklist: &Worklist,
     exact: bool,
+    provenance: &str,
     out: &mut dyn Write,
 ) -> Result<(), WriteError> {
     let words = Words(view.snapshot());
@@ -139,7 +161,7 @@ fn write_worklist(
         view.attributes().iter().map(|a| [a.to_string(), view.snapshot().label(a)]).collect();
     let reasons: Vec<_> =
         worklist.reasons.iter().map(|reason| words.chain(&reason.chain)).collect();
-    writeln!(out, "item,label,url,attribute,attribute_label,because,confidence,exact")?;
+    writeln!(out, "item,label,url,attribute,attribute_label,because,confidence,exact,provenance")?;
     write_rows(out, worklist.gaps.len(), |line, index| {
         let (gap, exact) = (worklist.gaps[index], if exact { "true" } else { "false" });
         let (item, [id, label]) =
@@ -156,23 +178,22 @@ fn write_worklist(
         }
         decimal(line, Some(worklist.reasons[gap.reason as usize].confidence));
         text(line, exact);
-        end(line);
+        finish(line, index, provenance);
         Ok(())
     })
 }
 
-fn write_table(table: &Table, out: &mut dyn Write) -> Result<(), WriteError> {
-    writeln!(out, "{}", table.columns.join(",").replace(' ', "_"))?;
+fn write_table(table: &Table, provenance: &str, out: &mut dyn Write) -> Result<(), WriteError> {
+    writeln!(out, "{},provenance", table.columns.join(",").replace(' ', "_"))?;
     write_rows(out, table.rows.len(), |line, index| {
         for cell in &table.rows[index] {
             match cell {
-                Cell::Text(content) => text(line, content),
                 Cell::Count(number) => count(line, *number),
                 Cell::Share(share) => decimal(line, *share),
-                Cell::Item(item) => text(line, &item.id),
+                other => text(line, &other.plain()),
             }
         }
-        end(line);
+        finish(line, index, provenance);
         Ok(())
     })
 }

@@ -104,7 +104,7 @@ impl<'a> Report<'a> {
     }
 
     /// Says which attributes were looked at, and which were kept out of conclusions.
-    fn looked_at(&mut self, view: &View, withheld: &Withheld) {
+    pub(super) fn looked_at(&mut self, view: &View, withheld: &Withheld) {
         let snapshot = view.snapshot();
         let recorded =
             snapshot.attributes().filter(|attribute| !snapshot.is_type(attribute)).count();
@@ -135,7 +135,7 @@ impl<'a> Report<'a> {
     }
 
     /// Says what the counts of `sets` cover.
-    fn exactness(&mut self, set: &RuleSet) {
+    pub(super) fn exactness(&mut self, set: &RuleSet) {
         let (exact, whole) = (
             set.exact.iter().filter(|&&exact| exact).count(),
             self.snapshot.provenance().is_whole(),
@@ -143,8 +143,17 @@ impl<'a> Report<'a> {
         self.field("exact", exact == set.exact.len() && (whole || exact > 0));
         self.note(match exact {
             _ if whole || exact == 0 => Words(self.snapshot).coverage(),
-            _ => format!("Counts cover the whole scope for {exact} of {}; the others are marked. Lift and improvement are the sample's.", counted(set.exact.len(), "rule")),
+            _ => format!("Counts cover the whole scope for {exact} of {}; the others are marked. Thresholds, lift and improvement are the sample's.", counted(set.exact.len(), "rule")),
         });
+    }
+
+    /// Says so if the rules' queries reach beyond the data.
+    pub(super) fn note_queries(&mut self, set: &RuleSet) {
+        let is_live =
+            matches!(self.snapshot.provenance().source, crate::model::Source::Endpoint { .. });
+        if !is_live && set.details.iter().any(|detail| detail.link.is_some()) {
+            self.note("A rule's query asks today's Wikidata, and is not limited to the items of this data.");
+        }
     }
 
     /// Mined rules.
@@ -163,6 +172,7 @@ impl<'a> Report<'a> {
         report.looked_at(view, withheld);
         report.thresholds(view, mining);
         report.exactness(set);
+        report.note_queries(set);
         report.section("", Body::Rules(Rules { key: "rules", view, set, answers: &[] }));
         report
     }
@@ -193,6 +203,9 @@ impl<'a> Report<'a> {
         } else {
             "The list covers only the sample. The whole scope has more."
         });
+        report.notes.extend(
+            (!about.provenance().is_whole()).then(|| "Confidences are the sample's.".into()),
+        );
         report.section("", Body::Worklist(view, worklist));
         report
     }
@@ -231,7 +244,7 @@ impl<'a> Report<'a> {
         self.field("suspended", suspended);
     }
 
-    fn lines(&mut self, heading: &str, lines: impl IntoIterator<Item = String>) {
+    pub(super) fn lines(&mut self, heading: &str, lines: impl IntoIterator<Item = String>) {
         self.table(heading, &["text"], lines.into_iter().map(|line| vec![Cell::Text(line)]));
     }
 
@@ -243,9 +256,13 @@ impl<'a> Report<'a> {
             counted(summary.answers.len(), "accepted rule"),
             counted(summary.missing, "missing statement"),
         );
-        let mut report = Self::new(format!("{rules}, {missing}"), view.snapshot());
+        let mut report =
+            Self::new(format!("{rules}, {missing}{}", words.within()), view.snapshot());
+        report.field("missing_exact", view.snapshot().provenance().is_whole());
+        report.exceptions = exploration.exceptions();
         report.looked_at(view, &exploration.withheld());
         report.exactness(&summary.rules);
+        report.note_queries(&summary.rules);
         if exploration.settings().closed_world {
             report.note("Closed world: every absence in the data counts as confirmed.");
             report.unknown_as_absent(view);

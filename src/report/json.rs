@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::model::{Body, Report, Rules, WriteError};
 use super::rows::{Names, write_rows};
-use crate::analysis::{Evidence, Example, Worklist};
+use crate::analysis::{Detail, Evidence, Example, Worklist};
 use crate::fca::Counts;
 use crate::model::{Attribute, Rule, Snapshot, View};
 
@@ -91,13 +91,13 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<(), WriteErr
     fields.insert("provenance".into(), serde_json::to_value(report.snapshot.provenance())?);
     fields.insert("notes".into(), report.notes.clone().into());
     for (index, (name, value)) in fields.iter().enumerate() {
-        write!(out, "{}\"{name}\":{value}", if index == 0 { "{" } else { ",\n" })?;
+        write!(out, "{}\"{name}\":{value}", if index == 0 { "{" } else { "," })?;
     }
     for section in &report.sections {
         match &section.body {
             Body::Rules(rules) => write_rules(rules, out)?,
             Body::Worklist(view, worklist) => write_worklist(view, worklist, out)?,
-            Body::Table(_) => {}
+            Body::Table(_) | Body::Code(_) => {}
         }
     }
     Ok(out.write_all(b"}\n")?)
@@ -119,7 +119,9 @@ fn write_array(
 
 fn write_rules(rules: &Rules, out: &mut dyn Write) -> Result<(), WriteError> {
     #[derive(Serialize)]
-    struct Rest {
+    struct Rest<'a> {
+        #[serde(flatten)]
+        detail: Option<&'a Detail>,
         #[serde(flatten)]
         counts: CountsJson,
         lift: Option<f64>,
@@ -143,7 +145,13 @@ fn write_rules(rules: &Rules, out: &mut dyn Write) -> Result<(), WriteError> {
         );
         close_with(
             line,
-            &Rest { counts, lift: measures.lift, improvement: measures.improvement, answer },
+            &Rest {
+                detail: rules.set.details.get(index),
+                counts,
+                lift: measures.lift,
+                improvement: measures.improvement,
+                answer,
+            },
         )
     })
 }

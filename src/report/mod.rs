@@ -2,13 +2,19 @@
 //!
 //! Each command builds one [`Report`], and each [`Format`] has one writer.
 
+mod batch;
 mod csv;
 mod export;
 mod findings;
+mod grid;
+mod html;
 mod json;
+mod markup;
 mod model;
 mod rows;
+mod shapes;
 mod text;
+mod wiki;
 pub mod words;
 
 pub use export::Export;

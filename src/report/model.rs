@@ -5,8 +5,10 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{csv, json, text};
-use crate::analysis::{RuleSet, Worklist};
+use super::grid::Span;
+use super::markup::Markup;
+use super::{csv, html, json, shapes, text, wiki};
+use crate::analysis::{Exceptions, RuleSet, Worklist};
 use crate::model::{Item, Snapshot, SnapshotError, View};
 
 /// The formats that a report can take.
@@ -20,6 +22,20 @@ pub enum Format {
     Json,
     /// The main table, for spreadsheets
     Csv,
+    /// For a repository or a blog
+    Markdown,
+    /// For a wiki page
+    Wikitext,
+    /// One file for a browser
+    Html,
+    /// The rules as SHACL shapes
+    Shacl,
+    /// The rules as a ShEx EntitySchema
+    Shex,
+    /// The missing statements whose value an accepted rule gives
+    Quickstatements,
+    /// Wikitext with a self-updating list of the items against each rule
+    Listeria,
 }
 
 impl Format {
@@ -28,6 +44,12 @@ impl Format {
         match extension.to_ascii_lowercase().as_str() {
             "json" => Some(Self::Json),
             "csv" => Some(Self::Csv),
+            "md" | "markdown" => Some(Self::Markdown),
+            "wiki" | "wikitext" => Some(Self::Wikitext),
+            "html" | "htm" => Some(Self::Html),
+            "shacl" | "ttl" => Some(Self::Shacl),
+            "shex" => Some(Self::Shex),
+            "qs" | "quickstatements" => Some(Self::Quickstatements),
             _ => None,
         }
     }
@@ -63,6 +85,8 @@ pub struct Report<'a> {
     /// The facts of the tables and notes, for JSON.
     pub(super) fields: Map<String, Value>,
     pub(super) sections: Vec<Section<'a>>,
+    /// The items that its rules do not apply to.
+    pub(super) exceptions: Exceptions,
 }
 
 #[derive(Debug)]
@@ -77,6 +101,8 @@ pub(super) enum Body<'a> {
     Rules(Rules<'a>),
     Worklist(&'a View, &'a Worklist),
     Table(Table),
+    /// Text to be copied as it is.
+    Code(String),
 }
 
 #[derive(Debug)]
@@ -101,6 +127,7 @@ pub(super) enum Cell {
     Count(u64),
     Share(Option<f64>),
     Item(Item),
+    Spans(Vec<Span>),
 }
 
 impl<'a> Report<'a> {
@@ -111,6 +138,7 @@ impl<'a> Report<'a> {
             notes: Vec::new(),
             fields: Map::new(),
             sections: Vec::new(),
+            exceptions: Exceptions::default(),
         }
     }
 
@@ -160,7 +188,24 @@ impl<'a> Report<'a> {
         format: Format,
         width: Option<usize>,
     ) -> Result<(), WriteError> {
+        let unsuitable =
+            |problem: &str| WriteError::Unsuitable(format!("this format needs {problem}"));
+        let first = self.sections.first().map(|section| &section.body);
+        let rules = || match first {
+            Some(Body::Rules(rules)) => Ok(rules),
+            _ => Err(unsuitable("rules. Use it with `mine`, `report`, or `check` and a file")),
+        };
         match format {
+            Format::Markdown => Markup::Markdown.write(self, out),
+            Format::Wikitext => Markup::Wikitext.write(self, out),
+            Format::Html => html::write(self, out),
+            Format::Shacl => shapes::shacl(self, rules()?, out),
+            Format::Shex => shapes::shex(self, rules()?, out),
+            Format::Listeria => wiki::listeria(self, rules()?, out),
+            Format::Quickstatements => match first {
+                Some(Body::Worklist(view, worklist)) => wiki::quickstatements(view, worklist, out),
+                _ => Err(unsuitable("a worklist. Use it with `missing`")),
+            },
             Format::Text => text::write(self, out, width),
             Format::Json => json::write(self, out),
             Format::Csv => csv::write(self, out),

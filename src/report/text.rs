@@ -27,6 +27,11 @@ pub(super) fn write(
             Body::Rules(rules) => write_rules(rules, out, width)?,
             Body::Worklist(view, worklist) => write_worklist(view, worklist, out, width)?,
             Body::Table(table) => write_table(table, out, width)?,
+            Body::Code(code) => {
+                let line =
+                    |line: &str| line.split('\t').map(words::inert).collect::<Vec<_>>().join("\t");
+                writeln!(out, "\n{}", code.lines().map(line).collect::<Vec<_>>().join("\n"))?;
+            }
         }
     }
     Ok(())
@@ -59,6 +64,13 @@ fn write_rules(rules: &Rules, out: &mut dyn Write, width: Option<usize>) -> Resu
         let [s, r] = [counts.supporting, counts.refuting].map(number);
         let lead =
             format!("  {:>5}  {s:>supporting$}  {r:>refuting$}  ", percent(counts.confidence()));
+        if let Some(detail) = set.details.get(index).filter(|detail| !detail.examples.is_empty()) {
+            write!(
+                text,
+                "; against: {}",
+                detail.examples.iter().map(|item| item.id.as_str()).collect::<Vec<_>>().join(", ")
+            )?;
+        }
         Ok(writeln!(line, "{}", hanging(&lead, &String::from_utf8_lossy(&text), width))?)
     })
 }
@@ -86,9 +98,10 @@ fn write_worklist(
         {
             let attribute = words.attribute(&view.attributes()[gap.attribute as usize]);
             let because = format!(
-                "{} ({} hold)",
+                "{} ({} hold{})",
                 words.chain(&reason.chain),
-                percent(Some(reason.confidence))
+                percent(Some(reason.confidence)),
+                words.within()
             );
             writeln!(
                 line,
@@ -108,12 +121,10 @@ fn write_worklist(
 
 fn write_table(table: &Table, out: &mut dyn Write, width: Option<usize>) -> Result<(), WriteError> {
     let render = |cell: &Cell| match cell {
-        Cell::Text(text) => words::inert(text).into_owned(),
-        Cell::Count(count) => number(*count),
-        Cell::Share(share) => percent(*share),
         Cell::Item(item) => {
             item.url.clone().unwrap_or_else(|| words::inert(&words::item(item)).into_owned())
         }
+        other => words::inert(&other.plain()).into_owned(),
     };
     let header = table.columns.iter().map(|&name| name.to_owned()).collect();
     let rows: Vec<Vec<String>> = [header]

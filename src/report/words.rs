@@ -184,6 +184,11 @@ impl Words<'_> {
         chain.iter().map(|step| self.step(step)).collect::<Vec<_>>().join("; then ")
     }
 
+    /// What to add to a number that is only a sample's.
+    pub fn within(self) -> &'static str {
+        if self.0.provenance().is_whole() { "" } else { " in the sample" }
+    }
+
     /// What the things in the data are called.
     pub fn noun(self) -> &'static str {
         let provenance = self.0.provenance();
@@ -267,7 +272,7 @@ impl Words<'_> {
             Source::Endpoint { url } => format!("from {url}"),
             Source::Table { file } => format!("from {}", file.name),
             Source::Dump { files, .. } => format!("from {}", dump(files)),
-            Source::Blank => "so far: the expert supplies them".into(),
+            Source::Blank => "of data: the expert supplies the objects".into(),
         };
         let date =
             provenance.retrieved.map(|time| format!(", as of {}", time.strftime("%F %R UTC")));

@@ -297,6 +297,7 @@ fn real_dumps_give_the_published_counts() {
         assert_eq!(totals(&import(&format!("dumps/{name}"), "")), expected, "{name}");
     }
     for (name, items) in [
+        ("dumps/mock-dump-with-bugs.json", 55),
         ("rdf/mixed.nt.gz", 14_349),
         ("rdf/truthy-head.nt.gz", 2),
         ("rdf/Q42-munged.ttl", 1),
@@ -305,10 +306,6 @@ fn real_dumps_give_the_published_counts() {
     ] {
         assert_eq!(import(name, "").items().len(), items, "{name}");
     }
-    sandbox.fails(
-        &format!("import '{}' -o out", corpus("dumps/mock-dump-with-bugs.json").display()),
-        "line ",
-    );
 
     let twins = |extension: &str, options: &str| {
         let files =

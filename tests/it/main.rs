@@ -8,6 +8,7 @@ mod complete;
 mod dumps;
 mod failures;
 mod fetch;
+mod reports;
 mod samples;
 mod soundness;
 mod storage;

@@ -175,6 +175,8 @@ fn questions_never_wait_for_the_network_and_any_item_can_refute() {
     endpoint.update(&format!("INSERT DATA {{ wd:{outside} wdt:P2 1 }}"));
     assert_eq!(sandbox.json("refresh file")["suspended"][0]["answer"], 2);
     assert_eq!(sandbox.items("file"), sampled);
+    // No reply from before the refresh may be used again.
+    assert_eq!(sandbox.json("check file 'P1 -> P2'")["refuting"], 11);
 }
 
 #[test]

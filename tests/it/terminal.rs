@@ -50,6 +50,7 @@ fn a_new_domain_from_names_alone() {
         screen.contains("with even and odd also have prime?") && screen.contains("Complete"),
         "{screen}"
     );
+    assert!(sandbox.ok("export file --format csv").contains("two,1,0,1\nnine,0,1,0\n"));
 }
 
 #[test]

@@ -253,11 +253,15 @@ impl Dialogue<'_, '_> {
         ways.iter()
             .zip(1..)
             .try_for_each(|((text, _), key)| self.list(&format!("  [{key}] "), text))?;
-        let reply = or_cancel!(self.prompt("Which way out? Enter to withdraw your answer:")?);
-        Ok(reply
-            .parse::<usize>()
-            .ok()
-            .and_then(|key| ways.into_iter().nth(key.wrapping_sub(1)))
-            .map(|way| way.1))
+        loop {
+            let reply = or_cancel!(
+                self.prompt("Which way out? Its number, or Enter to withdraw your answer:")?
+            );
+            if let Some((_, answer)) =
+                reply.parse::<usize>().ok().and_then(|key| ways.get(key.wrapping_sub(1)))
+            {
+                return Ok(Some(answer.clone()));
+            }
+        }
     }
 }

@@ -42,9 +42,9 @@ fn failure(path: &Path) -> impl Fn(String) -> Error {
 fn open(path: &Path) -> Result<Stream, String> {
     match path == Path::new("-") {
         true => Ok(Box::new(io::stdin())),
-        false => Ok(Box::new(
-            File::open(path).map_err(|error| format!("{}. Check the path", error.kind()))?,
-        )),
+        false => {
+            Ok(Box::new(File::open(path).map_err(|error| format!("{error}. Check the path"))?))
+        }
     }
 }
 

@@ -54,10 +54,10 @@ impl DiskCache {
     /// A reply and when it was fetched. The time is inside the file, so copying keeps it.
     pub(super) fn get(&self, key: u128) -> Option<(Vec<u8>, Timestamp)> {
         let file = fs::read(self.path(key, REPLY)).ok()?;
-        let (seconds, packed) = file.split_first_chunk()?;
+        let (time, packed) = file.split_first_chunk()?;
         Some((
             zstd::decode_all(packed).ok()?,
-            Timestamp::from_second(i64::from_le_bytes(*seconds)).ok()?,
+            Timestamp::from_millisecond(i64::from_le_bytes(*time)).ok()?,
         ))
     }
 
@@ -65,7 +65,7 @@ impl DiskCache {
         let write = || {
             fs::create_dir_all(&self.directory)?;
             let mut file = tempfile::NamedTempFile::new_in(&self.directory)?;
-            file.write_all(&time.as_second().to_le_bytes())?;
+            file.write_all(&time.as_millisecond().to_le_bytes())?;
             let mut encoder = zstd::Encoder::new(&mut file, 3)?;
             encoder.include_checksum(true)?;
             encoder.write_all(body)?;

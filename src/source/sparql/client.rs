@@ -43,6 +43,8 @@ pub struct Connection {
     pub cache: Option<DiskCache>,
     /// How far to trust them.
     pub freshness: Freshness,
+    /// Older replies are not used, so that counts never lag behind the data that they go with.
+    pub not_before: Option<Timestamp>,
     /// Told of progress.
     pub observer: Option<Arc<dyn Fn(Event) + Send + Sync>>,
 }
@@ -187,7 +189,8 @@ impl Remote {
 
     fn cached(&self, key: u128) -> Option<(Bytes, Timestamp)> {
         let (body, time) = self.connection.cache.as_ref()?.get(key)?;
-        self.accepts(Timestamp::now().duration_since(time).unsigned_abs())
+        (self.accepts(Timestamp::now().duration_since(time).unsigned_abs())
+            && Some(time) >= self.connection.not_before)
             .then(|| (body.into(), time))
     }
 
@@ -208,36 +211,36 @@ impl Remote {
     ) -> Result<T, Error> {
         let (key, cache) = (call.key(), self.connection.cache.as_ref());
         let stored = self.memory.get(&key).await.or_else(|| self.cached(key));
-        let (value, body, time) = match stored
-            .and_then(|(body, time)| Some((read(&body)?, body, time)))
-        {
-            Some(hit) => hit,
-            None => {
-                let known = cache
-                    .and_then(|cache| cache.timed_out(key))
-                    .is_some_and(|age| self.accepts(age));
-                let offline = self.connection.freshness == Freshness::Offline;
-                let result = match effort {
-                    Effort::Once if known => Err(Error::TooHeavy("timed out")),
-                    Effort::Presume => Err(Error::TooHeavy("timed out")),
-                    _ if offline => Err(Error::Offline),
-                    _ => self.download(call, &read).await,
-                };
-                if let Err(Error::TooHeavy(_)) = result
-                    && !offline
-                {
-                    self.state().timeouts.push(key);
-                    cache
-                        .iter()
-                        .filter(|_| !known)
-                        .for_each(|cache| cache.set_timed_out(key, true));
+        let (value, body, time) =
+            match stored.and_then(|(body, time)| Some((read(&body)?, body, time))) {
+                Some(hit) => hit,
+                None => {
+                    let known = cache
+                        .and_then(|cache| cache.timed_out(key))
+                        .is_some_and(|age| self.accepts(age));
+                    let offline = self.connection.freshness == Freshness::Offline;
+                    let result = match effort {
+                        Effort::Once if known => Err(Error::TooHeavy("timed out")),
+                        Effort::Presume => Err(Error::TooHeavy("timed out")),
+                        _ if offline => Err(Error::Offline),
+                        _ => self.download(call, &read).await,
+                    };
+                    if let Err(Error::TooHeavy(_)) = result
+                        && !offline
+                    {
+                        self.state().timeouts.push(key);
+                        cache
+                            .iter()
+                            .filter(|_| !known)
+                            .for_each(|cache| cache.set_timed_out(key, true));
+                    }
+                    let (value, body) = result?;
+                    let time = Timestamp::from_millisecond(Timestamp::now().as_millisecond())
+                        .unwrap_or_default();
+                    self.store(key, &body, time);
+                    (value, body, time)
                 }
-                let (value, body) = result?;
-                let time = Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default();
-                self.store(key, &body, time);
-                (value, body, time)
-            }
-        };
+            };
         self.memory.insert(key, (body, time)).await;
         let oldest = &mut self.state().oldest;
         *oldest = Some(oldest.map_or(time, |oldest| oldest.min(time)));

@@ -84,6 +84,10 @@ impl Endpoint {
         std::mem::take(&mut self.shared.requests.lock().unwrap())
     }
 
+    pub fn evaluate(&self, query: &str) -> Vec<u8> {
+        evaluate(&self.shared.store, query).unwrap()
+    }
+
     pub fn update(&self, update: &str) {
         let update = SparqlEvaluator::new().parse_update(&format!("{PREFIXES}{update}")).unwrap();
         update.on_store(&self.shared.store).execute().unwrap();

@@ -1,0 +1,228 @@
+//! The reports of unattended runs: checked rules, differences, suggestions and constraint proposals.
+
+use serde_json::json;
+
+use super::model::{Body, Cell, Report, Rules};
+use super::wiki;
+use super::words::{self, Words, counted, number, percent};
+use crate::analysis::{Diff, Exceptions, Fate, Proposal, RuleChange, RuleSet, Suggestion};
+use crate::fca::Counts;
+use crate::model::{Rule, Snapshot, View};
+
+fn tally(counts: Counts) -> String {
+    format!(
+        "{} comply and {} do not ({})",
+        number(counts.supporting),
+        number(counts.refuting),
+        percent(counts.confidence())
+    )
+}
+
+impl<'a> Report<'a> {
+    /// Given rules, counted in a view.
+    pub fn rules(view: &'a View, set: &'a RuleSet, exceptions: Exceptions) -> Self {
+        let mut report =
+            Self { exceptions, ..Self::new(counted(set.rules.len(), "rule"), view.snapshot()) };
+        report.exactness(set);
+        report.note_queries(set);
+        report.section("", Body::Rules(Rules { key: "rules", view, set, answers: &[] }));
+        report
+    }
+
+    /// Names the rules whose confidence, exceptions aside, is below `threshold`.
+    pub fn note_broken(&mut self, broken: &[Rule], threshold: f64) {
+        self.title += &format!(" checked, {} broken", broken.len());
+        self.note(format!(
+            "A rule is broken if its confidence is below {}, exceptions aside.",
+            percent(Some(threshold))
+        ));
+        self.field("broken", broken);
+        self.lines(
+            "Broken",
+            broken.iter().map(|rule| Words(self.snapshot).rule(rule)).collect::<Vec<_>>(),
+        );
+    }
+
+    /// What changed from `old` to the data of `view`.
+    pub fn diff(old: &Snapshot, view: &'a View, diff: &Diff) -> Self {
+        let words = Words(view.snapshot());
+        let (added, removed) =
+            diff.cells.iter().fold((0, 0), |sum, cell| (sum.0 + cell.1, sum.1 + cell.2));
+        let [gained, lost] = [Fate::Gained, Fate::Lost]
+            .map(|fate| diff.rules.iter().filter(|change| change.fate == fate).count());
+        let mut report =
+            Self::new(format!("{} gained, {lost} lost", counted(gained, "rule")), view.snapshot());
+        let exact = old.provenance().is_whole() && view.snapshot().provenance().is_whole();
+        report.note(format!("Before: {}", Words(old).provenance().join(" ")));
+        report.note(format!(
+            "{} added to, and {} removed from, the {} in both; {} entered and {} left.",
+            counted(added as usize, "cell"),
+            number(removed),
+            counted(diff.common as usize, "item"),
+            diff.entered.len(),
+            diff.left.len()
+        ));
+        report.note(if exact {
+            "Counts cover the whole scope."
+        } else {
+            "Counts are for samples: an item may enter or leave by chance."
+        });
+        let counts = |counts: Counts| json!({"supporting": counts.supporting, "refuting": counts.refuting, "no_value": counts.no_value, "confidence": counts.confidence()});
+        let rule = |change: &RuleChange| {
+            let rule = view.rule(&change.rule);
+            json!({
+                "id": rule.id().to_string(), "premise": rule.premise, "conclusion": rule.conclusion, "change": change.fate,
+                "old": counts(change.counts[0]), "new": counts(change.counts[1]),
+                "fixed": change.fixed, "newly_refuting": change.newly_refuting, "entered": change.entered, "left": change.left,
+            })
+        };
+        report.field("rules", diff.rules.iter().map(rule).collect::<Vec<_>>());
+        report.field(
+            "attributes",
+            diff.cells
+                .iter()
+                .map(|(id, added, removed)| json!({"id": id, "added": added, "removed": removed}))
+                .collect::<Vec<_>>(),
+        );
+        report.fields(json!({
+            "common": diff.common, "cells_added": added, "cells_removed": removed, "entered": diff.entered, "left": diff.left,
+            "exact": exact, "old_provenance": old.provenance(),
+        }));
+        let row = |change: &RuleChange| {
+            let sizes = [&change.fixed, &change.newly_refuting, &change.entered, &change.left]
+                .map(|items| Cell::Count(items.len() as u64));
+            let shares = change.counts.map(|counts| Cell::Share(counts.confidence()));
+            [
+                &[Cell::Text(format!("{:?}", change.fate).to_lowercase())],
+                &shares[..],
+                &sizes,
+                &[Cell::Text(words.rule(&view.rule(&change.rule)))],
+            ]
+            .concat()
+        };
+        report.table(
+            "Rules, and the items against them",
+            &["change", "before", "after", "fixed", "new", "entered", "left", "rule"],
+            diff.rules.iter().map(row),
+        );
+        let row = |(attribute, added, removed): &(_, u64, u64)| {
+            vec![Cell::Count(*added), Cell::Count(*removed), Cell::Text(words.attribute(attribute))]
+        };
+        report.table(
+            "Cells of the items in both",
+            &["added", "removed", "attribute"],
+            diff.cells.iter().map(row),
+        );
+        report
+    }
+
+    /// What `subject` probably lacks, as learnt from so many `items`.
+    pub fn suggestions(
+        snapshot: &'a Snapshot,
+        subject: &str,
+        suggestions: &[Suggestion],
+        items: usize,
+        include_sensitive: bool,
+    ) -> Self {
+        let (words, mut report) =
+            (Words(snapshot), Self::new(format!("Suggestions for {subject}"), snapshot));
+        let because = |suggestion: &Suggestion| {
+            let rule = suggestion.rule.as_ref().map_or(
+                "It is frequent in the data".into(),
+                |(premise, both, all)| {
+                    format!(
+                        "{} of {} with {} have it",
+                        number((*both).into()),
+                        counted(*all as usize, words.noun()),
+                        words.attribute(premise)
+                    )
+                },
+            );
+            suggestion.like.iter().fold(rule, |rule, item| {
+                format!("{rule}, and so does the similar {}", words::item(item))
+            })
+        };
+        let entry = |s: &Suggestion| json!({"attribute": s.attribute, "label": snapshot.label(&s.attribute), "score": s.score, "because": because(s)});
+        report.field("suggestions", suggestions.iter().map(entry).collect::<Vec<_>>());
+        report.notes.extend(
+            ((items as u64) < snapshot.items().len())
+                .then(|| format!("Learnt from a uniform sample of {}.", counted(items, "item"))),
+        );
+        report.notes.extend((!include_sensitive).then(|| {
+            "Sensitive personal properties are not suggested. --include-sensitive lifts that."
+                .into()
+        }));
+        let row = |s: &Suggestion| {
+            vec![
+                Cell::Share(Some(s.score.into())),
+                Cell::Text(format!("{}: {}", words.attribute(&s.attribute), because(s))),
+            ]
+        };
+        report.table("", &["score", "suggestion"], suggestions.iter().map(row));
+        report
+    }
+
+    /// A constraint proposal, with the texts to paste.
+    pub fn proposal(snapshot: &'a Snapshot, proposal: &Proposal) -> Self {
+        let (words, Proposal { evidence, exceptions, .. }) = (Words(snapshot), proposal);
+        let (rule, carrier) = (&evidence.rule, Proposal::carrier(&evidence.rule, &proposal.scope));
+        let mut report = Self::new(format!("Constraint proposal: {}", words.rule(rule)), snapshot);
+        let facts = [
+            format!(
+                "Among {}{}, {}.",
+                words.scope(),
+                if evidence.exact { "" } else { words.within() },
+                tally(evidence.counts)
+            ),
+            proposal.everywhere.map_or(
+                "The violations among all items with the premise are unknown.".into(),
+                |counts| format!("Among all items with the premise, {}.", tally(counts)),
+            ),
+            format!(
+                "Known exceptions: {}.",
+                if exceptions.is_empty() {
+                    "none".into()
+                } else {
+                    words::and(exceptions.iter().map(ToString::to_string))
+                }
+            ),
+        ];
+        report.notes.extend_from_slice(&facts);
+        report.note(match (proposal.exists, carrier) {
+            (Some(true), _) => "An item-requires-statement constraint says this already.",
+            (None, _) => {
+                "Whether such a constraint exists is unknown: look at the property's page."
+            }
+            (Some(false), _) => "No item-requires-statement constraint says this yet.",
+        });
+        report.notes.extend(carrier.is_none().then(|| {
+            "Item-requires-statement applies to every use of one property, so this needs a complex constraint. With one premise, --everywhere drops the scope.".into()
+        }));
+        let scope = proposal.scope.describe(|id| snapshot.term(id));
+        let complex = carrier
+            .is_none()
+            .then(|| wiki::complex_constraint(&words.rule(rule), &scope, &proposal.query));
+        let command = |property| {
+            rule.conclusion
+                .iter()
+                .map(|a| wiki::constraint_command(property, a, exceptions))
+                .collect::<Vec<_>>()
+                .join("\n")
+        };
+        let commands = carrier.filter(|_| proposal.exists != Some(true)).map(command);
+        let talk = wiki::talk_page(&words.rule(rule), &scope, &facts, &proposal.query);
+        report.fields(json!({
+            "premise": rule.premise, "conclusion": rule.conclusion, "exists": proposal.exists, "exact": evidence.exact,
+            "in_scope": evidence.counts, "everywhere": proposal.everywhere, "exceptions": exceptions, "query": proposal.query,
+            "talk_page": talk, "quickstatements": commands, "complex_constraint": complex,
+        }));
+        report.section("For the talk page", Body::Code(talk));
+        commands.into_iter().for_each(|text| {
+            report.section("For QuickStatements, once others agree", Body::Code(text))
+        });
+        complex
+            .into_iter()
+            .for_each(|text| report.section("The complex constraint", Body::Code(text)));
+        report
+    }
+}

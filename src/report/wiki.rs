@@ -1,0 +1,106 @@
+//! What editors paste into Wikidata's tools: QuickStatements, Listeria lists and constraints.
+
+use std::io::Write;
+
+use super::markup::Markup;
+use super::model::{Report, Rules, WriteError};
+use super::rows::write_rows;
+use super::words::Words;
+use crate::analysis::Worklist;
+use crate::model::{Attribute, ItemId, PropertyId, View};
+
+/// A query as a template's parameter, where bars and doubled braces would end it.
+fn in_template(query: &str) -> String {
+    // The second pass catches what the first leaves of a run of three.
+    let spaced = |text: String| {
+        text.replace("{{", "{ {").replace("}}", "} }").replace("[[", "[ [").replace("~~", "~ ~")
+    };
+    spaced(spaced(query.to_owned())).replace('|', "{{!}}")
+}
+
+/// A line for each missing statement whose value an accepted rule gives.
+pub(super) fn quickstatements(
+    view: &View,
+    worklist: &Worklist,
+    out: &mut dyn Write,
+) -> Result<(), WriteError> {
+    if worklist.reasons.iter().any(|reason| reason.chain.iter().all(|step| step.answer.is_none())) {
+        let remedy = "QuickStatements needs rules that somebody accepted, not mined ones. Use `implicata explore` first";
+        return Err(WriteError::Unsuitable(remedy.into()));
+    }
+    write_rows(out, worklist.gaps.len(), |line, index| {
+        let gap = worklist.gaps[index];
+        if let (Attribute::Value(property, value), Some(item)) = (
+            &view.attributes()[gap.attribute as usize],
+            ItemId::from_id(&view.item(gap.object as usize)?.id),
+        ) {
+            writeln!(line, "{item}\t{property}\t{value}")?;
+        }
+        Ok(())
+    })
+}
+
+/// A list for each rule, which the Listeria bot keeps current.
+pub(super) fn listeria(
+    report: &Report,
+    rules: &Rules,
+    out: &mut dyn Write,
+) -> Result<(), WriteError> {
+    let queries: Vec<_> =
+        rules.set.details.iter().filter_map(|detail| detail.query.as_ref()).collect();
+    if queries.len() < rules.set.rules.len() {
+        return Err(WriteError::Unsuitable(
+            "a Listeria list needs a query for each rule: Wikibase data, and a scope or a premise"
+                .into(),
+        ));
+    }
+    Markup::Wikitext.write_preamble(report, out)?;
+    for (rule, query) in rules.set.rules.iter().map(|rule| rules.view.rule(rule)).zip(queries) {
+        Markup::Wikitext.write_heading(&Words(report.snapshot).rule(&rule), out)?;
+        let columns: std::collections::BTreeSet<_> =
+            rule.attributes().filter_map(|a| a.properties().first().copied()).collect();
+        let columns: String = columns.iter().map(|property| format!(",{property}")).collect();
+        writeln!(
+            out,
+            "{{{{Wikidata list\n|sparql={}\nLIMIT 1000\n|columns=item,label{columns}\n}}}}\n{{{{Wikidata list end}}}}",
+            in_template(query)
+        )?;
+    }
+    Ok(())
+}
+
+/// The command that adds an item-requires-statement constraint. Without the `!`, QuickStatements
+/// would add these qualifiers to a constraint of that kind that the property already has.
+pub(super) fn constraint_command(
+    property: PropertyId,
+    required: &Attribute,
+    exceptions: &[ItemId],
+) -> String {
+    let value = required.item().map(|value| format!("\tP2305\t{value}"));
+    let exceptions: String = exceptions.iter().map(|item| format!("\tP2303\t{item}")).collect();
+    format!(
+        "{property}\t!P2302\tQ21503247\tP2306\t{}{}{exceptions}",
+        required.properties()[0],
+        value.unwrap_or_default()
+    )
+}
+
+/// The template for a rule that no standard constraint can state.
+pub(super) fn complex_constraint(rule: &str, scope: &str, query: &str) -> String {
+    let [label, scope] = [rule, scope].map(|text| Markup::Wikitext.text(text));
+    format!(
+        "{{{{Complex constraint\n|label={label}\n|description=Among {scope}, these break the rule.\n|sparql={}\n}}}}",
+        in_template(query)
+    )
+}
+
+/// A section for the property's talk page.
+pub(super) fn talk_page(rule: &str, scope: &str, facts: &[String], query: &str) -> String {
+    let [rule, scope] = [rule, scope].map(|text| Markup::Wikitext.text(text));
+    let facts: String =
+        facts.iter().map(|fact| format!("* {}\n", Markup::Wikitext.text(fact))).collect();
+    format!(
+        "== Proposed constraint ==\nI propose this rule for all {scope}: {rule}.\n{facts}{{{{SPARQL|query={}\n}}}}\n~~~~",
+        in_template(query)
+    )
+}

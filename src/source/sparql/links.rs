@@ -1,0 +1,38 @@
+//! Queries for people to run: nothing here is sent.
+
+use super::patterns::Patterns;
+use super::query::{Sparql, fill};
+use super::scope::Resolved;
+use crate::model::{ItemId, Provenance, Rule, Scope, Source};
+
+/// The query for the items in the scope of `data` that refute `rule` and are not `excused`.
+///
+/// None if SPARQL cannot name those items, as for a table or for everything at once.
+pub fn refuting_query(data: &Provenance, rule: &Rule, excused: &[ItemId]) -> Option<String> {
+    let wikibase = data.wikibase.as_ref()?;
+    let scope =
+        Scope { with: [&data.scope.with[..], &rule.premise].concat(), ..data.scope.clone() };
+    let patterns = Patterns::new(wikibase);
+    let within = Resolved::unexpanded(&scope, wikibase).ok()?.pattern(&patterns).ok()?;
+    let lacking = patterns.refuting(&Rule::new(Vec::new(), rule.conclusion.clone())).ok()?;
+    let excepted = (!excused.is_empty())
+        .then(|| fill!("patterns/minus", pattern = fill!("patterns/among", items = excused)));
+    let select =
+        fill!("refuting", pattern = Sparql::all([within, lacking].into_iter().chain(excepted)));
+    let (body, query) = (select.to_string(), select.into_query(wikibase).ok()?);
+    // A link is shorter without the prefixes that its query does not use.
+    let unused = |line: &&str| {
+        line.strip_prefix("PREFIX ")
+            .and_then(|rest| rest.split(' ').next())
+            .is_some_and(|prefix| !body.contains(prefix))
+    };
+    Some(query.lines().filter(|line| !unused(line)).collect::<Vec<_>>().join("\n"))
+}
+
+/// The address that opens `query` in Wikidata's query service.
+pub fn query_link(data: &Provenance, query: &str) -> Option<String> {
+    let scholarly = matches!(&data.source, Source::Endpoint { url } if url.starts_with("https://query-scholarly"));
+    let host = if scholarly { "query-scholarly" } else { "query" };
+    let encoded = percent_encoding::utf8_percent_encode(query, percent_encoding::NON_ALPHANUMERIC);
+    data.wikibase.as_ref()?.is_wikidata().then(|| format!("https://{host}.wikidata.org/#{encoded}"))
+}
