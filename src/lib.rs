@@ -4,8 +4,8 @@
 //!
 //! - [`fca`]: the mathematics, on attribute indices.
 //! - [`model`]: ids, attributes, scopes, and the snapshot that holds items × attributes.
-//! - [`source`]: snapshots from SPARQL endpoints and files.
-//! - [`analysis`]: evidence, mined rules and worklists.
+//! - [`source`]: snapshots from SPARQL endpoints, dumps and tables.
+//! - [`analysis`]: evidence, mined rules, worklists, suggestions and differences.
 //! - [`explore`]: the dialogue with an expert.
 //! - [`report`]: findings as text and data.
 //! - `app`: what front ends share.

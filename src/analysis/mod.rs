@@ -1,4 +1,4 @@
-//! Snapshot in, findings out: which attributes to look at, evidence, rules and gaps.
+//! Snapshot in, findings out: evidence, rules, gaps, suggestions and differences.
 
 mod diff;
 mod evidence;

@@ -1,7 +1,7 @@
 //! What else an item with some attributes should have.
 //!
 //! Three votes among its nearest neighbours, a kernel ridge regression on the closest of them, and
-//! two pairwise confidences are combined log-linearly. `docs/performance.md` says how the weights
+//! three pairwise confidences are combined log-linearly. `docs/performance.md` says how the weights
 //! were fitted.
 
 use std::sync::OnceLock;
@@ -19,6 +19,16 @@ const REGRESSORS: usize = 48;
 const RIDGE: f32 = 0.3;
 /// How many attributes are scored in full.
 const CANDIDATES: usize = 100;
+/// The weight of each kind of evidence, and how it grows with the logarithm of the query's size.
+const WEIGHTS: [(f32, f32); 7] = [
+    (0.70, 0.15),
+    (0.41, -0.03),
+    (0.46, -0.08),
+    (3.28, 1.63),
+    (0.91, 0.52),
+    (-1.28, -0.52),
+    (0.23, -0.09),
+];
 
 /// An attribute that an item probably lacks.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +49,8 @@ pub struct Suggester {
     snapshot: Snapshot,
     attributes: Vec<Attribute>,
     indices: HashMap<Attribute, usize>,
+    /// For each attribute, whether it is no type, and whether it may be suggested.
+    plain: Vec<bool>,
     allowed: Vec<bool>,
     /// Inverse document frequency: a rare attribute says more about an item.
     weights: Vec<f32>,
@@ -112,6 +124,7 @@ impl Suggester {
         Ok(Self {
             snapshot: snapshot.clone(),
             indices: attributes.iter().cloned().zip(0..).collect(),
+            plain: attributes.iter().map(|a| !snapshot.is_type(a)).collect(),
             allowed: attributes
                 .iter()
                 .map(|a| !snapshot.is_type(a) && (include_sensitive || !is_sensitive(snapshot, a)))
@@ -230,16 +243,29 @@ impl Suggester {
             open.map(|m| (if given.is_empty() { frequency(m) } else { broad[m] + surest[m] }, m)),
             CANDIDATES.max(limit),
         );
+        let size = (given.len() as f32).ln() - 2.0;
+        let mut absent = self.plain.clone();
+        given.iter().for_each(|&m| absent[m] = false);
         let odds = |&(merit, m): &(f32, usize)| {
-            let factors = [
-                (broad[m] + 0.003, 0.76),
-                (close[m] + 0.003, 0.39),
-                (covered[m] + 0.003, 0.44),
-                (surest[m] + 0.003, 0.68),
-                (mean[m] + 0.001, -1.18),
+            // An attribute that nearly always comes with another that is absent too is less likely.
+            let companions = self.together(m).iter().zip(&absent).enumerate();
+            let unmet = companions
+                .map(|(other, (&count, &absent))| if absent && other != m { count } else { 0 })
+                .max();
+            let evidence = [
+                (broad[m] + 0.003).ln(),
+                (close[m] + 0.003).ln(),
+                (covered[m] + 0.003).ln(),
+                regressed[m].clamp(0.0, 1.0),
+                (surest[m] + 0.003).ln(),
+                (mean[m] + 0.001).ln(),
+                (1.003 - confidence(m, unmet.unwrap_or(0))).ln(),
             ];
-            let log = factors.iter().map(|(factor, weight)| weight * factor.ln()).sum::<f32>()
-                + 3.58 * regressed[m].clamp(0.0, 1.0);
+            let log: f32 = evidence
+                .iter()
+                .zip(WEIGHTS)
+                .map(|(x, (base, slope))| x * (base + slope * size))
+                .sum();
             (if given.is_empty() { merit } else { log.exp() }, m)
         };
         let scored: Vec<_> = candidates.iter().map(odds).collect();

@@ -23,7 +23,7 @@ impl ObjectSet {
     /// Every position below `bound`.
     pub fn full(bound: usize) -> Self {
         let mut words = vec![u64::MAX; bound / 64];
-        if bound % 64 > 0 {
+        if !bound.is_multiple_of(64) {
             words.push((1 << (bound % 64)) - 1);
         }
         Self { words }

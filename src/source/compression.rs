@@ -67,7 +67,8 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(10);
         let parts = [0, 1, 300_000]
             .map(|length| (0..length).map(|_| rng.u8(b'a'..b'f')).collect::<Vec<_>>());
-        let encoders: [fn(&[u8]) -> io::Result<Vec<u8>>; 3] = [
+        type Encoder = fn(&[u8]) -> io::Result<Vec<u8>>;
+        let encoders: [Encoder; 3] = [
             |part| {
                 let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
                 encoder.write_all(part).and_then(|()| encoder.finish())

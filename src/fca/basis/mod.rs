@@ -47,11 +47,11 @@ pub fn canonical_basis(
     let run = match order.len().div_ceil(64) {
         ..=1 => run::<1>,
         2 => run::<2>,
-        ..=4 => run::<4>,
-        ..=8 => run::<8>,
-        ..=16 => run::<16>,
-        ..=64 => run::<64>,
-        ..=1024 => run::<1024>,
+        3..=4 => run::<4>,
+        5..=8 => run::<8>,
+        9..=16 => run::<16>,
+        17..=64 => run::<64>,
+        65..=1024 => run::<1024>,
         _ => return Err(Stopped::TooWide),
     };
     run(context, &order, min_support, budget)

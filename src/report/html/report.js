@@ -3,12 +3,15 @@
 const PAGE = 100;
 
 /**
- * @template {keyof HTMLElementTagNameMap} Tag
+ * @template {"input" | "span" | "button" | "div"} Tag
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @returns {HTMLElementTagNameMap[Tag]}
  */
 function element(tag, properties) {
-  return Object.assign(document.createElement(tag), properties);
+  const created = document.createElement(tag);
+  Object.assign(created, properties);
+  return created;
 }
 
 /** @param {HTMLTableElement} table */

@@ -106,7 +106,7 @@ impl Remote {
             }
             Ok(results)
         };
-        let batches: Vec<_> = (0..units.len()).step_by(size).map(|start| run(start)).collect();
+        let batches: Vec<_> = (0..units.len()).step_by(size).map(&run).collect();
         stream::iter(batches).buffered(PARALLEL).try_concat().await
     }
 }
