@@ -49,7 +49,7 @@ def seconds(command: list[str]) -> float | None:
     times: list[float] = []
     while len(times) < 5 and sum(times) < 3:
         start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
             try:
                 process.communicate(timeout=PATIENCE)
             except subprocess.TimeoutExpired:

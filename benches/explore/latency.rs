@@ -163,12 +163,24 @@ pub fn resume() {
 pub fn sampling() {
     let endpoint = crate::support::endpoint::too_large_to_scan(1_000_000);
     let sandbox = Sandbox::with_endpoint(&endpoint.url);
-    let (expert, time) = timed(|| sandbox.expert("--class Q5 --save humans"));
-    assert!(expert.last["question"].is_object());
-    let requests = endpoint.take_requests().len();
-    drop(expert);
-    let statistic = crate::support::sandbox::unevenness(&sandbox, "humans", 1_000_000);
+    let (mut requests, mut statistics) = (0, Vec::new());
+    for seed in 0..20 {
+        sandbox.ok("cache clear");
+        assert!(
+            sandbox.expert(&format!("--class Q5 --seed {seed} --save {seed}")).last["question"]
+                .is_object()
+        );
+        requests = requests.max(endpoint.take_requests().len());
+        statistics.push(crate::support::sandbox::unevenness(
+            &sandbox,
+            &seed.to_string(),
+            1_000_000,
+        ));
+    }
+    let (sum, high) =
+        (statistics.iter().sum::<f64>(), statistics.iter().filter(|&&x| x > 30.1).count());
+    println!("  first question after {requests} requests at most");
     println!(
-        "  first question after {requests} requests and {time:.2?}; chi-squared {statistic:.1} on 19 degrees of freedom (5% limit 30.1)"
+        "  chi-squared over 20 seeds: {sum:.0} on 380 degrees of freedom (5% limit 426); {high} seeds above their own 5% limit"
     );
 }

@@ -12,7 +12,7 @@ use implicata::analysis::{
 use implicata::app::{App, Data, Preset, Target};
 use implicata::explore::Attribution;
 use implicata::fca::Budget;
-use implicata::model::{Snapshot, View, split_list};
+use implicata::model::{Attribute, Snapshot, View, split_list};
 use implicata::report::words::{Words, counted, hanging};
 use implicata::report::{Export, Format, Report};
 
@@ -122,7 +122,7 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
             let (data, selection) = app.load(data.as_deref(), &target)?;
             let mining = limits.mining(rules);
             let (view, withheld, mut set) =
-                mine(data.snapshot(), &selection, &mining, &limits, console)?;
+                mine(data.snapshot(), (&selection, &[]), &mining, &limits, console)?;
             if rules == RuleKind::Concise {
                 app.count_rules(&view, &mut set, Duration::from_secs(count_time));
             }
@@ -192,14 +192,19 @@ fn save(snapshot: &Snapshot, destination: &Destination, console: &Console) -> Re
     Ok(())
 }
 
+/// Mines the selected attributes, and `also` whatever the selection is.
 fn mine(
     snapshot: &Snapshot,
-    selection: &Selection,
+    (selection, also): (&Selection, &[Attribute]),
     mining: &Mining,
     limits: &Limits,
     console: &Console,
 ) -> Result<(View, Withheld, RuleSet)> {
-    let view = View::new(snapshot, &choose_attributes(snapshot, selection, USUAL_ATTRIBUTES)?)?;
+    let view = View::new(
+        snapshot,
+        choose_attributes(snapshot, selection, USUAL_ATTRIBUTES)?.iter().chain(also),
+    )?;
+    let selection = &Selection { named: [&selection.named, also].concat(), top: None };
     let budget = limits.budget();
     let (withheld, set) =
         console.watch(&budget, || mine_view(&view, selection, mining, limits, &budget))?;
@@ -271,7 +276,8 @@ fn missing(
         ));
     }
     let mining = limits.mining(RuleKind::Concise);
-    let (view, withheld, set) = mine(snapshot, &selection, &mining, limits, console)?;
+    let (view, withheld, set) =
+        mine(snapshot, (&selection, &listing.only), &mining, limits, console)?;
     let mut worklist = Worklist::from_rules(&view, &set);
     let total = listing.apply(&view, &mut worklist);
     let mut report =

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::model::{Body, Cell, Report, Rules};
+use super::model::{Body, Cell, Report, Rules, Table};
 use super::wiki;
 use super::words::{self, Words, counted, number, percent};
 use crate::analysis::{Diff, Exceptions, Fate, Proposal, RuleChange, RuleSet, Suggestion};
@@ -25,6 +25,14 @@ impl<'a> Report<'a> {
             Self { exceptions, ..Self::new(counted(set.rules.len(), "rule"), view.snapshot()) };
         report.exactness(set);
         report.note_queries(set);
+        let unseen: Vec<_> =
+            view.attributes().iter().filter(|a| !view.snapshot().records(a)).cloned().collect();
+        report.notes.extend((!unseen.is_empty()).then(|| {
+            format!(
+                "No item has {}. Check for a typing error.",
+                Words(view.snapshot()).list(&unseen)
+            )
+        }));
         report.section("", Body::Rules(Rules { key: "rules", view, set, answers: &[] }));
         report
     }
@@ -158,7 +166,13 @@ impl<'a> Report<'a> {
                 Cell::Text(format!("{}: {}", words.attribute(&s.attribute), because(s))),
             ]
         };
-        report.table("", &["score", "suggestion"], suggestions.iter().map(row));
+        report.section(
+            "",
+            Body::Table(Table {
+                columns: &["score", "suggestion"],
+                rows: suggestions.iter().map(row).collect(),
+            }),
+        );
         report
     }
 
@@ -176,7 +190,14 @@ impl<'a> Report<'a> {
             ),
             proposal.everywhere.map_or(
                 "The violations among all items with the premise are unknown.".into(),
-                |counts| format!("Among all items with the premise, {}.", tally(counts)),
+                |counts| {
+                    // A dump may be an extract, so its count is not passed off as Wikidata's.
+                    let is_dump =
+                        matches!(snapshot.provenance().source, crate::model::Source::Dump { .. });
+                    let place =
+                        if is_dump && counts == evidence.counts { " in that dump" } else { "" };
+                    format!("Among all items with the premise{place}, {}.", tally(counts))
+                },
             ),
             format!(
                 "Known exceptions: {}.",

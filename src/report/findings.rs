@@ -128,9 +128,11 @@ impl<'a> Report<'a> {
         let thresholds = mining.thresholds(view.context().objects());
         let (support, confidence) =
             (thresholds.min_support, percent(Some(thresholds.min_confidence)));
-        self.note(format!(
-            "Rules have support of at least {support} and confidence of at least {confidence}."
-        ));
+        self.notes.extend((support > 0).then(|| {
+            format!(
+                "Rules have support of at least {support} and confidence of at least {confidence}."
+            )
+        }));
         self.fields(json!({"kind": mining.kind, "min_support": support, "min_confidence": thresholds.min_confidence}));
     }
 

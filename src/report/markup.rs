@@ -14,10 +14,9 @@ pub(super) enum Markup {
 
 impl Markup {
     pub fn text(self, text: &str) -> String {
-        // A wiki also acts on signatures, magic words and bare links, and on signs that start a line.
-        let special =
-            if self == Self::Markdown { "&<>[]|*_`\\#~$!@{}" } else { "&<>[]|*_'#~!={}:;" };
-        referenced(text, |c| special.contains(c))
+        // A wiki also acts on signatures and magic words, and both make a link of a bare address.
+        let special = if self == Self::Markdown { "&<[]|*_`\\#~$!@{}" } else { "&<[]|*_'#~!={}" };
+        referenced(text, |c| special.contains(c)).replace("://", "&#58;//")
     }
 
     fn span(self, (text, url): Span) -> String {

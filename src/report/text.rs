@@ -24,6 +24,9 @@ pub(super) fn write(
             write!(out, "\n{}", hanging("", &section.heading, width))?;
         }
         match &section.body {
+            Body::Rules(_) | Body::Table(_) if section.body.len() == 0 => {
+                writeln!(out, "\n  none")?
+            }
             Body::Rules(rules) => write_rules(rules, out, width)?,
             Body::Worklist(view, worklist) => write_worklist(view, worklist, out, width)?,
             Body::Table(table) => write_table(table, out, width)?,
@@ -39,9 +42,7 @@ pub(super) fn write(
 
 fn write_rules(rules: &Rules, out: &mut dyn Write, width: Option<usize>) -> Result<(), WriteError> {
     let Rules { view, set, .. } = rules;
-    if set.rules.is_empty() {
-        return Ok(writeln!(out, "\n  none")?);
-    }
+
     let names = Names::new(view, ", ", |attribute| Words(view.snapshot()).attribute(attribute));
     let widest = |count: fn(&crate::fca::Counts) -> u64, least: usize| {
         number(set.measures.iter().map(|m| count(&m.counts)).max().unwrap_or(0)).len().max(least)

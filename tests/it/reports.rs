@@ -104,6 +104,7 @@ fn worklists_group_filter_and_give_only_accepted_values() {
         sandbox.ok("missing file --format quickstatements"),
         "Q1\tP17\tQ155\nQ2\tP17\tQ155\n"
     );
+    assert_eq!(sandbox.json("missing list --attributes P1 --only P2")["total"], 3);
     sandbox.fails("missing list --format quickstatements", "not mined ones");
     let items = |options: &str| {
         column(&sandbox.json(&format!("missing file {options}"))["missing"], "item").join(" ")

@@ -26,7 +26,8 @@ fn a_table_reads_the_same_however_it_was_saved() {
     let separated = |by: &str| BIRDS.replace(',', by).replace(&format!("sings{by}"), "sings,");
     let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
     gzip.write_all(BIRDS.as_bytes()).unwrap();
-    let variants: [Vec<u8>; 13] = [
+    let variants: [Vec<u8>; 14] = [
+        format!("Birds, counted, 2024\n{BIRDS}").into(),
         separated(";").into(),
         separated("\t").replace('\n', "\r\n").into(),
         format!("sep=;\nBirds of the world;;;\n;;;\n{}\n;;;\n", separated(";")).into(),
@@ -57,6 +58,9 @@ fn an_ambiguous_table_gets_a_message_that_names_the_cause() {
         (BIRDS.replace("Kiwi,0", "Kiwi,maybe"), "line 5: \"maybe\" is not a mark"),
         (format!("{BIRDS}Source: me\n"), "line 6: the row lacks values"),
         (format!("{BIRDS}Total,2,2,1\n"), "row of totals"),
+        (format!("{BIRDS},2,2,1\n"), "row of totals"),
+        ("u,1,0\nv,0,1\nw,1,1\n".into(), "a header or an object"),
+        ("object,attribute\nduck,flies\n,swims\n".into(), "line 3: half of the pair"),
         (format!("{BIRDS}{BIRDS}"), "first row occurs again"),
         (BIRDS.replace("Kiwi", "Kiwi,1"), "does not fit"),
         (BIRDS.replace("Pinguin", "\"Pinguin"), "quotes"),

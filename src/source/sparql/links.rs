@@ -21,12 +21,23 @@ pub fn refuting_query(data: &Provenance, rule: &Rule, excused: &[ItemId]) -> Opt
         fill!("refuting", pattern = Sparql::all([within, lacking].into_iter().chain(excepted)));
     let (body, query) = (select.to_string(), select.into_query(wikibase).ok()?);
     // A link is shorter without the prefixes that its query does not use.
-    let unused = |line: &&str| {
-        line.strip_prefix("PREFIX ")
-            .and_then(|rest| rest.split(' ').next())
-            .is_some_and(|prefix| !body.contains(prefix))
+    let used = |prefix| [" ", "/"].iter().any(|before| body.contains(&format!("{before}{prefix}")));
+    let lines = query.lines().filter(|line| {
+        line.strip_prefix("PREFIX ").and_then(|rest| rest.split(' ').next()).is_none_or(used)
+    });
+    // A user's pattern may hold a text over several lines, which indenting would change.
+    Some(if data.scope.pattern.is_some() { query.clone() } else { indented(lines) })
+}
+
+fn indented<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    let mut depth = 0usize;
+    let line = |line: &str| {
+        depth -= usize::from(line.starts_with('}'));
+        let indented = format!("{}{line}", "  ".repeat(depth));
+        depth += usize::from(line.ends_with('{'));
+        indented
     };
-    Some(query.lines().filter(|line| !unused(line)).collect::<Vec<_>>().join("\n"))
+    lines.map(str::trim).map(line).collect::<Vec<_>>().join("\n")
 }
 
 /// The address that opens `query` in Wikidata's query service.

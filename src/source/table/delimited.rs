@@ -1,32 +1,10 @@
 //! CSV and TSV: cross tables, pairs of object and attribute, and many-valued tables.
 
 use super::cells::Cells;
+use super::marks::{Mark, mark};
 use super::sheet::{Field, Sheet};
 use super::{Layout, TableError};
 use crate::model::Draft;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Mark {
-    Yes,
-    No,
-    Blank,
-    Unknown,
-}
-
-fn mark(value: &str) -> Option<Mark> {
-    let number = value.replace(',', ".").parse::<f64>().ok();
-    Some(match value.to_lowercase().as_str() {
-        _ if number == Some(1.0) => Mark::Yes,
-        _ if number == Some(0.0) => Mark::No,
-        "x" | "×" | "✓" | "✔" | "+" | "y" | "yes" | "true" | "ja" | "wahr" | "oui" | "vrai" => {
-            Mark::Yes
-        }
-        "-" | "." | "n" | "no" | "false" | "nein" | "falsch" | "non" | "faux" => Mark::No,
-        "" => Mark::Blank,
-        "?" | "na" | "nan" | "n/a" | "#n/a" => Mark::Unknown,
-        _ => return None,
-    })
-}
 
 impl Field {
     fn is_marks(&self) -> bool {
@@ -92,14 +70,16 @@ fn pairs(sheet: &Sheet, stated: bool, cells: &mut Cells) -> Result<(), TableErro
     if !(stated || headed || objects.repeats_first() || attributes.repeats_first()) {
         return Err(TableError::at(
             sheet.lines[0],
-            "this could be a heading or a pair. Head the columns `object` and `attribute`, or give --layout pairs or many-valued",
+            "this could be a heading or a pair. Head the columns `object` and `attribute`, or give --layout pairs if it is a pair, or --layout many-valued",
         ));
     }
     let mut rows = vec![None; objects.values.len()];
     for row in usize::from(headed)..sheet.lines.len() {
         // A name alone is an object or attribute without any pair, or else a stray note.
         let (object, attribute) = (objects.value(row), attributes.value(row));
-        if !headed && (object.is_empty() || attribute.is_empty()) {
+        // Such attributes come first: further down, a blank object is a merged cell.
+        let follows_object = row > 1 && !objects.value(row - 1).is_empty();
+        if object.is_empty() && (!headed || follows_object) || attribute.is_empty() && !headed {
             return Err(TableError::at(
                 sheet.lines[row],
                 "half of the pair is missing. Complete or delete the row",
@@ -129,15 +109,20 @@ fn table(
     let named = headings.as_ref().is_some_and(|headings| headings[0].is_empty())
         || !first.is_marks()
             && (layout == Some(Layout::Cross) || first.values.len() * 4 >= rows * 3);
-    if named
-        && rows > 1
-        && ["total", "totals", "sum", "summe"]
-            .contains(&first.value(rows - 1).to_lowercase().as_str())
-    {
-        return Err(TableError::at(
-            sheet.lines[rows - 1],
-            "this looks like a row of totals. Delete it, or rename it if it is an object",
-        ));
+    let is_total =
+        |name: &str| ["total", "totals", "sum", "summe"].contains(&name.to_lowercase().as_str());
+    if named && rows > 1 && layout.is_none() {
+        if is_total(first.value(rows - 1)) || first.value(rows - 1).is_empty() {
+            return Err(TableError::at(
+                sheet.lines[rows - 1],
+                "this looks like a row of totals. Delete it, or give --layout if it is an object",
+            ));
+        }
+        if headings.iter().flat_map(|all| all.last()).any(|last| is_total(last)) {
+            return Err(TableError::new(
+                "the last column looks like totals. Delete it, or give --layout if it is an attribute",
+            ));
+        }
     }
     let fields = &sheet.fields[usize::from(named)..];
     let heading = |index: usize| {

@@ -10,6 +10,7 @@ mod fimi;
 mod grid;
 mod id_list;
 mod item_list;
+mod marks;
 mod sheet;
 
 use std::io::Read;

@@ -3,6 +3,7 @@
 use super::TableError;
 use super::cells::Numbering;
 use super::grid::{Grid, HEADER_REACH, SEPARATORS};
+use super::marks::mark;
 
 /// How many rows are looked at to find the shape.
 const SAMPLE: usize = 200;
@@ -68,7 +69,18 @@ fn count_titles(rows: &[Vec<String>], width: usize) -> usize {
             || row.len() + 1 < width
             || row.len() > width && filled(row) > fullest
     };
-    rows.iter().take(HEADER_REACH).position(|row| is_header(row) || !is_title(row)).unwrap_or(0)
+    let first = rows
+        .iter()
+        .take(HEADER_REACH)
+        .position(|row| is_header(row) || !is_title(row))
+        .unwrap_or(0);
+    // A row that is one field short is R's header, unless the next one is plainly the header.
+    let heads = |next: &Vec<String>| {
+        let recurs =
+            |column: usize| rows[first + 2..].iter().any(|row| row.get(column) == next.get(column));
+        !next.iter().skip(1).all(|field| mark(field).is_some()) && !(1..next.len()).any(recurs)
+    };
+    first + usize::from(rows[first].len() + 1 == width && rows.get(first + 1).is_some_and(heads))
 }
 
 impl Sheet {
@@ -149,6 +161,22 @@ impl Sheet {
                     "the table has no header, so the lines above could be titles or data. Add a header",
                 )),
             };
+        }
+        let in_body = |value: &str| {
+            self.fields[1..]
+                .iter()
+                .any(|field| (1..self.lines.len()).any(|row| field.value(row) == value))
+        };
+        if !cornered
+            && self.fields.len() > 1
+            && self.fields[1..]
+                .iter()
+                .all(|field| mark(field.value(0)).is_some() && in_body(field.value(0)))
+        {
+            return Err(TableError::at(
+                self.lines[0],
+                "this could be a header or an object. Add a header, or empty its first cell if it is one",
+            ));
         }
         if let Some(&copy) = copies.first() {
             return Err(TableError::at(
