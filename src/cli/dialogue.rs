@@ -293,7 +293,7 @@ impl Dialogue<'_, '_> {
                 print(
                     format!(
                         "  {} {}",
-                        fitted(&item.label, self.width.min(80) - 45),
+                        fitted(&item.label, self.width.clamp(60, 80) - 45),
                         item.url.unwrap_or_default()
                     )
                     .trim_end(),

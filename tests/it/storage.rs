@@ -106,3 +106,18 @@ fn two_processes_cannot_answer_past_each_other() {
     assert_eq!(second.send(json!({"answer": "show"}))["question"], next);
     assert_eq!(second.store(json!({"answer": "skip"}))["stored"]["number"], 2);
 }
+
+/// The fixtures are one file of each format version, and are never regenerated.
+#[test]
+fn stored_files_of_every_version_still_open() {
+    let sandbox = Sandbox::new();
+    sandbox.write("snapshot", include_bytes!("../fixtures/version-1.snapshot"));
+    sandbox.write("exploration", include_bytes!("../fixtures/version-1.implicata"));
+    let rule = sandbox.json("check snapshot '-> date of birth' --class Q6");
+    assert_eq!(json!([rule["supporting"], rule["refuting"], rule["no_value"]]), json!([1, 0, 1]));
+    let report = sandbox.json("report exploration");
+    let sizes = ["rules", "counterexamples", "exceptions", "to_check", "skipped", "muted"]
+        .map(|key| report[key].as_array().unwrap().len());
+    assert_eq!((sizes, &report["answers"]), ([1, 2, 1, 1, 1, 1], &json!(12)));
+    assert_eq!(sandbox.json("missing exploration")["missing"][0]["label"], "Cy");
+}

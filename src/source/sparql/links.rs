@@ -32,7 +32,7 @@ pub fn refuting_query(data: &Provenance, rule: &Rule, excused: &[ItemId]) -> Opt
 fn indented<'a>(lines: impl Iterator<Item = &'a str>) -> String {
     let mut depth = 0usize;
     let line = |line: &str| {
-        depth -= usize::from(line.starts_with('}'));
+        depth = depth.saturating_sub(usize::from(line.starts_with('}')));
         let indented = format!("{}{line}", "  ".repeat(depth));
         depth += usize::from(line.ends_with('{'));
         indented
