@@ -284,7 +284,7 @@ impl Dialogue<'_, '_> {
                 .filter(|list| !list.is_empty());
             let because = premise.map(|list| format!(", given {list}")).unwrap_or_default();
             self.say(&format!(
-                "{} lack {}{because}:",
+                "{} without {}{because}:",
                 number(group.len() as u64),
                 self.words().attribute(attribute)
             ))?;

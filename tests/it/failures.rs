@@ -45,7 +45,10 @@ const PASSING: [(&str, Failure); 12] = [
         reply(500, r#"{"status":"ERROR","exception":"Tried to allocate 9 GB"}"#)
     }),
     ("QLever mid-stream", |_, real| cut(real(), "\n !!!!>># An error has occurred")),
-    ("short body", |_, real| ([("content-length", "999999")], real()).into_response()),
+    ("broken connection", |_, real| {
+        let chunks = [Ok(real()[..9].to_vec()), Err(std::io::Error::other("gone"))];
+        axum::body::Body::from_stream(futures_util::stream::iter(chunks)).into_response()
+    }),
 ];
 
 /// Failures that end the run, with what the message must say.
