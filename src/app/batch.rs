@@ -104,27 +104,25 @@ impl App {
         let all = Scope { with: rule.premise.clone(), ..Scope::default() };
         let is_complete =
             matches!(provenance.source, Source::Endpoint { .. } | Source::Dump { .. });
-        let counts = match () {
-            () if is_complete && evidence.exact && all.lies_within(&provenance.scope) => {
-                Some(evidence.counts)
-            }
-            () if rule.premise.is_empty() => None,
-            () => {
-                let remote = match provenance.source {
-                    Source::Endpoint { .. } => self.remote_for(snapshot, Errand::Foreground),
-                    _ if self.options.endpoint.is_some() => {
-                        self.remote(self.endpoint()?, Errand::Foreground, None)
-                    }
-                    _ => usage("this data is only part of Wikidata. Name an --endpoint to ask"),
-                };
-                let counted = remote.and_then(|remote| self.wait(remote.count(&all, rule)));
-                counted
-                    .inspect_err(|error| {
-                        self.note(format!("Violations among all items are unknown: {error}."))
-                    })
-                    .ok()
-                    .map(|counted| counted.0)
-            }
+        let counts = if is_complete && evidence.exact && all.lies_within(&provenance.scope) {
+            Some(evidence.counts)
+        } else if rule.premise.is_empty() {
+            None
+        } else {
+            let remote = match provenance.source {
+                Source::Endpoint { .. } => self.remote_for(snapshot, Errand::Foreground),
+                _ if self.options.endpoint.is_some() => {
+                    self.remote(self.endpoint()?, Errand::Foreground, None)
+                }
+                _ => usage("this data is only part of Wikidata. Name an --endpoint to ask"),
+            };
+            let counted = remote.and_then(|remote| self.wait(remote.count(&all, rule)));
+            counted
+                .inspect_err(|error| {
+                    self.note(format!("Violations among all items are unknown: {error}."))
+                })
+                .ok()
+                .map(|counted| counted.0)
         };
         let required = |attribute: &Attribute| {
             snapshot.constraints().iter().map(|c| c.rule()).any(|known| {

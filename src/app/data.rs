@@ -155,7 +155,8 @@ pub(super) fn read_text(path: &Path) -> Result<String, Error> {
     Ok(table::decode(&bytes).into_owned())
 }
 
-pub(super) fn is_exploration(path: &Path) -> Result<bool, Error> {
+/// Whether the file at `path` is an exploration, judged by its first bytes.
+pub fn is_exploration(path: &Path) -> Result<bool, Error> {
     Ok(path.is_file() && Exploration::recognises(&read_bytes(path)?))
 }
 

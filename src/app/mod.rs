@@ -17,7 +17,7 @@ mod whole;
 use std::sync::{Arc, OnceLock};
 
 pub use config::Options;
-pub use data::{Data, Target};
+pub use data::{Data, Target, is_exploration};
 pub use error::Error;
 pub use presets::Preset;
 pub use queries::Query;

@@ -9,11 +9,11 @@ use anyhow::{Context, Result, anyhow, bail};
 use implicata::analysis::{
     Listing, Mining, RuleKind, RuleSet, Selection, Withheld, Worklist, choose_attributes,
 };
-use implicata::app::{App, Data, Preset, Target};
+use implicata::app::{App, Data, Preset, Target, is_exploration};
 use implicata::explore::Attribution;
 use implicata::fca::Budget;
 use implicata::model::{Attribute, Snapshot, View, split_list};
-use implicata::report::words::{Words, counted, hanging};
+use implicata::report::words::{Words, counted, hanging, moment};
 use implicata::report::{Export, Format, Report};
 
 use super::args::{CacheAction, Command, Limits};
@@ -178,9 +178,10 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
                 usage.bytes as f64 / 1_048_576.0,
                 usage.limit >> 20
             )?;
-            usage.oldest.iter().try_for_each(|time| {
-                writeln!(out, "The oldest is from {}.", time.strftime("%F %R UTC"))
-            })?;
+            usage
+                .oldest
+                .iter()
+                .try_for_each(|time| writeln!(out, "The oldest is from {}.", moment(*time)))?;
         }
     }
     Ok(ExitCode::SUCCESS)
@@ -245,10 +246,10 @@ fn missing(
         .map(|name| snapshot.find_attribute(&name))
         .collect::<Result<_, _>>()?;
     // A scope filters an exploration's worklist, rather than turning it into plain data.
-    let whole = path
-        .filter(|_| target.has_scope())
-        .map(|path| app.open(path, target.layout))
-        .transpose()?;
+    let whole = match path {
+        Some(path) if target.has_scope() && is_exploration(path)? => Some(app.open(path, None)?),
+        _ => None,
+    };
     if let Data::Exploration(exploration) = whole.as_ref().unwrap_or(&data) {
         if whole.is_some() && !snapshot.provenance().is_whole() {
             bail!(

@@ -39,16 +39,6 @@ pub struct Refresh {
 }
 
 impl Exploration {
-    /// The answers that the data contradicts.
-    pub fn suspended(&self) -> &[Suspension] {
-        &self.suspended
-    }
-
-    /// The items outside the sample that answers may name.
-    pub fn guests(&self) -> impl Iterator<Item = &Guest> {
-        self.guests.values()
-    }
-
     /// The standing answers, applied in memory to other items of the same scope.
     pub fn applied_to(&self, snapshot: &Snapshot) -> Result<Self, Error> {
         let mut other = Self::unbuilt(snapshot, self.settings.clone())?;

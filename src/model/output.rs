@@ -145,9 +145,4 @@ impl OutputFile {
         let _ = File::open(self.directory()).and_then(|directory| directory.sync_all());
         Ok(())
     }
-
-    /// Writes `bytes` as the file.
-    pub fn write_bytes(&self, bytes: &[u8]) -> Result<(), OutputError> {
-        self.write(|out| out.write_all(bytes).map(Ok))
-    }
 }

@@ -39,6 +39,11 @@ pub fn fitted(text: &str, width: usize) -> String {
     text + &" ".repeat(padding)
 }
 
+/// A time, to the minute.
+pub fn moment(time: jiff::Timestamp) -> String {
+    time.strftime("%F %R UTC").to_string()
+}
+
 /// A count with thousands separated.
 pub fn number(count: u64) -> String {
     let digits = count.to_string();
@@ -217,7 +222,7 @@ impl Words<'_> {
     pub fn extent(self, evidence: &Evidence) -> String {
         match (evidence.exact, evidence.counted) {
             (true, Some(time)) => {
-                format!("Counts cover the whole scope, as of {}.", time.strftime("%F %R UTC"))
+                format!("Counts cover the whole scope, as of {}.", moment(time))
             }
             (true, None) => "Counts cover the whole scope.".into(),
             (false, _) => self.coverage(),
@@ -274,8 +279,7 @@ impl Words<'_> {
             Source::Dump { files, .. } => format!("from {}", dump(files)),
             Source::Blank => "of data: the expert supplies the objects".into(),
         };
-        let date =
-            provenance.retrieved.map(|time| format!(", as of {}", time.strftime("%F %R UTC")));
+        let date = provenance.retrieved.map(|time| format!(", as of {}", moment(time)));
         let mut lines = vec![format!("{items} {source}{}.", date.unwrap_or_default())];
         if !provenance.scope.is_everything() {
             lines.push(format!("Scope: {}.", provenance.scope.describe(|id| self.0.term(id))));
