@@ -54,6 +54,14 @@ pub struct Example {
     pub lacks: Vec<Attribute>,
 }
 
+impl Example {
+    /// The item at a position of the view, with what it lacks of the rule's conclusion.
+    pub fn new(view: &View, rule: &Implication, object: usize) -> Result<Self, SnapshotError> {
+        let settled = &view.context().row(object) | &view.context().unknown_row(object);
+        Ok(Self { item: view.item(object)?, lacks: view.names(&(&rule.conclusion - &settled)) })
+    }
+}
+
 /// Picks the items worth showing for a rule.
 #[derive(Clone, Debug)]
 pub struct Examples {
@@ -100,14 +108,7 @@ impl Examples {
             let best = (place % 3 < 2).then(|| turns[turn].find(|&object| seen.insert(object)));
             best.flatten().or_else(|| random.find(|&object| seen.insert(object)))
         });
-        let example = |object| {
-            let settled = &view.context().row(object) | &view.context().unknown_row(object);
-            Ok(Example {
-                item: view.item(object)?,
-                lacks: view.names(&(&rule.conclusion - &settled)),
-            })
-        };
-        picked.map(example).collect()
+        picked.map(|object| Example::new(view, rule, object)).collect()
     }
 }
 

@@ -133,13 +133,12 @@ impl App {
     }
 
     /// The endpoint of the options, else of the config file, else Wikidata.
+    pub(super) fn endpoint_name(&self) -> &str {
+        self.options.endpoint.as_deref().or(self.config.endpoint.as_deref()).unwrap_or("wikidata")
+    }
+
     pub(super) fn endpoint(&self) -> Result<Endpoint, Error> {
-        let wanted = self
-            .options
-            .endpoint
-            .as_ref()
-            .or(self.config.endpoint.as_ref())
-            .map_or("wikidata", String::as_str);
+        let wanted = self.endpoint_name();
         let mut named = self.named_endpoints()?.into_iter();
         match named.find(|(name, endpoint)| {
             name.eq_ignore_ascii_case(wanted) || endpoint.url.as_str() == wanted
@@ -149,13 +148,13 @@ impl App {
         }
     }
 
+    /// The language of the options, else of the config file.
+    pub fn chosen_language(&self) -> Option<&str> {
+        self.options.language.as_deref().or(self.config.language.as_deref())
+    }
+
     pub(super) fn language(&self) -> Result<String, Error> {
-        let code = self
-            .options
-            .language
-            .as_ref()
-            .or(self.config.language.as_ref())
-            .map_or("en", String::as_str);
+        let code = self.chosen_language().unwrap_or("en");
         if code.is_empty() || !code.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
         {
             return usage(format!("{code:?} is not a language code. Give one such as de or pt-br"));

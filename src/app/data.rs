@@ -9,15 +9,15 @@ use bytes::Bytes;
 use super::error::usage;
 use super::network::Errand;
 use super::{App, Error, Preset};
-use crate::analysis::Selection;
+use crate::analysis::{Selection, choose_attributes};
 use crate::explore::Exploration;
-use crate::model::{Attribute, ItemId, Scope, Snapshot, split_list};
+use crate::model::{Attribute, ItemId, Scope, Snapshot, View, split_list};
 use crate::source::dump::Import;
 use crate::source::sparql::{Kind, Remote, Request};
 use crate::source::table::{self, Layout};
 
 /// Which items and attributes a command is about, in the user's words.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(
     feature = "cli",
     derive(clap::Args),
@@ -113,6 +113,9 @@ impl Target {
     }
 }
 
+/// How many attributes of a snapshot a report looks at when none are named.
+const USUAL_ATTRIBUTES: usize = 25;
+
 /// What DATA turned out to be.
 #[derive(Debug)]
 pub enum Data {
@@ -129,6 +132,27 @@ impl Data {
             Self::Snapshot(snapshot) => snapshot,
             Self::Exploration(exploration) => exploration.view().snapshot(),
         }
+    }
+
+    /// The answers, if it has any.
+    pub fn exploration(&self) -> Option<&Exploration> {
+        match self {
+            Self::Snapshot(_) => None,
+            Self::Exploration(exploration) => Some(exploration),
+        }
+    }
+
+    /// The attributes to look at. Without a selection, an exploration keeps its own.
+    pub fn attributes(&self, selection: &Selection) -> Result<Vec<Attribute>, Error> {
+        Ok(match self.exploration().filter(|_| *selection == Selection::default()) {
+            Some(exploration) => exploration.view().attributes().to_vec(),
+            None => choose_attributes(self.snapshot(), selection, USUAL_ATTRIBUTES)?,
+        })
+    }
+
+    /// Those attributes, loaded.
+    pub fn view(&self, selection: &Selection) -> Result<View, Error> {
+        Ok(View::new(self.snapshot(), &self.attributes(selection)?)?)
     }
 }
 

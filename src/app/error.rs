@@ -26,6 +26,9 @@ pub enum Error {
     /// The exploration refused.
     #[error(transparent)]
     Explore(#[from] crate::explore::Error),
+    /// The examples teach nothing.
+    #[error(transparent)]
+    Learn(#[from] crate::analysis::LearnError),
     /// The data is damaged.
     #[error(transparent)]
     Snapshot(#[from] SnapshotError),
@@ -47,7 +50,7 @@ impl Error {
     pub fn is_recoverable(&self) -> bool {
         match self {
             Self::Explore(error) => error.is_recoverable(),
-            Self::Usage(_) | Self::Lookup(_) | Self::Endpoint(_) => true,
+            Self::Usage(_) | Self::Learn(_) | Self::Lookup(_) | Self::Endpoint(_) => true,
             _ => false,
         }
     }

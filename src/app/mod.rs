@@ -6,27 +6,33 @@ mod batch;
 mod config;
 mod data;
 mod error;
+mod learn;
+mod merge;
 mod names;
 mod network;
 mod presets;
+mod protocol;
 mod queries;
+mod reports;
 mod session;
 mod start;
 mod whole;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub use config::Options;
 pub use data::{Data, Target, is_exploration};
 pub use error::Error;
+pub use learn::{Like, Repair};
 pub use presets::Preset;
+pub use protocol::{EXAMPLES, Request};
 pub use queries::Query;
 pub use session::Session;
-pub use start::Start;
+pub use start::{Start, data_directory, new_file};
 pub use whole::Missing;
 
 use crate::source::Event;
-use crate::source::sparql::Candidate;
+use crate::source::sparql::{Candidate, Remote};
 
 /// How the library speaks to whoever is using it. The defaults suit a script.
 pub trait Frontend: Send + Sync {
@@ -53,18 +59,43 @@ pub trait Frontend: Send + Sync {
 }
 
 /// The settings of one run, and the work that depends on them.
+#[derive(Clone)]
 pub struct App {
     options: Options,
-    config: config::Config,
+    config: Arc<config::Config>,
     frontend: Arc<dyn Frontend>,
-    runtime: OnceLock<tokio::runtime::Runtime>,
+    completer: Arc<Mutex<Option<Remote>>>,
+    runtime: Arc<OnceLock<tokio::runtime::Runtime>>,
 }
 
 impl App {
     /// Reads the config file, which `options` override.
     pub fn new(options: Options, frontend: Arc<dyn Frontend>) -> Result<Self, Error> {
         let config = config::Config::read(options.config.as_deref())?;
-        Ok(Self { options, config, frontend, runtime: OnceLock::new() })
+        Ok(Self {
+            options,
+            config: config.into(),
+            frontend,
+            completer: Arc::default(),
+            runtime: Arc::default(),
+        })
+    }
+
+    /// The same settings, speaking through another front end.
+    pub fn through(&self, frontend: Arc<dyn Frontend>) -> Self {
+        Self { frontend, ..self.clone() }
+    }
+
+    /// The same settings, with labels in `language` if one is given.
+    pub fn in_language(mut self, language: Option<String>) -> Self {
+        self.options.language = language.or(self.options.language);
+        self
+    }
+
+    /// The same settings, where attributes without a scope are fetched, not taken from the sample.
+    pub fn fetching(mut self) -> Self {
+        self.options.endpoint = Some(self.endpoint_name().into());
+        self
     }
 
     fn note(&self, note: impl Into<String>) {

@@ -1,11 +1,28 @@
 //! From names to ids, by asking the endpoint.
 
 use super::error::usage;
+use super::network::Errand;
 use super::{App, Error};
 use crate::model::{Attribute, ItemId, PropertyId};
-use crate::source::sparql::{Candidate, Remote};
+use crate::source::sparql::{self, Candidate, Remote};
 
 impl App {
+    /// The properties, or else the items, that the start of a name might mean.
+    pub fn complete(&self, name: &str, property: bool) -> Result<Vec<Candidate>, Error> {
+        // One client serves all keystrokes, so that it keeps its pace and remembers a ban.
+        let mut kept = self.completer.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let remote = kept
+            .take()
+            .map_or_else(|| self.remote(self.endpoint()?, Errand::Background, None), Ok)?;
+        let result = self.wait(remote.search(name.trim(), property, &self.language()?));
+        *kept = matches!(
+            result,
+            Ok(_) | Err(Error::Endpoint(sparql::Error::Banned(_) | sparql::Error::Throttled(_)))
+        )
+        .then_some(remote);
+        result
+    }
+
     fn search(&self, remote: &Remote, name: &str, property: bool) -> Result<String, Error> {
         let (name, kind) = (name.trim(), if property { "property" } else { "item" });
         let candidates = self.wait(remote.search(name, property, &self.language()?))?;

@@ -75,7 +75,8 @@ impl App {
         }
     }
 
-    pub(super) fn runtime(&self) -> Result<&tokio::runtime::Runtime, Error> {
+    /// The runtime for requests, which a server can share.
+    pub fn runtime(&self) -> Result<&tokio::runtime::Runtime, Error> {
         if let Some(runtime) = self.runtime.get() {
             return Ok(runtime);
         }

@@ -38,7 +38,7 @@ impl App {
     pub fn query(data: &Data, text: &str) -> Result<Query, Error> {
         let snapshot = data.snapshot();
         let key = match snapshot.find_item(text) {
-            Err(error @ LookupError::Item(_)) => {
+            Err(error @ LookupError::Item { .. }) => {
                 return Ok(attributes(text, snapshot).or(Err(error))?);
             }
             found => found?,

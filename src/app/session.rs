@@ -13,7 +13,7 @@ use super::whole::{GIVE_UP, count, guests};
 use super::{App, Error};
 use crate::analysis::Evidence;
 use crate::explore::{self, Answer, Attribution, Exploration, Guest, Outcome, Question};
-use crate::model::{Attribute, ItemId, LookupError, Rule};
+use crate::model::{Attribute, Item, ItemId, LookupError, Row, Rule};
 use crate::source::sparql::{self, Remote};
 
 /// How many questions are counted ahead, the current one included.
@@ -24,8 +24,8 @@ const EXAMPLES: usize = 20;
 type Counted = (Rule, Result<(Evidence, Vec<Guest>), sparql::Error>);
 
 /// An exploration that is being played. On a sample it counts the whole scope in the background.
-pub struct Session<'a> {
-    app: &'a App,
+pub struct Session {
+    app: App,
     exploration: Exploration,
     /// The background counter, or why there is none.
     counter: Option<Result<Counter, String>>,
@@ -50,8 +50,8 @@ impl Drop for Counter {
     }
 }
 
-impl<'a> Session<'a> {
-    pub(super) fn new(app: &'a App, exploration: Exploration) -> Self {
+impl Session {
+    pub(super) fn new(app: &App, exploration: Exploration) -> Self {
         let snapshot = exploration.view().snapshot();
         let counter = (!snapshot.provenance().is_whole()).then(|| {
             let remote =
@@ -64,7 +64,13 @@ impl<'a> Session<'a> {
                 timeouts: 0,
             })
         });
-        Self { app, exploration, counter, unknown: HashMap::new(), at_hand: HashMap::new() }
+        Self {
+            app: app.clone(),
+            exploration,
+            counter,
+            unknown: HashMap::new(),
+            at_hand: HashMap::new(),
+        }
     }
 
     /// The exploration.
@@ -170,6 +176,19 @@ impl<'a> Session<'a> {
         Ok(self.exploration.answer(&answer, by)?)
     }
 
+    /// An item in scope and everything recorded about it, fetched if the sample does not hold it.
+    pub fn inspect(&mut self, name: &str) -> Result<(Item, Row), Error> {
+        let id = match ItemId::parse(name).filter(|_| self.counter.is_some()) {
+            Some(item) => self.admit(item)?,
+            None => name.into(),
+        };
+        if let Some(guest) = self.exploration.guest(&id) {
+            return Ok((guest.item.clone(), guest.row.clone()));
+        }
+        let (data, key) = (self.exploration.data(), self.exploration.data().find_item(&id)?);
+        Ok((data.item(key)?, data.row(key)?))
+    }
+
     /// Makes sure that answers can name `item`, and gives the id that it has now.
     fn admit(&mut self, item: ItemId) -> Result<String, Error> {
         if self.exploration.knows_item(&item.to_string())? {
@@ -202,8 +221,9 @@ impl<'a> Session<'a> {
             matches!(self.exploration.find_attribute(name), Err(LookupError::Attribute { .. }))
         });
         let new: Vec<_> = unknown.filter_map(|name| Attribute::parse(name)).collect();
-        let snapshot = self.exploration.view().snapshot();
+        let snapshot = self.exploration.data();
         if new.is_empty()
+            || self.exploration.subject() == explore::Subject::Objects
             || !matches!(snapshot.provenance().source, crate::model::Source::Endpoint { .. })
         {
             return Ok(());

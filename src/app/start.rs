@@ -6,7 +6,7 @@ use super::data::{is_exploration, read_text};
 use super::error::usage;
 use super::{App, Data, Error, Session, Target};
 use crate::analysis::{Selection, choose_attributes};
-use crate::explore::{self, Answer, Attribution, Background, Exploration, Mode, Settings};
+use crate::explore::{self, Answer, Attribution, Background, Exploration, Mode, Settings, Subject};
 use crate::model::{
     Attribute, Draft, LookupError, OutputError, OutputFile, Provenance, Snapshot, Source, Texts,
 };
@@ -16,7 +16,7 @@ use crate::report::words::{Words, counted};
 const USUAL_ATTRIBUTES: usize = 20;
 
 /// How an exploration is to run.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct Start {
     /// Where to keep the exploration; by default a new file in your data directory
@@ -31,6 +31,9 @@ pub struct Start {
     /// Ask only about rules that rest on at least N items
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub min_support: Option<u64>,
+    /// Ask about objects: does whatever these share also hold for that one?
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub objects: bool,
     /// Start from the names in --attributes alone, with no data
     #[cfg_attr(feature = "cli", arg(long, requires = "attributes"))]
     pub blank: bool,
@@ -48,6 +51,12 @@ pub struct Start {
     pub include_sensitive: bool,
 }
 
+impl Start {
+    fn subject(&self) -> Subject {
+        if self.objects { Subject::Objects } else { Subject::Attributes }
+    }
+}
+
 impl App {
     /// Resumes DATA if it is an exploration, and otherwise starts one.
     pub fn explore(
@@ -55,7 +64,7 @@ impl App {
         path: Option<&Path>,
         target: &Target,
         start: &Start,
-    ) -> Result<Session<'_>, Error> {
+    ) -> Result<Session, Error> {
         let resumed =
             path.filter(|&path| path != Path::new("sample")).map(is_exploration).transpose()?;
         let Some(path) = path.filter(|_| resumed == Some(true)) else {
@@ -94,15 +103,11 @@ impl App {
             }
         }
         self.load_all(session.exploration_mut(), &backgrounds, true)?;
+        session.exploration_mut().turn(start.subject())?;
         Ok(session)
     }
 
-    fn begin(
-        &self,
-        path: Option<&Path>,
-        target: &Target,
-        start: &Start,
-    ) -> Result<Session<'_>, Error> {
+    fn begin(&self, path: Option<&Path>, target: &Target, start: &Start) -> Result<Session, Error> {
         // Checked first, so that no fetch is lost to a bad path.
         let file = start
             .save
@@ -137,14 +142,16 @@ impl App {
             include_sensitive: start.include_sensitive,
         };
         let mut backgrounds = Vec::new();
-        if start.constraints || !start.background.is_empty() {
+        if start.constraints || start.objects || !start.background.is_empty() {
             // A trial in memory, so that a bad file of rules leaves no exploration behind.
             let mut trial = Exploration::new(&snapshot, settings.clone())?;
             backgrounds = self.backgrounds(&trial, start)?;
             self.load_all(&mut trial, &backgrounds, false)?;
+            trial.turn(start.subject())?;
         }
         let mut exploration = Exploration::create(&snapshot, settings, &file)?;
         self.load_all(&mut exploration, &backgrounds, true)?;
+        exploration.turn(start.subject())?;
         Ok(Session::new(self, exploration))
     }
 
@@ -165,17 +172,12 @@ impl App {
             let background = other.as_background(origin);
             let about = |exploration: &Exploration| Words(exploration.view().snapshot()).scope();
             let doubt = format!(
-                "the rules of {} were accepted for {}, which may not include all {}",
+                "{} is about {}, which may not include all {}",
                 path.display(),
                 about(&other),
                 about(exploration)
             );
-            if !(start.any_scope
-                || exploration.is_covered_by(&other)
-                || self.frontend.confirm(&format!("Note that {doubt}. Load them anyway?")))
-            {
-                return usage(format!("{doubt}. If they hold here too, add --any-scope"));
-            }
+            self.check_scope(start.any_scope || exploration.is_covered_by(&other), &doubt)?;
             backgrounds.push(background);
         }
         Ok(backgrounds)
@@ -235,10 +237,15 @@ fn blank(target: &Target) -> Snapshot {
     draft.finish()
 }
 
-/// A free name in the user's data directory, after the date and the data.
-fn new_file(path: Option<&Path>, target: &Target) -> Result<OutputFile, Error> {
+/// Where explorations go that are given no file.
+pub fn data_directory() -> Option<PathBuf> {
     let given = std::env::var_os("IMPLICATA_DATA_DIR").map(PathBuf::from);
-    let Some(directory) = given.or_else(|| Some(dirs::data_dir()?.join("implicata"))) else {
+    given.or_else(|| Some(dirs::data_dir()?.join("implicata")))
+}
+
+/// A free name in the user's data directory, after the date and the data.
+pub fn new_file(path: Option<&Path>, target: &Target) -> Result<OutputFile, Error> {
+    let Some(directory) = data_directory() else {
         return usage("this system has no data directory. Name a file with --save");
     };
     std::fs::create_dir_all(&directory).or_else(|error| {
@@ -254,7 +261,7 @@ fn new_file(path: Option<&Path>, target: &Target) -> Result<OutputFile, Error> {
         .clone()
         .or(target.class.first().cloned())
         .or(stem)
-        .unwrap_or("exploration".into());
+        .unwrap_or(if target.attributes.is_empty() { "sample" } else { "exploration" }.into());
     let topic: String =
         topic.chars().filter(|c| c.is_alphanumeric() || *c == '-').take(30).collect();
     let mut time = jiff::Timestamp::now();

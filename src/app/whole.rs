@@ -9,7 +9,7 @@ use super::network::Errand;
 use super::{App, Error};
 use crate::analysis::{Evidence, Example, Examples, Listing, RuleSet, Worklist};
 use crate::explore::{Exploration, Guest, Refresh};
-use crate::model::{ItemId, Provenance, Rule, Snapshot, SnapshotError, View};
+use crate::model::{Attribute, ItemId, Provenance, Rule, Snapshot, SnapshotError, View};
 use crate::report::words::{self, number};
 use crate::source::Event;
 use crate::source::sparql::{self, Remote};
@@ -205,9 +205,11 @@ impl App {
         if self.options.offline {
             return usage("refresh fetches anew, so it cannot work with --offline");
         }
-        let old = exploration.view().snapshot();
+        let old = exploration.data();
+        let mut attributes = exploration.view().attributes().to_vec();
+        attributes.retain(|attribute| !matches!(attribute, Attribute::Named(_)));
         let remote = self.remote_for(old, Errand::Refresh)?;
-        let new = self.wait(remote.fetch_again(old, exploration.view().attributes()))?;
+        let new = self.wait(remote.fetch_again(old, &attributes))?;
         let guests = self.fetch_guests(&remote, exploration, &new)?;
         Ok(exploration.refresh(&new, guests)?)
     }

@@ -4,9 +4,12 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 use implicata::analysis::{Grouping, Mining, RuleKind};
-use implicata::app::{Options, Start, Target};
+use implicata::app::{Like, Options, Repair, Target};
 use implicata::fca::Budget;
 use implicata::report::{Export, Format};
+
+use super::play::Play;
+use crate::web;
 
 /// Explore property implications in Wikidata: must every item with X also have Y?
 ///
@@ -29,18 +32,33 @@ pub enum Command {
   implicata explore paintings.implicata
   implicata explore --blank --attributes 'even, odd, prime, square'")]
     Explore {
-        /// What to explore or resume; by default the built-in sample, or the scope if one is given
-        data: Option<PathBuf>,
         /// Speak JSON lines on standard input and output, so that a program can be the expert
         #[arg(long)]
         json: bool,
-        /// Record this name with each answer
-        #[arg(long, value_name = "NAME")]
-        expert: Option<String>,
         #[command(flatten)]
-        start: Start,
+        play: Play,
+    },
+    /// Explore in a browser, alone or with a room
+    #[command(after_help = "Examples:
+  implicata serve
+  implicata serve paintings.implicata
+  implicata serve sample --share --save workshop.implicata")]
+    Serve {
         #[command(flatten)]
-        target: Target,
+        play: Play,
+        #[command(flatten)]
+        server: web::Options,
+    },
+    /// Let an AI assistant be the expert, as a Model Context Protocol server
+    #[command(after_help = "Examples:
+  implicata mcp
+  implicata mcp paintings.implicata --expert 'my assistant'")]
+    Mcp {
+        /// Let the assistant's answers stand at once. By default they wait for a person to confirm them
+        #[arg(long)]
+        trust: bool,
+        #[command(flatten)]
+        play: Play,
     },
     /// Make a snapshot from a SPARQL endpoint
     #[command(after_help = "Examples:
@@ -160,6 +178,9 @@ pub enum Command {
     Report {
         /// An exploration file
         exploration: PathBuf,
+        /// Report on its object exploration
+        #[arg(long)]
+        objects: bool,
         #[command(flatten)]
         output: Output,
     },
@@ -172,6 +193,76 @@ pub enum Command {
         /// Such as 'P1, P2 -> P3'; the premise may be empty
         #[arg(allow_hyphen_values = true)]
         rule: String,
+        /// The rule is between objects
+        #[arg(long)]
+        objects: bool,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Draw the concept lattice of the data, or of what an exploration has established
+    #[command(after_help = "Examples:
+  implicata lattice sample --top 6 -o brands.svg
+  implicata lattice paintings.implicata --max-concepts 30 -o paintings.html
+  implicata lattice sample --min-support 500 --format dot")]
+    Lattice {
+        /// A snapshot, an exploration, a table file, or `sample`
+        data: PathBuf,
+        /// Only concepts with at least N items
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        min_support: u64,
+        /// Raise the support until no more than N concepts are left
+        #[arg(long, value_name = "N")]
+        max_concepts: Option<std::num::NonZeroUsize>,
+        /// Take an exploration's data as recorded, without its answers
+        #[arg(long)]
+        recorded: bool,
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Describe what a few items have in common, as a scope and as SPARQL
+    #[command(after_help = "Examples:
+  implicata like sample Aldi Lidl Tesco
+  implicata like sample Aldi Lidl --not IKEA --ignore P2013 --why Tesco")]
+    Like {
+        /// A snapshot, an exploration, a table file, or `sample`
+        data: PathBuf,
+        #[command(flatten)]
+        like: Like,
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Narrow a refuted rule: true, but only for…
+    #[command(after_help = "Examples:
+  implicata repair sample 'P11245 -> P2397' --counterexample Q6108019
+  implicata repair paintings.implicata 'P170 -> P571' --incomplete Q12418")]
+    Repair {
+        /// A snapshot, an exploration, a table file, or `sample`
+        data: PathBuf,
+        #[command(flatten)]
+        repair: Repair,
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Compare explorations: what all accept, what some accept, and where they clash
+    #[command(after_help = "Examples:
+  implicata merge first.implicata second.implicata
+  implicata merge class/*.implicata --save together.implicata -o agreement.html")]
+    Merge {
+        /// Two or more explorations. The first gives the data
+        #[arg(required = true, num_args = 2.., value_name = "EXPLORATION")]
+        explorations: Vec<PathBuf>,
+        /// Also write one exploration, where rules that not all accept are proposals
+        #[arg(long, value_name = "FILE")]
+        save: Option<PathBuf>,
+        /// Merge them even though their scopes differ
+        #[arg(long)]
+        any_scope: bool,
         #[command(flatten)]
         output: Output,
     },
@@ -260,7 +351,26 @@ pub enum Command {
         target: Target,
     },
     /// List the ready-made scopes that --preset takes
+    #[command(after_help = "Examples:
+  implicata presets
+  implicata explore --preset paintings")]
     Presets,
+    /// Print completions for a shell
+    #[command(after_help = "Examples:
+  implicata completions bash > ~/.local/share/bash-completion/completions/implicata
+  implicata completions fish > ~/.config/fish/completions/implicata.fish")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page, or write one for each command
+    #[command(after_help = "Examples:
+  implicata man | man -l -
+  implicata man ~/.local/share/man/man1")]
+    Man {
+        /// Write all pages into this directory
+        directory: Option<PathBuf>,
+    },
     /// Show the cache of replies, or clear it
     #[command(after_help = "Examples:
   implicata cache
@@ -275,7 +385,7 @@ pub enum Command {
 impl Command {
     /// Whether standard input belongs to a program, so that nothing may be asked on it.
     pub fn is_scripted(&self) -> bool {
-        matches!(self, Self::Explore { json: true, .. })
+        matches!(self, Self::Explore { json: true, .. } | Self::Mcp { .. })
     }
 }
 

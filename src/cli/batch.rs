@@ -5,13 +5,13 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use implicata::analysis::{Diff, Mining, RuleSet, choose_attributes};
+use implicata::analysis::{Diff, Mining, RuleSet};
 use implicata::app::{App, Data, Target};
 use implicata::model::{Rule, Snapshot, View};
 use implicata::report::Report;
 
 use super::args::Limits;
-use super::commands::{USUAL_ATTRIBUTES, mine_view};
+use super::commands::mine_view;
 use super::output::Reporter;
 
 /// 1 if a rule is broken. Counts that do not cover the scope decide nothing, and are a failure.
@@ -74,14 +74,7 @@ pub fn diff(
     }
     let mut attributes = std::collections::BTreeSet::new();
     for (data, selection) in &sides {
-        match data {
-            Data::Exploration(exploration) => {
-                attributes.extend(exploration.view().attributes().iter().cloned())
-            }
-            Data::Snapshot(snapshot) => {
-                attributes.extend(choose_attributes(snapshot, selection, USUAL_ATTRIBUTES)?)
-            }
-        }
+        attributes.extend(data.attributes(selection)?);
     }
     if let Some(attribute) = attributes.iter().find(|a| !Diff::can_compare(snapshots, a)) {
         bail!("only one side records {attribute}. Choose what to compare with --attributes");

@@ -3,7 +3,7 @@
 use implicata::analysis::Example;
 use implicata::explore::{Motive, Question};
 use implicata::fca::Counts;
-use implicata::report::words::{self, Words, fitted, hanging, number, percent};
+use implicata::report::words::{self, Words, fitted, hanging, number, percent, tally};
 
 /// How many refuting items are listed at a time.
 pub const PAGE: usize = 5;
@@ -19,7 +19,8 @@ pub const HELP: &str = "\
   v    revisit what was skipped         a    add attributes
   u    undo the last answer             h    history, and undo any answer
   k    what is known about a rule?      l    list the missing statements
-  q    quit; every answer is saved already";
+  f    true, but only for…              c    confirm or reject proposals
+  t    turn to objects, or back         q    quit; every answer is saved";
 
 pub struct Card<'a> {
     pub words: Words<'a>,
@@ -68,18 +69,6 @@ impl Card<'_> {
 
     pub fn counts(&self) -> String {
         let evidence = &self.question.evidence;
-        let tally = |counts: Counts| {
-            let no_value = if counts.no_value > 0 {
-                format!(", {} no value", number(counts.no_value))
-            } else {
-                String::new()
-            };
-            format!(
-                "{} for, {} against{no_value}",
-                number(counts.supporting),
-                number(counts.refuting)
-            )
-        };
         let mut lines = Vec::new();
         if evidence.counts == Counts::default() {
             let parts =

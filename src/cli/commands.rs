@@ -6,36 +6,28 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use clap::CommandFactory;
 use implicata::analysis::{
-    Listing, Mining, RuleKind, RuleSet, Selection, Withheld, Worklist, choose_attributes,
+    Diagram, Listing, Mining, RuleKind, RuleSet, Selection, Withheld, Worklist,
 };
 use implicata::app::{App, Data, Preset, Target, is_exploration};
-use implicata::explore::Attribution;
+use implicata::explore::{Exploration, Subject};
 use implicata::fca::Budget;
-use implicata::model::{Attribute, Snapshot, View, split_list};
+use implicata::model::{Attribute, OutputFile, Snapshot, View, split_list};
 use implicata::report::words::{Words, counted, hanging, moment};
-use implicata::report::{Export, Format, Report};
+use implicata::report::{Export, Report};
 
-use super::args::{CacheAction, Command, Limits};
+use super::args::{CacheAction, Cli, Command, Limits};
 use super::console::{Console, width};
 use super::output::{Destination, Reporter};
-use super::{batch, dialogue, protocol, suggest};
-
-/// How many attributes of a snapshot are mined when none are named.
-pub const USUAL_ATTRIBUTES: usize = 25;
+use super::{batch, suggest};
 
 pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
     let mut out = std::io::stdout();
     match command {
-        Command::Explore { data, json, expert, start, target } => {
-            let mut session = app.explore(data.as_deref(), &target, &start)?;
-            let by = Attribution { expert, reason: None };
-            if json {
-                protocol::run(&mut session, by, console)?
-            } else {
-                dialogue::run(&mut session, by)?
-            }
-        }
+        Command::Explore { json, play } => play.explore(&app, json, console)?,
+        Command::Serve { play, server } => play.serve(&app, &server)?,
+        Command::Mcp { trust, play } => play.mcp(app, trust)?,
         Command::Fetch { dry_run: true, target, .. } => {
             app.plan(&target)?
                 .iter()
@@ -80,12 +72,7 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
         Command::Info { data, output, target } => {
             let reporter = Reporter::new(&output, Some(&data), console)?;
             let (data, _) = app.load(Some(&data), &target)?;
-            let exploration = if let Data::Exploration(exploration) = &data {
-                Some(&**exploration)
-            } else {
-                None
-            };
-            reporter.write(&Report::info(data.snapshot(), exploration)?)?;
+            reporter.write(&Report::info(data.snapshot(), data.exploration())?)?;
         }
         Command::Check { data, rule, min_confidence, limit, output, target } => {
             let reporter = Reporter::new(&output, [data.as_path(), Path::new(&rule)], console)?;
@@ -94,10 +81,7 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
         }
         Command::Suggest { data, item, queries, limit, include_sensitive, output, target } => {
             let reporter = Reporter::new(&output, [&data].into_iter().chain(&queries), console)?;
-            let (data, selection) = app.load(Some(&data), &target)?;
-            if selection != Selection::default() {
-                bail!("suggest looks at every attribute. Leave out --attributes and --top");
-            }
+            let data = whole(&app, &data, &target)?;
             suggest::run(
                 &data,
                 item.as_deref(),
@@ -122,7 +106,7 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
             let (data, selection) = app.load(data.as_deref(), &target)?;
             let mining = limits.mining(rules);
             let (view, withheld, mut set) =
-                mine(data.snapshot(), (&selection, &[]), &mining, &limits, console)?;
+                mine(&data, (&selection, &[]), &mining, &limits, console)?;
             if rules == RuleKind::Concise {
                 app.count_rules(&view, &mut set, Duration::from_secs(count_time));
             }
@@ -135,16 +119,66 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
                 Listing { by, limit, min_confidence: limits.min_confidence, ..Listing::default() };
             missing(&app, data.as_deref(), &target, (only, listing), &limits, &reporter, console)?;
         }
-        Command::Report { exploration, output } => {
+        Command::Report { exploration, objects, output } => {
             let reporter = Reporter::new(&output, [&exploration], console)?;
-            let mut exploration = app.open_exploration(&exploration)?;
-            let mut summary = exploration.summary()?;
-            App::add_details(exploration.view(), &mut summary.rules, &exploration.exceptions())?;
-            reporter.write(&Report::exploration(&exploration, &summary))?;
+            App::with_report(&mut facing(&app, &exploration, objects)?, |report| {
+                reporter.write(report)
+            })??;
         }
-        Command::Why { exploration, rule, output } => {
+        Command::Lattice { data, min_support, max_concepts, recorded, output, target } => {
+            let reporter = Reporter::new(&output, [&data], console)?;
+            let cut = reporter.format().cut(min_support, max_concepts.map(Into::into));
+            let (data, selection) = app.load(Some(&data), &target)?;
+            let view = data.view(&selection)?;
+            let own = data.exploration().filter(|_| !recorded && selection == Selection::default());
+            let (established, budget) =
+                (own.map(Exploration::established).transpose()?, Budget::default());
+            let diagram = console.watch(&budget, || Diagram::new(&view, established, cut, &budget));
+            let diagram = diagram.map_err(|error| {
+                anyhow!("{error}. Raise --min-support, or lower --max-concepts")
+            })?;
+            reporter.write(&Report::lattice(&diagram))?;
+        }
+        Command::Like { data, like, output, target } => {
+            let reporter = Reporter::new(&output, [&data], console)?;
+            let data = whole(&app, &data, &target)?;
+            reporter.write(&Report::like(data.snapshot(), &App::like(data.snapshot(), &like)?)?)?;
+        }
+        Command::Repair { data, repair, output, target } => {
+            let reporter = Reporter::new(&output, [&data], console)?;
+            let data = whole(&app, &data, &target)?;
+            let offers = App::repair(data.snapshot(), data.exploration(), &repair)?;
+            reporter.write(&Report::repair(data.snapshot(), &offers))?;
+        }
+        Command::Merge { explorations, save, any_scope, output } => {
+            let reporter = Reporter::new(&output, &explorations, console)?;
+            let file = save.as_deref().map(OutputFile::new).transpose()?;
+            let merge = app.merge(&explorations, any_scope)?;
+            file.iter().try_for_each(|file| merge.save(file))?;
+            reporter.write(&Report::merge(&merge))?;
+        }
+        Command::Completions { shell } => {
+            // The generator panics on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "implicata", &mut script);
+            out.write_all(&script)?;
+        }
+        Command::Man { directory: None } => {
+            clap_mangen::Man::new(Cli::command()).render(&mut out)?
+        }
+        Command::Man { directory: Some(directory) } => {
+            std::fs::create_dir_all(&directory)
+                .and_then(|()| clap_mangen::generate_to(Cli::command(), &directory))
+                .map_err(|error| {
+                    anyhow!(
+                        "cannot write to {}: {error}. Choose a writable directory",
+                        directory.display()
+                    )
+                })?;
+        }
+        Command::Why { exploration, rule, objects, output } => {
             let reporter = Reporter::new(&output, [&exploration], console)?;
-            let mut exploration = app.open_exploration(&exploration)?;
+            let mut exploration = facing(&app, &exploration, objects)?;
             let explanation = exploration.why(&exploration.find_rule(&rule)?)?;
             reporter.write(&Report::why(exploration.view().snapshot(), &explanation))?;
         }
@@ -187,6 +221,21 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// DATA for a command that chooses its own attributes.
+fn whole(app: &App, path: &Path, target: &Target) -> Result<Data> {
+    if !target.attributes.is_empty() || target.top.is_some() {
+        bail!("this command looks at every attribute. Leave out --attributes and --top");
+    }
+    Ok(app.load(Some(path), target)?.0)
+}
+
+/// An exploration, turned to its objects if asked.
+fn facing(app: &App, path: &Path, objects: bool) -> Result<Exploration> {
+    let mut exploration = app.open_exploration(path)?;
+    exploration.turn(if objects { Subject::Objects } else { Subject::Attributes })?;
+    Ok(exploration)
+}
+
 fn save(snapshot: &Snapshot, destination: &Destination, console: &Console) -> Result<()> {
     destination.write(|out| Ok(out.write_all(&snapshot.to_bytes()?)?))?;
     Words(snapshot).provenance().iter().for_each(|line| console.say(line));
@@ -195,16 +244,14 @@ fn save(snapshot: &Snapshot, destination: &Destination, console: &Console) -> Re
 
 /// Mines the selected attributes, and `also` whatever the selection is.
 fn mine(
-    snapshot: &Snapshot,
+    data: &Data,
     (selection, also): (&Selection, &[Attribute]),
     mining: &Mining,
     limits: &Limits,
     console: &Console,
 ) -> Result<(View, Withheld, RuleSet)> {
-    let view = View::new(
-        snapshot,
-        choose_attributes(snapshot, selection, USUAL_ATTRIBUTES)?.iter().chain(also),
-    )?;
+    let mut view = data.view(selection)?;
+    view.extend(also)?;
     let selection = &Selection { named: [&selection.named, also].concat(), top: None };
     let budget = limits.budget();
     let (withheld, set) =
@@ -258,27 +305,12 @@ fn missing(
         }
         listing.among = whole.is_some().then(|| snapshot.items().clone());
         listing.only.extend(selection.named);
-        if reporter.format() == Format::Listeria {
-            let view = exploration.view();
-            let mut set = RuleSet::new(
-                view,
-                exploration.rules().iter().map(|rule| view.implication(rule)).collect(),
-            );
-            App::add_details(view, &mut set, &exploration.exceptions())?;
-            return reporter.write(&Report::rules(view, &set, exploration.exceptions()));
-        }
-        let missing = app.missing(exploration, &listing)?;
-        return reporter.write(&Report::worklist(
-            &missing.view,
-            snapshot,
-            &missing.worklist,
-            missing.total,
-            missing.exact,
-        ));
+        return app.with_worklist(exploration, &listing, reporter.format(), |report| {
+            reporter.write(report)
+        })?;
     }
     let mining = limits.mining(RuleKind::Concise);
-    let (view, withheld, set) =
-        mine(snapshot, (&selection, &listing.only), &mining, limits, console)?;
+    let (view, withheld, set) = mine(&data, (&selection, &listing.only), &mining, limits, console)?;
     let mut worklist = Worklist::from_rules(&view, &set);
     let total = listing.apply(&view, &mut worklist);
     let mut report =

@@ -1,6 +1,7 @@
 //! `explore` for a person: show a question, read a key, say what it did.
 
 mod answers;
+mod detours;
 
 use std::io::{IsTerminal, Write};
 use std::time::Duration;
@@ -10,10 +11,8 @@ use crossterm::cursor::MoveToPreviousLine;
 use crossterm::execute;
 use crossterm::terminal::{Clear, ClearType};
 use implicata::analysis::Example;
-use implicata::app::{Error, Session};
-use implicata::explore::{
-    self, Action, Answer, Attribution, Conflict, Exploration, Outcome, Question,
-};
+use implicata::app::{Error, Request, Session};
+use implicata::explore::{self, Answer, Attribution, Conflict, Exploration, Outcome, Question};
 use implicata::model::Snapshot;
 use implicata::report::words::{self, Words, counted, fitted, hanging, number};
 
@@ -27,18 +26,11 @@ pub const LINGER: Duration = Duration::from_secs(3);
 /// A command on the exploration's file, quoted so that it can be pasted into a shell.
 pub fn command(name: &str, exploration: &Exploration) -> String {
     let path = exploration.path().map(|path| path.display().to_string()).unwrap_or_default();
-    let plain = path
-        .chars()
-        .all(|c| c.is_alphanumeric() || "/._-:".contains(c) || c == std::path::MAIN_SEPARATOR);
-    match plain {
-        true => format!("implicata {name} {path}"),
-        false if cfg!(windows) => format!("implicata {name} \"{path}\""),
-        false => format!("implicata {name} '{}'", path.replace('\'', r"'\''")),
-    }
+    format!("implicata {name} {}", words::argument(&path))
 }
 
-struct Dialogue<'a, 'b> {
-    session: &'a mut Session<'b>,
+struct Dialogue<'a> {
+    session: &'a mut Session,
     by: Attribution,
     input: Input,
     width: usize,
@@ -96,7 +88,7 @@ fn print(text: &str) -> Result<()> {
     Ok(writeln!(std::io::stdout(), "{text}")?)
 }
 
-impl Dialogue<'_, '_> {
+impl Dialogue<'_> {
     fn snapshot(&self) -> &Snapshot {
         self.session.exploration().view().snapshot()
     }
@@ -115,13 +107,8 @@ impl Dialogue<'_, '_> {
 
     fn greet(&self) -> Result<()> {
         let exploration = self.session.exploration();
-        let withheld =
-            self.words().withheld(&exploration.view().names(&exploration.withheld().sensitive));
-        self.words()
-            .provenance()
-            .into_iter()
-            .chain(withheld)
-            .try_for_each(|line| self.say(&line))?;
+        Words::opening(exploration).iter().try_for_each(|line| self.say(line))?;
+        self.mention_proposals()?;
         print(&words::inert(&format!("Resume with: {}", command("explore", exploration))))
     }
 
@@ -178,6 +165,12 @@ impl Dialogue<'_, '_> {
             ('?', _) => print(&format!("  {HELP}")),
             ('l', _) => self.worklist(20),
             ('k', _) => self.explain(),
+            ('c', _) => self.review(),
+            ('f', _) => self.repair(),
+            ('t', _) => {
+                self.session.respond(Request::Turn, None)?;
+                self.present()
+            }
             ('b', Some(question)) => self.say(&words::motive(question.motive, question.gain)),
             ('m', Some(_)) => {
                 self.turn_page(self.skipped + self.examples.len())?;
@@ -193,8 +186,13 @@ impl Dialogue<'_, '_> {
         }
     }
 
-    /// Stores an answer, resolving any conflicts on the way, and shows the next question.
     fn submit(&mut self, answer: Answer) -> Result<()> {
+        self.store(answer)?;
+        self.present()
+    }
+
+    /// Stores an answer, resolving any conflicts on the way.
+    fn store(&mut self, answer: Answer) -> Result<()> {
         let mut pending = vec![answer];
         while let Some(answer) = pending.last_mut() {
             match self.session.answer(answer.clone(), &self.by) {
@@ -207,10 +205,7 @@ impl Dialogue<'_, '_> {
                     self.question.iter().for_each(|question| answer.pin(&question.evidence.rule));
                     self.show_conflict(&conflict)?;
                     let Some(way_out) = self.read_way_out(&conflict)? else { break };
-                    // An exception from the very absence that it confirms replaces a counterexample.
-                    if conflict.witness.confirmed_by
-                        > Some(self.session.exploration().entries().len())
-                        && matches!(&way_out, Answer::Exception { lacks: Some(lacks), .. } if *lacks == [conflict.witness.lacks.to_string()])
+                    if conflict.is_replaced_by(&way_out, self.session.exploration().entries().len())
                     {
                         pending.pop();
                     }
@@ -219,24 +214,16 @@ impl Dialogue<'_, '_> {
                 Err(error) => return Err(error.into()),
             }
         }
-        self.present()
+        Ok(())
     }
 
     fn acknowledge(&self, outcome: &Outcome) -> Result<()> {
-        let entry = &self.session.exploration().entries()[outcome.number - 1];
-        let changed = counted(outcome.found.unsigned_abs() as usize, "missing statement");
-        let within = self.words().within();
-        let effect = match (outcome.found, &entry.action) {
-            (1.., _) => format!(" That found {changed}{within}."),
-            (..0, _) => format!(" That took {changed} off the list."),
-            (0, Action::Accept { .. })
-                if self.session.exploration().settings().mode == explore::Mode::Gaps =>
-            {
-                format!(" That found no missing statement{within}.")
-            }
-            _ => String::new(),
-        };
-        self.say(&format!("Saved: {}.{effect}", self.words().entry(entry)))?;
+        let exploration = self.session.exploration();
+        let entry = &exploration.entries()[outcome.number - 1];
+        self.say(&self.words().outcome(entry, outcome, exploration.mode()))?;
+        if entry.refuted().is_some() && exploration.mode() == explore::Mode::Gaps {
+            self.say("Is it true, but only for some? Press f for narrower rules.")?;
+        }
         outcome
             .reopened
             .iter()
@@ -250,20 +237,6 @@ impl Dialogue<'_, '_> {
             self.words().witness(&conflict.witness)
         ))?;
         conflict.witness.chain.iter().try_for_each(|step| self.list("  ", &self.words().step(step)))
-    }
-
-    fn explain(&mut self) -> Result<()> {
-        let Some(text) = self.prompt("Which rule, such as P1, P2 -> P3?")? else { return Ok(()) };
-        let rule = self.session.exploration().find_rule(&text).map_err(Error::from)?;
-        for part in self.session.exploration_mut().why(&rule)?.parts {
-            self.say(&format!(
-                "{}: {}",
-                words::status(part.status),
-                self.words().attribute(&part.attribute)
-            ))?;
-            self.words().verdict(&part).iter().try_for_each(|line| self.list("  ", line))?;
-        }
-        Ok(())
     }
 
     /// A few entries for each reason, `limit` in all.
@@ -305,7 +278,7 @@ impl Dialogue<'_, '_> {
 
     fn part(&mut self) -> Result<()> {
         print("")?;
-        if !self.snapshot().items().is_empty() {
+        if !self.snapshot().items().is_empty() && !self.snapshot().provenance().transposed {
             self.worklist(12)?;
         }
         print("")?;

@@ -8,6 +8,7 @@ mod console;
 mod dialogue;
 mod input;
 mod output;
+mod play;
 mod protocol;
 mod suggest;
 

@@ -1,6 +1,6 @@
 //! Answers as experts give them, and how they become log entries.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::error::refuse;
 use super::knowledge::Who;
@@ -13,7 +13,7 @@ const MAX_ATTRIBUTES: usize = 10_000;
 /// An answer as an expert gives it: the input of `explore --json`.
 ///
 /// Attributes and items may be ids, URLs or labels. What is left out comes from the question.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "answer", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Answer {
     /// The question holds, or part of it, or another rule.
@@ -71,6 +71,16 @@ pub enum Answer {
     Undo {
         /// Its number; by default the latest that stands.
         number: Option<usize>,
+    },
+    /// A proposal stands.
+    Confirm {
+        /// Its number.
+        number: usize,
+    },
+    /// A proposal is dropped.
+    Reject {
+        /// Its number.
+        number: usize,
     },
 }
 
@@ -235,6 +245,16 @@ impl Exploration {
                 (Action::Add { attributes: self.additions(attributes)? }, None)
             }
             Answer::Undo { number } => (Action::Undo { undoes: self.retractable(*number)? }, None),
+            Answer::Confirm { .. } if self.proposing => {
+                return refuse("only a person can confirm a proposal");
+            }
+            Answer::Confirm { number } => {
+                let proposal = self.proposal(*number)?;
+                (proposal.action.clone(), proposal.question.clone())
+            }
+            Answer::Reject { number } => {
+                (Action::Undo { undoes: self.proposal(*number)?.number }, None)
+            }
         })
     }
 
@@ -290,7 +310,7 @@ impl Exploration {
     ) -> Result<Action, Error> {
         let (has, lacks) = (self.resolve(has)?, self.resolve(lacks)?);
         let named = match item.map(|name| self.named(name, &[&has, &lacks])).transpose() {
-            Err(Error::Lookup(LookupError::Item(_))) if has.is_some() => None,
+            Err(Error::Lookup(LookupError::Item { .. })) if has.is_some() => None,
             other => other?,
         };
         if let Some(Named { id, row, real: true }) = named {
@@ -365,23 +385,23 @@ impl Exploration {
     }
 
     fn retractable(&self, number: Option<usize>) -> Result<usize, Error> {
-        let Some(number) = number else {
-            return self
-                .standing()
-                .next_back()
-                .map_or_else(|| refuse("there is nothing to undo"), |e| Ok(e.number));
+        let latest = || self.standing().rfind(|entry| entry.proposed == self.proposing);
+        let Some(number) = number.or_else(|| Some(latest()?.number)) else {
+            return refuse("there is nothing to undo");
         };
-        match self.entries.get(number.wrapping_sub(1)) {
-            None => refuse(format!(
-                "there is no answer {number}: {} have been given",
-                self.entries.len()
-            )),
-            Some(entry) if matches!(entry.action, Action::Undo { .. }) => refuse(format!(
-                "answer {number} is an undo. Give the retracted answer again instead"
-            )),
-            Some(_) if self.unretracted(self.entries.len())[number - 1] => Ok(number),
-            Some(_) => refuse(format!("answer {number} has been undone already")),
-        }
+        let Some(entry) = self.entries.get(number.wrapping_sub(1)) else {
+            let count = self.entries.len();
+            return refuse(format!("there is no answer {number}: {count} have been given"));
+        };
+        let problem = match entry.action {
+            Action::Undo { .. } => "is an undo. Give the retracted answer again instead",
+            _ if entry.subject != self.subject => "was given in the other direction. Turn first",
+            _ if entry.proposed && !self.proposing => "is a proposal. Confirm or reject it",
+            _ if self.proposing && !entry.proposed => "stands, and only a person can undo it",
+            _ if !self.unretracted(self.entries.len())[number - 1] => "has been undone already",
+            _ => return self.check_unused(entry).map(|()| number),
+        };
+        refuse(format!("answer {number} {problem}"))
     }
 }
 

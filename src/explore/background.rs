@@ -106,7 +106,10 @@ impl Exploration {
     pub fn load(&mut self, background: &Background) -> Result<Loaded, Error> {
         let snapshot = self.view.snapshot();
         let recorded = |a: &Attribute| snapshot.records(a) || self.view.index(a).is_some();
-        let by = Attribution { expert: None, reason: Some(format!("from {}", background.origin)) };
+        let by = Attribution {
+            reason: Some(format!("from {}", background.origin)),
+            ..Attribution::default()
+        };
         let stands = self.stands(self.entries.len());
         let earlier = self.entries.iter().zip(stands).filter(|(e, stands)| *stands || e.by == by);
         let (mut rules, mut exceptions) = (hashbrown::HashSet::new(), hashbrown::HashSet::new());

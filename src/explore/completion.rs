@@ -33,6 +33,18 @@ impl Completion {
         completion
     }
 
+    /// The items that certainly have `m`.
+    pub fn sure(&self, m: usize) -> &ObjectSet {
+        &self.sure[m]
+    }
+
+    /// The items that certainly have each of `attributes`, or are excused from it.
+    pub fn settled(&self, context: &Context, attributes: &AttributeSet) -> ObjectSet {
+        let mut settled = ObjectSet::full(context.objects());
+        attributes.iter().for_each(|m| settled &= &self.settled[m]);
+        settled
+    }
+
     /// Takes over what is known about one item.
     pub fn set_row(&mut self, object: &Object) {
         let Who::Item(item) = object.who else { return };

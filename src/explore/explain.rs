@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::error::refuse;
 use super::knowledge::{Fact, Knowledge, Object, Who};
-use super::{Action, Error, Exploration, Status};
+use super::{Action, Answer, Error, Exploration, Status};
 use crate::analysis::Step;
 use crate::fca::{AttributeSet, Implication};
 use crate::model::{Attribute, Item, Rule};
@@ -72,6 +72,15 @@ fn distinct(numbers: impl IntoIterator<Item = usize>) -> Vec<usize> {
     numbers.into_iter().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 
+impl Conflict {
+    /// Whether `way_out` takes the place of the refused answer, which would have come after the first
+    /// `stored`. An exception from the very absence that a counterexample confirms does.
+    pub fn is_replaced_by(&self, way_out: &Answer, stored: usize) -> bool {
+        self.witness.confirmed_by > Some(stored)
+            && matches!(way_out, Answer::Exception { lacks: Some(lacks), .. } if *lacks == [self.witness.lacks.to_string()])
+    }
+}
+
 impl Witness {
     fn answers(&self) -> Vec<usize> {
         distinct(self.chain.iter().filter_map(|step| step.answer).chain(self.confirmed_by))
@@ -91,6 +100,30 @@ impl Exploration {
         let deciding = parts.iter().filter(|part| part.status == status);
         let answers = distinct(deciding.flat_map(|part| part.answers.clone()));
         Ok(Explanation { status, rule: rule.clone(), answers, parts })
+    }
+
+    /// For each object that an answer made a counterexample to `rule`, everything that it has.
+    pub fn against(&self, rule: &Rule) -> Result<Vec<Vec<Attribute>>, Error> {
+        let (snapshot, conclusion) = (self.view.snapshot(), self.view.set(&rule.conclusion));
+        let mut rows = Vec::new();
+        for object in
+            self.known.objects.iter().filter(|object| object.cells.lacks.meets(&conclusion))
+        {
+            let mut has = match &object.who {
+                Who::Item(item) => snapshot.row(self.view.key(*item))?.has,
+                other => self
+                    .guests
+                    .get(&other.name())
+                    .map(|guest| guest.row.has.clone())
+                    .unwrap_or_default(),
+            };
+            has.retain(|attribute| self.view.index(attribute).is_none());
+            has.extend(self.view.names(&object.sure));
+            if rule.premise.iter().all(|attribute| has.contains(attribute)) {
+                rows.push(has);
+            }
+        }
+        Ok(rows)
     }
 
     fn verdict(&self, premise: &AttributeSet, m: usize) -> Result<Verdict, Error> {

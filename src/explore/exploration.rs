@@ -20,6 +20,7 @@ use crate::model::{Attribute, EXPLORATION_MAGIC, OutputFile, Rule, Snapshot, Vie
 #[derive(Debug)]
 pub struct Exploration {
     // What is stored.
+    pub(super) data: Snapshot,
     pub(super) settings: Settings,
     pub(super) entries: Vec<Entry>,
     pub(super) counted: HashMap<Rule, Evidence>,
@@ -27,7 +28,12 @@ pub struct Exploration {
     /// How many answers had been given when the data was last fetched anew.
     pub(super) refreshed_after: Option<usize>,
     store: Option<Store>,
+    // How this handle looks at it.
+    pub(super) subject: Subject,
+    pub(super) proposing: bool,
     // What is derived.
+    /// The subject of the view, and the other side's answers that are columns of it.
+    pub(super) oriented: (Subject, Vec<usize>),
     pub(super) view: View,
     pub(super) facts: Vec<Fact>,
     pub(super) suspended: Vec<Suspension>,
@@ -63,12 +69,16 @@ impl Exploration {
 
     pub(super) fn unbuilt(snapshot: &Snapshot, settings: Settings) -> Result<Self, Error> {
         Ok(Self {
+            data: snapshot.clone(),
             settings,
             entries: Vec::new(),
             counted: HashMap::new(),
             guests: HashMap::new(),
             refreshed_after: None,
             store: None,
+            subject: Subject::Attributes,
+            proposing: false,
+            oriented: Default::default(),
             view: View::new(snapshot, [])?,
             facts: Vec::new(),
             suspended: Vec::new(),
@@ -84,12 +94,18 @@ impl Exploration {
         settings: Settings,
         file: &OutputFile,
     ) -> Result<Self, Error> {
-        let snapshot = snapshot.detached()?;
-        let (bytes, mut exploration) =
-            (snapshot.to_bytes()?, Self::new(&snapshot, settings.clone())?);
-        exploration.store =
-            Some(Store::create(file, &[Record::data(bytes, None), Record::Settings(settings)])?);
+        let mut exploration = Self::new(&snapshot.detached()?, settings)?;
+        exploration.save(file)?;
         Ok(exploration)
+    }
+
+    /// Gives an exploration that lives in memory its file.
+    pub(super) fn save(&mut self, file: &OutputFile) -> Result<(), Error> {
+        let data = Record::data(self.data.to_bytes()?, None);
+        let mut records = vec![data, Record::Settings(self.settings.clone())];
+        records.extend((!self.entries.is_empty()).then(|| Record::Answers(self.entries.clone())));
+        self.store = Some(Store::create(file, &records)?);
+        Ok(())
     }
 
     /// Whether `bytes` start like an exploration file.
@@ -129,6 +145,11 @@ impl Exploration {
         &self.view
     }
 
+    /// The data as stored, without what object exploration has added.
+    pub fn data(&self) -> &Snapshot {
+        &self.data
+    }
+
     /// How it runs.
     pub fn settings(&self) -> &Settings {
         &self.settings
@@ -163,9 +184,29 @@ impl Exploration {
         self.append(Record::Guest(guest))
     }
 
+    /// The item with this id, if it was admitted from outside the sample.
+    pub fn guest(&self, id: &str) -> Option<&Guest> {
+        self.guests.get(id)
+    }
+
     /// Whether answers can name the item with this id.
     pub fn knows_item(&self, id: &str) -> Result<bool, Error> {
         Ok(self.guests.contains_key(id) || self.view.snapshot().key(id)?.is_some())
+    }
+
+    /// Takes in what other processes have stored. Returns whether they answered anything.
+    pub fn catch_up(&mut self) -> Result<bool, Error> {
+        let news = self.store.as_mut().map(Store::news).transpose()?;
+        self.take_in(news.unwrap_or_default())
+    }
+
+    fn take_in(&mut self, news: Vec<Record>) -> Result<bool, Error> {
+        let moved = news.iter().any(|r| !matches!(r, Record::Evidence(_) | Record::Guest(_)));
+        news.into_iter().try_for_each(|record| self.absorb(record))?;
+        if moved {
+            self.rebuild(&[])?;
+        }
+        Ok(moved)
     }
 
     /// Makes a record durable, first catching up with what other processes have stored.
@@ -175,10 +216,7 @@ impl Exploration {
             if news.is_empty() {
                 break;
             }
-            let moved = news.iter().any(|r| !matches!(r, Record::Evidence(_) | Record::Guest(_)));
-            news.into_iter().try_for_each(|record| self.absorb(record))?;
-            if moved {
-                self.rebuild(&[])?;
+            if self.take_in(news)? {
                 return Err(Error::Overtaken);
             }
         }
@@ -209,35 +247,56 @@ impl Exploration {
     /// Checks an answer and stores it. It is durable when this returns.
     pub fn answer(&mut self, answer: &Answer, by: &Attribution) -> Result<Outcome, Error> {
         let (action, claim) = self.interpret(answer)?;
-        self.commit(vec![(action, claim, by.clone())])
+        let by = match answer {
+            Answer::Confirm { number } => self.confirming(*number, by)?,
+            _ => by.clone(),
+        };
+        self.commit(vec![(action, claim, by)])
     }
 
-    /// Stores all of the answers, or none.
-    pub(super) fn commit(&mut self, answers: Vec<Pending>) -> Result<Outcome, Error> {
+    /// The entries that `answers` would become.
+    pub(super) fn number(&self, answers: Vec<Pending>) -> Vec<Entry> {
         let time = Timestamp::now();
         let entry = |((action, question, by), number)| Entry {
+            // Taking back a proposal needs no review.
+            proposed: self.proposing && !matches!(action, Action::Undo { .. }),
             number,
             action,
             question,
             by,
             time,
-            proposed: false,
-            subject: Subject::Attributes,
+            subject: self.subject,
         };
+        answers.into_iter().zip(self.entries.len() + 1..).map(entry).collect()
+    }
+
+    /// What would be known with `entries`, unless they cannot stand.
+    fn try_out(&mut self, entries: &[Entry]) -> Result<(Vec<Fact>, Knowledge), Error> {
         let first = self.entries.len();
-        let entries: Vec<_> = answers.into_iter().zip(first + 1..).map(entry).collect();
+        let facts = entries.iter().map(|entry| self.fact(entry)).collect::<Result<Vec<_>, _>>()?;
+        self.entries.extend_from_slice(entries);
+        self.facts.extend_from_slice(&facts);
+        let known = self.replay(&self.stands(self.entries.len()));
+        let verdict = self.vet(&known, first);
+        self.entries.truncate(first);
+        self.facts.truncate(first);
+        verdict.map(|()| (facts, known))
+    }
+
+    /// Checks the answers as a commit would, and stores nothing.
+    pub(super) fn check(&mut self, answers: Vec<Pending>) -> Result<(), Error> {
+        let entries = self.number(answers);
+        let named: Vec<_> = entries.iter().flat_map(Entry::attributes).cloned().collect();
+        self.borrowing(&named, |this| this.try_out(&entries).map(drop))
+    }
+
+    /// Stores all of the answers, or none.
+    pub(super) fn commit(&mut self, answers: Vec<Pending>) -> Result<Outcome, Error> {
+        let (first, entries) = (self.entries.len(), self.number(answers));
         let named: Vec<_> = entries.iter().flat_map(Entry::attributes).cloned().collect();
         let before = self.missing();
         let reopened = self.borrowing(&named, |this| {
-            let facts =
-                entries.iter().map(|entry| this.fact(entry)).collect::<Result<Vec<_>, _>>()?;
-            this.entries.extend_from_slice(&entries);
-            this.facts.extend_from_slice(&facts);
-            let known = this.replay(&this.stands(this.entries.len()));
-            let verdict = this.vet(&known, first);
-            this.entries.truncate(first);
-            this.facts.truncate(first);
-            verdict?;
+            let (facts, known) = this.try_out(&entries)?;
             this.append(Record::Answers(entries))?;
             this.facts.extend(facts);
             Ok(this.advance(known, first))
@@ -280,9 +339,11 @@ impl Exploration {
         }
         let mut seen = hashbrown::HashSet::new();
         let asked =
-            self.entries.iter().filter(|_| retracts).filter_map(|entry| match &entry.action {
-                Action::Accept { rule } => Some(rule),
-                _ => entry.question.as_ref(),
+            self.entries.iter().filter(|entry| retracts && self.bears(entry)).filter_map(|entry| {
+                match &entry.action {
+                    Action::Accept { rule } => Some(rule),
+                    _ => entry.question.as_ref(),
+                }
             });
         let reopened = asked.map(|rule| self.view.implication(rule)).filter_map(|rule| {
             let now = Implication::new(rule.premise.clone(), known.open(context, &rule));

@@ -30,6 +30,17 @@ pub(super) enum Who {
     Anonymous(usize),
 }
 
+impl Who {
+    /// What to call an object that is not in the data.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Item(object) => format!("object {object}"),
+            Self::Named(name) => name.clone(),
+            Self::Anonymous(answer) => format!("witness {answer}"),
+        }
+    }
+}
+
 /// The three disjoint parts of a row. Every other cell is unknown.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Cells {
@@ -59,7 +70,7 @@ impl Cells {
     }
 
     /// Moves the cells of `later` to where it puts them.
-    fn update(&mut self, later: &Self) {
+    pub fn update(&mut self, later: &Self) {
         let moved = later.all();
         for (own, new) in [
             (&mut self.has, &later.has),

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::Vote;
 use crate::model::{Attribute, Item, Row, Rule};
 
 /// The order in which questions come.
@@ -50,6 +51,12 @@ pub struct Attribution {
     /// Their reason or source.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// How a room voted on the question.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub votes: Vec<Vote>,
+    /// The number of the proposal that they confirm.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confirms: Option<usize>,
 }
 
 /// What an answer's rule ranges over.
@@ -59,8 +66,15 @@ pub enum Subject {
     /// Attributes.
     #[default]
     Attributes,
-    /// Objects, in the transposed context. Such an answer does not bear on attribute rules.
+    /// Objects, in the transposed context.
     Objects,
+}
+
+impl Subject {
+    /// The opposite direction.
+    pub fn other(self) -> Self {
+        if self == Self::Objects { Self::Attributes } else { Self::Objects }
+    }
 }
 
 /// One answer in the log.
@@ -157,23 +171,38 @@ pub enum Action {
 }
 
 impl Entry {
+    /// The first part of its question that it refutes, if it names an item as counterexample.
+    pub fn refuted(&self) -> Option<Rule> {
+        let (Action::Counterexample { lacks, .. }, Some(asked)) = (&self.action, &self.question)
+        else {
+            return None;
+        };
+        let conclusion =
+            Vec::from_iter(asked.conclusion.iter().filter(|a| lacks.contains(a)).take(1).cloned());
+        (!conclusion.is_empty()).then(|| Rule::new(asked.premise.clone(), conclusion))
+    }
+
     /// The attributes that the answer brings into the exploration.
     pub(super) fn attributes(&self) -> impl Iterator<Item = &Attribute> {
-        let (first, second): (&[_], &[_]) = match &self.action {
-            Action::Accept { rule } | Action::Skip { rule } => (&rule.premise, &rule.conclusion),
-            Action::Witness { has, lacks, .. } => (has, lacks),
-            Action::Counterexample { lacks: list, .. }
-            | Action::Exception { lacks: list, .. }
-            | Action::Wrong { has: list, .. }
-            | Action::Mute { attributes: list }
-            | Action::Add { attributes: list } => (list, &[]),
-            Action::Revisit | Action::Undo { .. } => (&[], &[]),
-        };
-        first.iter().chain(second).chain(self.question.iter().flat_map(Rule::attributes))
+        self.action.attributes().chain(self.question.iter().flat_map(Rule::attributes))
     }
 }
 
 impl Action {
+    pub(super) fn attributes(&self) -> impl Iterator<Item = &Attribute> {
+        let (first, second): (&[_], &[_]) = match self {
+            Self::Accept { rule } | Self::Skip { rule } => (&rule.premise, &rule.conclusion),
+            Self::Witness { has, lacks, .. } => (has, lacks),
+            Self::Counterexample { lacks: list, .. }
+            | Self::Exception { lacks: list, .. }
+            | Self::Wrong { has: list, .. }
+            | Self::Mute { attributes: list }
+            | Self::Add { attributes: list } => (list, &[]),
+            Self::Revisit | Self::Undo { .. } => (&[], &[]),
+        };
+        first.iter().chain(second)
+    }
+
     /// The id or name of the item that it is about.
     pub fn item(&self) -> Option<&str> {
         match self {

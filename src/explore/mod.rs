@@ -17,27 +17,33 @@
 
 mod answer;
 mod background;
+mod ballot;
 mod complete;
 mod completion;
+mod dual;
 mod error;
 mod explain;
 mod exploration;
 mod gaps;
 mod knowledge;
 mod log;
+mod merge;
 mod question;
 mod refresh;
 mod replay;
+mod review;
 mod store;
 mod summary;
 
 pub use answer::Answer;
 pub use background::{Background, Loaded};
+pub use ballot::{Ballot, Choice, Vote};
 pub use error::Error;
 pub use explain::{Conflict, Explanation, Verdict, Witness};
 pub use exploration::{Exploration, Outcome};
 pub use knowledge::Status;
 pub use log::{Action, Attribution, Entry, Guest, Mode, Settings, Subject};
+pub use merge::{Agreement, Claim, Merge};
 pub use question::{Motive, Question};
 pub use refresh::{Refresh, Suspension};
-pub use summary::{Completeness, Marked, Summary};
+pub use summary::{Completeness, Known, Marked, Summary};

@@ -7,10 +7,10 @@ use super::completion::Completion;
 use super::gaps::{Gaps, History, State};
 use super::knowledge::Who;
 use super::store::Record;
-use super::{Action, Error, Exploration, Mode};
+use super::{Action, Error, Exploration, Mode, Subject};
 use crate::analysis::{Evidence, Example, Examples, Mining, Withheld};
-use crate::fca::{Budget, Implication};
-use crate::model::{Attribute, Rule};
+use crate::fca::{Budget, Counts, Implication};
+use crate::model::{Attribute, Rule, View};
 
 /// Why a question is asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -64,6 +64,15 @@ impl Agenda {
 }
 
 impl Exploration {
+    /// The order of questions. Objects are few, so they are always explored completely.
+    pub fn mode(&self) -> Mode {
+        if self.subject == Subject::Objects { Mode::Complete } else { self.settings.mode }
+    }
+
+    pub(super) fn min_support(&self) -> Option<u64> {
+        self.settings.min_support.filter(|_| self.subject == Subject::Attributes)
+    }
+
     /// The next question; none if nothing is left to ask.
     pub fn question(&mut self) -> Result<Option<Question>, Error> {
         let Some((rule, motive)) = self.current()? else { return Ok(None) };
@@ -80,7 +89,7 @@ impl Exploration {
 
     pub(super) fn current(&mut self) -> Result<Option<(Implication, Motive)>, Error> {
         if self.agenda.current.is_none() {
-            self.agenda.current = Some(match self.settings.mode {
+            self.agenda.current = Some(match self.mode() {
                 Mode::Gaps => self.with_gaps(|gaps, state| gaps.next(state, &[]))?,
                 Mode::Complete => self.next_undecided()?,
             });
@@ -91,7 +100,7 @@ impl Exploration {
     /// The current question and the likeliest next ones, `count` at most.
     pub fn upcoming(&mut self, count: usize) -> Result<Vec<Rule>, Error> {
         let mut rules: Vec<_> = self.current()?.into_iter().map(|(rule, _)| rule).collect();
-        while self.settings.mode == Mode::Gaps && (1..count).contains(&rules.len()) {
+        while self.mode() == Mode::Gaps && (1..count).contains(&rules.len()) {
             let taken: Vec<_> = rules.iter().map(|rule| rule.premise.clone()).collect();
             let Some((rule, _)) = self.with_gaps(|gaps, state| gaps.next(state, &taken))? else {
                 break;
@@ -102,10 +111,10 @@ impl Exploration {
     }
 
     fn next_undecided(&mut self) -> Result<Option<(Implication, Motive)>, Error> {
-        let context = self.view.context();
+        let (context, min_support) = (self.view.context(), self.min_support().unwrap_or(0));
         let complete = self.agenda.complete.get_or_insert_with(|| {
             let excluded = self.view.set(&self.view.snapshot().provenance().scope.without);
-            Complete::new(context, self.settings.min_support.unwrap_or(0) as usize, excluded)
+            Complete::new(context, min_support as usize, excluded)
         });
         let rule = complete.next(context, &self.known)?;
         let motive = Motive::Undecided { support: complete.support(), decided: complete.decided };
@@ -119,7 +128,7 @@ impl Exploration {
         let gaps = match self.agenda.gaps.take() {
             Some(gaps) => gaps,
             None => {
-                let mining = Mining { min_support: self.settings.min_support, ..Mining::default() };
+                let mining = Mining { min_support: self.min_support(), ..Mining::default() };
                 let withheld = self.withheld().all;
                 let rules = mining.concise(&self.view, &withheld, &Budget::default())?;
                 let askable = &self.view.set(self.view.attributes()) - &withheld;
@@ -174,12 +183,14 @@ impl Exploration {
 
     /// The attributes that gaps questions do not conclude.
     pub fn withheld(&self) -> Withheld {
-        let added = self.entries.iter().flat_map(|entry| match &entry.action {
-            Action::Add { attributes } => &attributes[..],
-            _ => &[],
+        let added = self.entries.iter().filter(|entry| self.bears(entry)).flat_map(|entry| {
+            match &entry.action {
+                Action::Add { attributes } => &attributes[..],
+                _ => &[],
+            }
         });
         let named: Vec<Attribute> = self.settings.named.iter().chain(added).cloned().collect();
-        let lifted = self.settings.include_sensitive || self.settings.mode == Mode::Complete;
+        let lifted = self.settings.include_sensitive || self.mode() == Mode::Complete;
         Withheld::new(&self.view, &named, lifted)
     }
 
@@ -187,6 +198,15 @@ impl Exploration {
     pub(super) fn evidence(&self, rule: &Implication) -> Evidence {
         let fetched = self.counted.get(&self.view.rule(rule)).cloned();
         fetched.unwrap_or_else(|| Evidence::count(&self.view, rule))
+    }
+
+    /// The data's counts for any rule, whether or not its attributes are under exploration.
+    pub fn counts(&self, rule: &Rule) -> Result<Counts, Error> {
+        let count = |view: &View| view.context().counts(&view.implication(rule));
+        match rule.attributes().all(|attribute| self.view.index(attribute).is_some()) {
+            true => Ok(count(&self.view)),
+            false => Ok(count(&View::new(self.view.snapshot(), rule.attributes())?)),
+        }
     }
 
     /// Whether whole-scope counts for `rule` are stored.
@@ -202,9 +222,22 @@ impl Exploration {
     /// The first `limit` items against the current question that no answer has explained.
     pub fn examples(&mut self, limit: usize) -> Result<Vec<Example>, Error> {
         let Some((rule, _)) = self.current()? else { return Ok(Vec::new()) };
-        let refuting = Completion::unexplained(self.view.context(), &self.known, &rule);
+        let mut refuting = Completion::unexplained(self.view.context(), &self.known, &rule);
+        // What is on the worklist already could only lead to a conflict.
+        refuting -= &self.completion.settled(self.view.context(), &rule.conclusion);
         let picker = self.agenda.examples.get_or_insert_with(|| Examples::new(&self.view));
         let mut examples = picker.pick(&self.view, &rule, &refuting, limit)?;
+        for example in &mut examples {
+            let object =
+                self.view.snapshot().key(&example.item.id)?.and_then(|key| self.view.object(key));
+            let is_sure = |a: &Attribute| {
+                self.view
+                    .index(a)
+                    .zip(object)
+                    .is_some_and(|(m, g)| self.completion.sure(m).contains(g))
+            };
+            example.lacks.retain(|attribute| !is_sure(attribute));
+        }
         let fetched = self.counted.get(&self.view.rule(&rule)).map_or(&[][..], |e| &e.further);
         let outside = fetched.iter().filter(|e| self.view.snapshot().key(&e.item.id) == Ok(None));
         examples.extend(outside.cloned());

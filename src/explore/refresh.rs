@@ -92,8 +92,10 @@ impl Exploration {
     /// The claims that counterexamples were given against, and that are refuted now.
     fn refuted(&self) -> Vec<Step> {
         let mut refuted = Vec::new();
-        for entry in
-            self.entries.iter().filter(|e| matches!(e.action, Action::Counterexample { .. }))
+        for entry in self
+            .entries
+            .iter()
+            .filter(|e| self.bears(e) && matches!(e.action, Action::Counterexample { .. }))
         {
             let Some(claim) = &entry.question else { continue };
             let (context, premise) = (self.view.context(), self.view.set(&claim.premise));

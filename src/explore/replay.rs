@@ -6,15 +6,16 @@ use super::question::Agenda;
 use super::store::Record;
 use super::{Action, Entry, Error, Exploration, Subject};
 use crate::fca::AttributeSet;
-use crate::model::{Attribute, Row, Snapshot, View};
+use crate::model::{Attribute, Row, Rule, Snapshot, View};
 
 impl Exploration {
     /// Takes in stored records. Unless all are evidence, `rebuild` must follow.
     pub(super) fn absorb(&mut self, record: Record) -> Result<(), Error> {
         match record {
             Record::Data { snapshot, refreshed, .. } => {
-                let snapshot = Snapshot::from_bytes(snapshot)?;
-                self.view = View::new(&snapshot, [])?;
+                self.data = Snapshot::from_bytes(snapshot)?;
+                self.view = View::new(&self.data, [])?;
+                self.oriented = Default::default();
                 if let Some(guests) = refreshed {
                     self.refreshed_after = Some(self.entries.len());
                     self.counted.clear();
@@ -29,21 +30,37 @@ impl Exploration {
         Ok(())
     }
 
-    /// The attributes under exploration: those of the settings, then those that answers brought.
+    /// The attributes under exploration: those that it started with, then those that answers brought.
     pub(super) fn explored(&self) -> Vec<Attribute> {
-        let brought = self.entries.iter().filter(|e| bears(e)).flat_map(Entry::attributes);
-        let mut seen = hashbrown::HashSet::new();
-        self.settings
-            .attributes
-            .iter()
-            .chain(brought)
-            .filter(|&a| seen.insert(a))
-            .cloned()
-            .collect()
+        self.explored_on(self.subject)
+    }
+
+    pub(super) fn explored_on(&self, subject: Subject) -> Vec<Attribute> {
+        let mut names = match subject {
+            Subject::Attributes => self.settings.attributes.clone(),
+            Subject::Objects => self.view.snapshot().attributes().cloned().collect(),
+        };
+        let bearing = self.entries.iter().filter(|entry| self.bears_on(subject, entry));
+        let mut seen: hashbrown::HashSet<_> = names.iter().collect();
+        let brought: Vec<_> =
+            bearing.flat_map(Entry::attributes).filter(|&a| seen.insert(a)).cloned().collect();
+        drop(seen);
+        names.extend(brought);
+        Rule::new(self.with_crossed(subject, names), Vec::new()).premise
+    }
+
+    /// Whether an entry has any bearing on what this handle derives.
+    pub(super) fn bears(&self, entry: &Entry) -> bool {
+        self.bears_on(self.subject, entry)
+    }
+
+    fn bears_on(&self, subject: Subject, entry: &Entry) -> bool {
+        entry.subject == subject && (self.proposing || !entry.proposed)
     }
 
     /// Derives everything anew, with `extra` attributes loaded after those under exploration.
     pub(super) fn rebuild(&mut self, extra: &[Attribute]) -> Result<(), Error> {
+        self.orient()?;
         let explored = self.explored();
         if !explored.starts_with(self.view.attributes()) {
             self.view = View::new(self.view.snapshot(), [])?;
@@ -51,6 +68,7 @@ impl Exploration {
         self.view.extend(explored.iter().chain(extra))?;
         self.facts = self.entries.iter().map(|entry| self.fact(entry)).collect::<Result<_, _>>()?;
         self.suspended = self.suspensions()?;
+        self.suspend_overruled();
         self.known = self.replay(&self.stands(self.entries.len()));
         self.completion = Completion::new(self.view.context(), &self.known);
         self.agenda = Agenda::default();
@@ -59,11 +77,18 @@ impl Exploration {
 
     /// For each of the first `count` answers, whether no undo among them retracts it.
     pub(super) fn unretracted(&self, count: usize) -> Vec<bool> {
-        let mut stands: Vec<_> = self.entries[..count].iter().map(bears).collect();
-        for (index, entry) in self.entries[..count].iter().enumerate().filter(|(_, e)| bears(e)) {
-            if let Action::Undo { undoes } = entry.action {
-                stands[index] = false;
-                stands.get_mut(undoes.wrapping_sub(1)).into_iter().for_each(|s| *s = false);
+        self.unretracted_on(self.subject, count)
+    }
+
+    pub(super) fn unretracted_on(&self, subject: Subject, count: usize) -> Vec<bool> {
+        let entries = &self.entries[..count];
+        let mut stands: Vec<_> =
+            entries.iter().map(|entry| self.bears_on(subject, entry)).collect();
+        for (index, entry) in entries.iter().enumerate().filter(|(_, e)| self.bears_on(subject, e))
+        {
+            stands[index] = !matches!(entry.action, Action::Undo { .. });
+            if let Some(earlier) = entry.settles().and_then(|n| stands.get_mut(n.wrapping_sub(1))) {
+                *earlier = false;
             }
         }
         stands
@@ -119,7 +144,7 @@ impl Exploration {
             Action::Witness { name, has, lacks } => {
                 let who = name.clone().map_or(Who::Anonymous(entry.number), Who::Named);
                 mark(
-                    (who, none.clone()),
+                    (who, name.as_deref().map(|name| self.crossed_cells(name)).unwrap_or_default()),
                     Cells { has: view.set(has), lacks: view.set(lacks), ..none },
                 )
             }
@@ -133,9 +158,4 @@ impl Exploration {
             Action::Add { .. } | Action::Undo { .. } => Fact::Nothing,
         })
     }
-}
-
-/// Whether an entry has any bearing on attribute rules.
-fn bears(entry: &Entry) -> bool {
-    !entry.proposed && entry.subject == Subject::Attributes
 }

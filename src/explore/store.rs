@@ -78,8 +78,7 @@ impl Store {
 
     pub fn open(path: &Path) -> Result<(Self, Vec<Record>), Error> {
         let mut store = Self { path: path.to_owned(), end: 0, torn: false };
-        let read = |mut file: File| file.lock_shared().and_then(|()| store.read_rest(&mut file));
-        let bytes = File::open(path).and_then(read).map_err(|error| store.io(error))?;
+        let bytes = store.read_shared()?;
         let line = bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
         let version =
             line.strip_prefix(EXPLORATION_MAGIC).and_then(|v| str::from_utf8(v).ok()?.parse().ok());
@@ -129,6 +128,16 @@ impl Store {
         }
         self.torn = !rest.is_empty();
         Ok(records)
+    }
+
+    /// The records that other processes have appended.
+    pub fn news(&mut self) -> Result<Vec<Record>, Error> {
+        self.parse(self.read_shared()?)
+    }
+
+    fn read_shared(&self) -> Result<Bytes, Error> {
+        let read = |mut file: File| file.lock_shared().and_then(|()| self.read_rest(&mut file));
+        File::open(&self.path).and_then(read).map_err(|error| self.io(error))
     }
 
     /// Appends a record durably, unless other processes have appended some: then it returns those.

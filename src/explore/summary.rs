@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::knowledge::{Fact, Who};
+use super::knowledge::{Fact, Object, Who};
 use super::{Action, Error, Exploration, Mode, Suspension};
-use crate::analysis::{RuleSet, Step};
-use crate::fca::Implication;
+use crate::analysis::{Established, RuleSet, Step};
+use crate::fca::{Context, Implication, ObjectSet};
 use crate::model::{Attribute, Item, Rule, Snapshot};
 
 /// How much of the theory the answers cover.
@@ -49,6 +49,22 @@ pub struct Marked {
     pub against: Option<Rule>,
 }
 
+/// All that is known about an object that answers speak about: its row in a cross table.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Known {
+    /// The object.
+    #[serde(flatten)]
+    pub item: Item,
+    /// What is recorded or described, and not marked wrong.
+    pub has: Vec<Attribute>,
+    /// What the accepted rules add.
+    pub derived: Vec<Attribute>,
+    /// What it truly lacks.
+    pub lacks: Vec<Attribute>,
+    /// What it is excused from.
+    pub excused: Vec<Attribute>,
+}
+
 /// The findings of an exploration.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Summary {
@@ -81,7 +97,7 @@ pub struct Summary {
 impl Exploration {
     /// What may be claimed about the accepted rules.
     pub fn completeness(&mut self) -> Result<Completeness, Error> {
-        Ok(match (self.settings.mode, self.settings.min_support) {
+        Ok(match (self.mode(), self.min_support()) {
             (Mode::Gaps, _) => {
                 Completeness::Selective { unasked: self.with_gaps(|gaps, state| gaps.open(state))? }
             }
@@ -120,14 +136,12 @@ impl Exploration {
                 .map(|a| (a.clone(), Default::default())),
         );
         for object in &self.known.objects {
-            let name = match &object.who {
-                Who::Item(_) => continue,
-                Who::Named(name) => name.clone(),
-                Who::Anonymous(answer) => format!("witness {answer}"),
-            };
+            if matches!(object.who, Who::Item(_)) {
+                continue;
+            }
             let key = draft.items.max().map_or(0, |last| last + 1);
             draft.items.insert(key);
-            draft.names.get_or_insert_default().push(key, &name);
+            draft.names.get_or_insert_default().push(key, &object.who.name());
             for (attribute, column) in &mut draft.columns {
                 match self.view.index(attribute) {
                     Some(m) if object.sure.contains(m) => column.has.insert(key),
@@ -137,6 +151,42 @@ impl Exploration {
             }
         }
         Ok(draft.finish())
+    }
+
+    /// The data with its gaps filled by the accepted rules and without the statements marked wrong,
+    /// and the counterexamples from outside it.
+    pub fn established(&self) -> Result<Established, Error> {
+        let recorded = self.view.context();
+        let further =
+            self.known.objects.iter().filter(|object| !matches!(object.who, Who::Item(_)));
+        let count = recorded.objects() + further.clone().count();
+        let mut context = Context::new(count);
+        for m in 0..recorded.attributes() {
+            let mut column = ObjectSet::empty(count);
+            column |= self.completion.sure(m);
+            let holders =
+                further.clone().zip(recorded.objects()..).filter(|(o, _)| o.sure.contains(m));
+            holders.for_each(|(_, place)| column.insert(place));
+            context.push(column, None);
+        }
+        let others =
+            further.map(|object| self.named_item(&object.who)).collect::<Result<_, _>>()?;
+        Ok(Established { context, others })
+    }
+
+    fn named_item(&self, who: &Who) -> Result<Item, Error> {
+        Ok(self.item(who)?.unwrap_or_else(|| Item { id: who.name(), label: who.name(), url: None }))
+    }
+
+    /// The objects that standing answers speak about, oldest first.
+    pub fn marked(&self) -> Result<Vec<Known>, Error> {
+        let known = |Object { who, cells, sure, .. }: &Object| {
+            let [has, derived, lacks, excused] =
+                [&cells.has, &(sure - &cells.has), &cells.lacks, &cells.excused]
+                    .map(|set| self.view.names(set));
+            Ok(Known { item: self.named_item(who)?, has, derived, lacks, excused })
+        };
+        self.known.objects.iter().map(known).collect()
     }
 
     /// Gathers the findings.

@@ -76,6 +76,15 @@ impl Context {
         (0..self.attributes()).filter(|&m| self.has[m].contains(object)).collect()
     }
 
+    /// The attributes of each object.
+    pub fn rows(&self) -> Vec<AttributeSet> {
+        let mut rows = vec![AttributeSet::new(); self.objects];
+        for (m, column) in self.has.iter().enumerate() {
+            column.iter().for_each(|object| rows[object].insert(m));
+        }
+        rows
+    }
+
     /// The attributes that are unknown for `object`.
     pub fn unknown_row(&self, object: usize) -> AttributeSet {
         let unknown = |&m: &usize| self.unknown(m).is_some_and(|set| set.contains(object));

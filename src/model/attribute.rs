@@ -123,7 +123,7 @@ impl Attribute {
             Self::Sitelink(site) => format!("{site} sitelink"),
             Self::Label(language) => format!("label in {language}"),
             Self::Description(language) => format!("description in {language}"),
-            Self::Named(name) => name.clone(),
+            Self::Named(name) => label(name.clone()),
         }
     }
 }

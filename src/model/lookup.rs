@@ -18,8 +18,13 @@ pub enum LookupError {
         close: Vec<String>,
     },
     /// No item has this id or label.
-    #[error("the data holds no item {0:?}. Check the id, and that the item is in scope")]
-    Item(String),
+    #[error("the data holds no item {name:?}. {}", item_hint(.close))]
+    Item {
+        /// What was typed.
+        name: String,
+        /// Items with similar labels.
+        close: Vec<String>,
+    },
     /// No class has this label.
     #[error("the data holds no class named {0:?}. Give its id, such as Q5")]
     Class(String),
@@ -50,6 +55,13 @@ fn hint(name: &str, close: &[String]) -> String {
         (Some(_), _) => "the data does not record it. Name it in --attributes when fetching".into(),
         (None, []) => "`implicata info` lists what there is".into(),
         (None, _) => format!("did you mean {}?", close.join(", ")),
+    }
+}
+
+fn item_hint(close: &[String]) -> String {
+    match close {
+        [] => "Check the id, and that the item is in scope".into(),
+        _ => format!("Did you mean {}?", close.join(", ")),
     }
 }
 
@@ -93,7 +105,15 @@ impl Snapshot {
     /// The key of the item with this id, URL or label.
     pub fn find_item(&self, name: &str) -> Result<u32, LookupError> {
         let entity = ItemId::parse(name).filter(|_| self.provenance().wikibase.is_some());
-        let unknown = || LookupError::Item(name.into());
+        let unknown = || {
+            let close =
+                self.items_matching(name, self.items(), if entity.is_some() { 0 } else { 3 });
+            let show = |key| self.item(key).ok().map(|item| format!("{:?}", item.label));
+            LookupError::Item {
+                name: name.into(),
+                close: close.into_iter().flatten().filter_map(show).collect(),
+            }
+        };
         if let Some(item) = entity {
             return self.key(&item.to_string())?.ok_or_else(unknown);
         }
@@ -101,10 +121,35 @@ impl Snapshot {
             return Ok(key);
         }
         let wanted = name.trim().to_lowercase();
-        let found = self.search(|text| text.to_lowercase() == wanted)?;
+        let mut found = Vec::new();
+        self.scan_names(|_, text| text.to_lowercase() == wanted, |key, _| found.push(key))?;
         let found = found.into_iter().take(10).map(|key| Ok((key, self.item(key)?.id)));
         let found = found.collect::<Result<_, SnapshotError>>()?;
         Ok(single(name, found, |(_, id)| id.clone())?.ok_or_else(unknown)?.0)
+    }
+
+    /// The keys of up to `limit` items among `within` whose label or name holds `text`, or whose id it
+    /// is. Shorter labels come first.
+    pub fn items_matching(
+        &self,
+        text: &str,
+        within: &RoaringBitmap,
+        limit: usize,
+    ) -> Result<Vec<u32>, SnapshotError> {
+        if limit == 0 {
+            return Ok(Vec::new());
+        }
+        let wanted = text.trim().to_lowercase();
+        let named =
+            ItemId::parse(text).map(|item| self.key(&item.to_string())).transpose()?.flatten();
+        let mut found =
+            Vec::from_iter(named.filter(|&key| within.contains(key)).map(|key| (0, key)));
+        self.scan_names(
+            |key, label| within.contains(key) && label.to_lowercase().contains(&wanted),
+            |key, label| found.extend((Some(key) != named).then_some((label.len(), key))),
+        )?;
+        found.sort_unstable();
+        Ok(found.into_iter().take(limit).map(|(_, key)| key).collect())
     }
 
     /// The class with this id, or with this label among the items' types.

@@ -23,6 +23,9 @@ pub struct Provenance {
     pub language: String,
     /// Whose ids these are; none for a table from another domain.
     pub wikibase: Option<Wikibase>,
+    /// Whether objects and attributes have changed places.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub transposed: bool,
     /// What a reader must know about the data.
     pub notes: Vec<String>,
     /// The version of implicata that made it.
@@ -40,6 +43,7 @@ impl Provenance {
             retrieved: None,
             language: "en".into(),
             wikibase: Some(Wikibase::default()),
+            transposed: false,
             notes: Vec::new(),
             version: env!("CARGO_PKG_VERSION").into(),
         }

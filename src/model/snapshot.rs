@@ -276,20 +276,18 @@ impl Snapshot {
         Some(self.provenance().wikibase.as_ref()?.page(ItemId::from_id(id)?))
     }
 
-    /// The items whose name in a table, or else whose label, passes `test`.
-    pub(super) fn search(
+    /// Visits the items whose name in a table, or else whose label, passes `test`.
+    pub(super) fn scan_names(
         &self,
-        test: impl Fn(&str) -> bool + Sync,
-    ) -> Result<Vec<u32>, SnapshotError> {
+        test: impl Fn(u32, &str) -> bool + Sync,
+        visit: impl FnMut(u32, &str),
+    ) -> Result<(), SnapshotError> {
         let texts = self.file.names.as_ref().unwrap_or(&self.file.labels);
-        let mut keys = Vec::new();
-        texts
-            .scan(
-                &self.file.bytes,
-                |key, text| test(text) && self.items().contains(key),
-                |key, _| keys.push(key),
-            )
-            .map(|()| keys)
+        texts.scan(
+            &self.file.bytes,
+            |key, text| test(key, text) && self.items().contains(key),
+            visit,
+        )
     }
 
     /// The label of an id that attributes or the scope mention, or failing that the id.

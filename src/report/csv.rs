@@ -87,6 +87,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<(), WriteErr
         Some(Body::Worklist(view, worklist)) => {
             write_worklist(view, worklist, exact, &provenance, out)
         }
+        Some(body @ Body::Lattice(_)) => write_table(&body.to_table()?, &provenance, out),
         Some(Body::Table(table)) => write_table(table, &provenance, out),
         Some(Body::Code(_)) | None => Ok(()),
     }

@@ -7,7 +7,7 @@ use super::model::{Body, Cell, Report, Rules};
 use super::words::{self, Words, counted, number, percent};
 use crate::analysis::{Evidence, Example, Mining, RuleKind, RuleSet, Withheld, Worklist};
 use crate::explore::{
-    Completeness, Explanation, Exploration, Marked, Refresh, Summary, Suspension,
+    Completeness, Entry, Explanation, Exploration, Marked, Refresh, Summary, Suspension, Vote,
 };
 use crate::model::{Attribute, Snapshot, SnapshotError, View};
 
@@ -151,10 +151,16 @@ impl<'a> Report<'a> {
 
     /// Says so if the rules' queries reach beyond the data.
     pub(super) fn note_queries(&mut self, set: &RuleSet) {
-        let is_live =
-            matches!(self.snapshot.provenance().source, crate::model::Source::Endpoint { .. });
-        if !is_live && set.details.iter().any(|detail| detail.link.is_some()) {
-            self.note("A rule's query asks today's Wikidata, and is not limited to the items of this data.");
+        if set.details.iter().any(|detail| detail.link.is_some()) {
+            self.note_live_query();
+        }
+    }
+
+    pub(super) fn note_live_query(&mut self) {
+        if !matches!(self.snapshot.provenance().source, crate::model::Source::Endpoint { .. }) {
+            self.note(
+                "A query asks today's Wikidata, and is not limited to the items of this data.",
+            );
         }
     }
 
@@ -301,6 +307,17 @@ impl<'a> Report<'a> {
             "should not have",
         );
         report.suspended(&summary.suspended);
+        report.dissent(exploration);
+        let proposals = exploration.proposals();
+        let row =
+            |entry: &&Entry| vec![Cell::Count(entry.number as u64), Cell::Text(words.entry(entry))];
+        report.table(
+            "Proposals, which count for nothing until confirmed",
+            &["answer", "proposal"],
+            proposals.iter().map(row),
+        );
+        report.field("proposals", proposals);
+        report.field("subject", exploration.subject());
         let muted = summary
             .muted
             .iter()
@@ -310,7 +327,27 @@ impl<'a> Report<'a> {
         report
     }
 
-    fn unknown_as_absent(&mut self, view: &View) {
+    fn dissent(&mut self, exploration: &Exploration) {
+        let words = Words(self.snapshot);
+        let dissent: Vec<_> = exploration
+            .standing()
+            .flat_map(|entry| entry.dissent().map(move |vote| (entry, vote)))
+            .collect();
+        let row = |(entry, vote): &(&Entry, &Vote)| {
+            let text = format!(
+                "{} voted {}. The answer: {}",
+                vote.name,
+                words.vote(vote),
+                words.entry(entry)
+            );
+            vec![Cell::Count(entry.number as u64), Cell::Text(text)]
+        };
+        self.table("Dissent", &["answer", "vote"], dissent.iter().map(row));
+        let fields = |(entry, vote): &(&Entry, &Vote)| json!({"answer": entry.number, "vote": vote, "votes": entry.by.votes.len()});
+        self.field("dissent", Vec::from_iter(dissent.iter().map(fields)));
+    }
+
+    pub(super) fn unknown_as_absent(&mut self, view: &View) {
         let cells = view.context().unknown_cells();
         self.field("no_value_as_absent", cells);
         self.notes.extend((cells > 0).then(|| {

@@ -1,6 +1,7 @@
 //! Any section as rows of cells, for the formats that are markup.
 
-use super::model::{Body, Cell, Rules};
+use super::lattice;
+use super::model::{Body, Cell, Rules, Table};
 use super::words::{self, Words};
 use crate::model::SnapshotError;
 
@@ -41,6 +42,7 @@ impl Body<'_> {
                 &["items with", "should have", "holds", "for", "against", "items against"]
             }
             Self::Worklist(..) => &["item", "missing", "holds", "because"],
+            Self::Lattice(_) => lattice::COLUMNS,
             Self::Table(table) => table.columns,
             Self::Code(_) => &[],
         }
@@ -50,9 +52,15 @@ impl Body<'_> {
         match self {
             Self::Rules(rules) => rules.set.rules.len(),
             Self::Worklist(_, worklist) => worklist.gaps.len(),
+            Self::Lattice(diagram) => diagram.lattice.concepts.len(),
             Self::Table(table) => table.rows.len(),
             Self::Code(_) => 0,
         }
+    }
+
+    pub fn to_table(&self) -> Result<Table, SnapshotError> {
+        let rows = (0..self.len()).map(|index| self.row(index)).collect::<Result<_, _>>()?;
+        Ok(Table { columns: self.columns(), rows })
     }
 
     pub fn row(&self, index: usize) -> Result<Vec<Cell>, SnapshotError> {
@@ -69,6 +77,7 @@ impl Body<'_> {
                     Cell::Text(words.chain(&reason.chain)),
                 ]
             }
+            Self::Lattice(diagram) => lattice::row(diagram, index),
             Self::Table(table) => table.rows[index].clone(),
             Self::Code(_) => Vec::new(),
         })

@@ -82,7 +82,7 @@ fn close_with(out: &mut Vec<u8>, value: &impl Serialize) -> Result<(), WriteErro
     Ok(())
 }
 
-fn ids(view: &View) -> Names {
+pub(super) fn ids(view: &View) -> Names {
     Names::new(view, ",", |attribute| serde_json::Value::from(attribute.to_string()).to_string())
 }
 
@@ -97,13 +97,14 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<(), WriteErr
         match &section.body {
             Body::Rules(rules) => write_rules(rules, out)?,
             Body::Worklist(view, worklist) => write_worklist(view, worklist, out)?,
+            Body::Lattice(diagram) => super::lattice::write_json(diagram, out)?,
             Body::Table(_) | Body::Code(_) => {}
         }
     }
     Ok(out.write_all(b"}\n")?)
 }
 
-fn write_array(
+pub(super) fn write_array(
     out: &mut dyn Write,
     key: &str,
     count: usize,

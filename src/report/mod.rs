@@ -9,6 +9,8 @@ mod findings;
 mod grid;
 mod html;
 mod json;
+mod lattice;
+mod learning;
 mod markup;
 mod model;
 mod rows;
@@ -18,5 +20,8 @@ mod wiki;
 pub mod words;
 
 pub use export::Export;
+pub use html::PALETTE;
 pub use json::RuleJson;
+pub use lattice::svg::{STYLE as LATTICE_STYLE, write as write_svg};
+pub use learning::Likeness;
 pub use model::{Format, Report, WriteError};

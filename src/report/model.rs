@@ -7,8 +7,8 @@ use serde_json::{Map, Value};
 
 use super::grid::Span;
 use super::markup::Markup;
-use super::{csv, html, json, shapes, text, wiki};
-use crate::analysis::{Exceptions, RuleSet, Worklist};
+use super::{csv, html, json, lattice, shapes, text, wiki};
+use crate::analysis::{Diagram, Exceptions, RuleSet, Worklist};
 use crate::model::{Item, Snapshot, SnapshotError, View};
 
 /// The formats that a report can take.
@@ -36,6 +36,10 @@ pub enum Format {
     Quickstatements,
     /// Wikitext with a self-updating list of the items against each rule
     Listeria,
+    /// A lattice as a drawing
+    Svg,
+    /// A lattice as a graph for Graphviz
+    Dot,
 }
 
 impl Format {
@@ -49,6 +53,8 @@ impl Format {
             "html" | "htm" => Some(Self::Html),
             "shacl" | "ttl" => Some(Self::Shacl),
             "shex" => Some(Self::Shex),
+            "svg" => Some(Self::Svg),
+            "dot" | "gv" => Some(Self::Dot),
             "qs" | "quickstatements" => Some(Self::Quickstatements),
             _ => None,
         }
@@ -100,6 +106,7 @@ pub(super) struct Section<'a> {
 pub(super) enum Body<'a> {
     Rules(Rules<'a>),
     Worklist(&'a View, &'a Worklist),
+    Lattice(&'a Diagram<'a>),
     Table(Table),
     /// Text to be copied as it is.
     Code(String),
@@ -145,6 +152,11 @@ impl<'a> Report<'a> {
     /// Adds something that the reader must know.
     pub fn note(&mut self, note: impl Into<String>) {
         self.notes.push(note.into());
+    }
+
+    /// What the reader must know, beyond the provenance.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// The provenance and the notes, as sentences.
@@ -195,7 +207,13 @@ impl<'a> Report<'a> {
             Some(Body::Rules(rules)) => Ok(rules),
             _ => Err(unsuitable("rules. Use it with `mine`, `report`, or `check` and a file")),
         };
+        let diagram = || match first {
+            Some(Body::Lattice(diagram)) => Ok(diagram),
+            _ => Err(unsuitable("a lattice. Use it with `lattice`")),
+        };
         match format {
+            Format::Svg => lattice::svg::write(diagram()?, &self.preamble(), true, out),
+            Format::Dot => lattice::write_dot(diagram()?, &self.preamble(), out),
             Format::Markdown => Markup::Markdown.write(self, out),
             Format::Wikitext => Markup::Wikitext.write(self, out),
             Format::Html => html::write(self, out),

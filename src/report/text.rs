@@ -29,6 +29,7 @@ pub(super) fn write(
             }
             Body::Rules(rules) => write_rules(rules, out, width)?,
             Body::Worklist(view, worklist) => write_worklist(view, worklist, out, width)?,
+            Body::Lattice(_) => write_table(&section.body.to_table()?, out, width)?,
             Body::Table(table) => write_table(table, out, width)?,
             Body::Code(code) => {
                 let line =

@@ -1,7 +1,10 @@
 //! Phrases that reports and dialogues share.
 
 use crate::analysis::{Evidence, Step};
-use crate::explore::{Action, Completeness, Entry, Motive, Status, Verdict, Witness};
+use crate::explore::{
+    Action, Answer, Choice, Completeness, Conflict, Entry, Exploration, Mode, Motive, Outcome,
+    Status, Verdict, Vote, Witness,
+};
 use crate::fca::Counts;
 use crate::model::{Attribute, Item, Population, Rule, Sampling, Snapshot, Source, SourceFile};
 
@@ -38,6 +41,21 @@ pub fn fitted(text: &str, width: usize) -> String {
     let padding = width.saturating_sub(textwrap::core::display_width(&text));
     text + &" ".repeat(padding)
 }
+
+/// `text` as one argument of a command that can be pasted into a shell.
+pub fn argument(text: &str) -> String {
+    let is_plain =
+        |c: char| c.is_alphanumeric() || "/._-:=@".contains(c) || c == std::path::MAIN_SEPARATOR;
+    match text.chars().all(is_plain) {
+        true => text.into(),
+        false if cfg!(windows) => format!("\"{}\"", text.replace('"', "\"\"")),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
+}
+
+/// What to say when no narrower rule is found.
+pub const NO_REPAIR: &str =
+    "No attribute in the data tells the counterexamples from the other items.";
 
 /// A time, to the minute.
 pub fn moment(time: jiff::Timestamp) -> String {
@@ -77,8 +95,18 @@ pub fn item(item: &Item) -> String {
     labelled(item.label.clone(), &item.id)
 }
 
-fn labelled(label: String, id: &str) -> String {
+pub(super) fn labelled(label: String, id: &str) -> String {
     if label == id { label } else { format!("{label} ({id})") }
+}
+
+/// The items for and against.
+pub fn tally(counts: Counts) -> String {
+    let tally = format!("{} for, {} against", number(counts.supporting), number(counts.refuting));
+    if counts.no_value > 0 {
+        format!("{tally}, {} no value", number(counts.no_value))
+    } else {
+        tally
+    }
 }
 
 /// The confidence, with its interval if the counts are a sample's.
@@ -111,7 +139,7 @@ pub fn motive(motive: Motive, gain: usize) -> String {
             "It finds nothing new now, but could guard the data as a constraint.".into()
         }
         Motive::Undecided { support, decided } => format!(
-            "Of all undecided premises, this one fits the most items ({}). {} so far.",
+            "Of all undecided premises, this one has the most support ({}). {} so far.",
             number(support as u64),
             counted(decided, "decided premise")
         ),
@@ -198,6 +226,7 @@ impl Words<'_> {
     pub fn noun(self) -> &'static str {
         let provenance = self.0.provenance();
         match (&provenance.source, &provenance.wikibase) {
+            _ if provenance.transposed => "attribute",
             (Source::Sample, _) => "brand",
             (_, Some(_)) => "item",
             (_, None) => "object",
@@ -208,13 +237,22 @@ impl Words<'_> {
     pub fn question(self, rule: &Rule) -> String {
         let conclusion =
             if rule.conclusion.len() > 1 { "these".into() } else { self.list(&rule.conclusion) };
-        match rule.premise.is_empty() {
-            true => format!("Must every {} have {conclusion}?", self.noun()),
-            false => format!(
-                "Must every {} with {} also have {conclusion}?",
-                self.noun(),
-                self.list(&rule.premise)
-            ),
+        self.ask(&rule.premise, &conclusion)
+    }
+
+    /// A rule as a question that names all of its conclusion.
+    pub fn full_question(self, rule: &Rule) -> String {
+        self.ask(&rule.premise, &self.list(&rule.conclusion))
+    }
+
+    fn ask(self, premise: &[Attribute], conclusion: &str) -> String {
+        let (noun, given) = (self.noun(), self.list(premise));
+        match (self.0.provenance().transposed, premise.len()) {
+            (false, 0) => format!("Must every {noun} have {conclusion}?"),
+            (false, _) => format!("Must every {noun} with {given} also have {conclusion}?"),
+            (true, 0) => format!("Does every attribute hold for {conclusion}?"),
+            (true, 1) => format!("Does whatever holds for {given} also hold for {conclusion}?"),
+            (true, _) => format!("Does whatever {given} share also hold for {conclusion}?"),
         }
     }
 
@@ -288,6 +326,13 @@ impl Words<'_> {
         lines
     }
 
+    /// What to say before the first question: the provenance, and what is withheld.
+    pub fn opening(exploration: &Exploration) -> Vec<String> {
+        let withheld = exploration.view().names(&exploration.withheld().sensitive);
+        let words = Words(exploration.data());
+        words.provenance().into_iter().chain(words.withheld(&withheld)).collect()
+    }
+
     /// Says which sensitive attributes were kept out of conclusions, if any.
     pub fn withheld(self, attributes: &[Attribute]) -> Option<String> {
         let list = self.list(attributes);
@@ -296,18 +341,83 @@ impl Words<'_> {
         })
     }
 
-    /// What is known about a witness.
+    /// What is known about a witness, and from where.
     pub fn witness(self, witness: &Witness) -> String {
+        let source = witness
+            .confirmed_by
+            .map_or("the closed-world data".into(), |number| format!("answer {number}"));
+        format!("{} [{source}]", self.lacking(witness))
+    }
+
+    pub(super) fn lacking(self, witness: &Witness) -> String {
         let name = witness.item.as_ref().map_or("An anonymous witness".into(), item);
         let has = if witness.has.is_empty() {
             String::new()
         } else {
             format!(" has {} but", self.list(&witness.has))
         };
-        let source = witness
-            .confirmed_by
-            .map_or("the closed-world data".into(), |number| format!("answer {number}"));
-        format!("{name}{has} lacks {} [{source}]", self.0.label(&witness.lacks))
+        format!("{name}{has} lacks {}", self.0.label(&witness.lacks))
+    }
+
+    /// The ways out of a conflict, in words and as answers.
+    pub fn ways_out(self, conflict: &Conflict, entries: &[Entry]) -> Vec<(String, Answer)> {
+        let undo = |&number: &usize| {
+            let words = format!("undo answer {number}: {}", self.entry(&entries[number - 1]));
+            (words, Answer::Undo { number: Some(number) })
+        };
+        let excuse = |item: &Item, attribute: &Attribute| {
+            let words = format!(
+                "make {} an exception, excused from {}",
+                item.label,
+                self.0.label(attribute)
+            );
+            (
+                words,
+                Answer::Exception {
+                    item: item.id.clone(),
+                    lacks: Some(vec![attribute.to_string()]),
+                },
+            )
+        };
+        let excuses = conflict
+            .witness
+            .item
+            .iter()
+            .flat_map(|item| conflict.exceptions.iter().map(move |a| excuse(item, a)));
+        conflict.answers.iter().map(undo).chain(excuses).collect()
+    }
+
+    /// A vote in one line, without the voter's name.
+    pub fn vote(self, vote: &Vote) -> String {
+        let parts = self.list(&vote.parts);
+        let said = match (vote.choice, &vote.item) {
+            (Choice::Yes, _) => format!("yes to {parts}"),
+            (Choice::No, None) => format!("no to {parts}"),
+            (Choice::No, Some(name)) => format!("no, as {} lacks {parts}", self.named(name)),
+            (Choice::Unsure, _) => "unsure".into(),
+        };
+        vote.reason.as_ref().map_or(said.clone(), |reason| format!("{said} ({reason})"))
+    }
+
+    /// The item with this id, with its label if the data has one.
+    fn named(self, id: &str) -> String {
+        let known = self.0.key(id).ok().flatten().and_then(|key| self.0.item(key).ok());
+        known.as_ref().map_or(id.into(), item)
+    }
+
+    /// What a stored answer did, as a sentence.
+    pub fn outcome(self, entry: &Entry, outcome: &Outcome, mode: Mode) -> String {
+        let changed = counted(outcome.found.unsigned_abs() as usize, "missing statement");
+        let within = self.within();
+        let effect = match (outcome.found, &entry.action) {
+            (1.., _) => format!(" That found {changed}{within}."),
+            (..0, _) => format!(" That took {changed} off the list."),
+            (0, Action::Accept { .. }) if mode == Mode::Gaps => {
+                format!(" That found no missing statement{within}.")
+            }
+            _ => String::new(),
+        };
+        format!("Saved: {}.{effect}", self.entry(entry))
     }
 
     /// The reasons for a status, a line each.
@@ -334,7 +444,7 @@ impl Words<'_> {
         let said = match &entry.action {
             Action::Accept { rule } => format!("accepted {}", self.rule(rule)),
             Action::Counterexample { item, lacks, .. } => {
-                format!("{item} truly lacks {}", self.list(lacks))
+                format!("{} truly lacks {}", self.named(item), self.list(lacks))
             }
             Action::Witness { name, has, lacks } => {
                 let has = if has.is_empty() {
@@ -349,9 +459,11 @@ impl Words<'_> {
                 )
             }
             Action::Exception { item, lacks, .. } => {
-                format!("{item} is excused from {}", self.list(lacks))
+                format!("{} is excused from {}", self.named(item), self.list(lacks))
             }
-            Action::Wrong { item, has, .. } => format!("{item} wrongly has {}", self.list(has)),
+            Action::Wrong { item, has, .. } => {
+                format!("{} wrongly has {}", self.named(item), self.list(has))
+            }
             Action::Skip { rule } => format!("skipped {}", self.rule(rule)),
             Action::Mute { attributes } => format!("stop asking about {}", self.list(attributes)),
             Action::Revisit => "revisit what was skipped".into(),

@@ -22,7 +22,7 @@ fn ids(attributes: &[Attribute]) -> Vec<String> {
     attributes.iter().map(Attribute::to_string).collect()
 }
 
-impl Dialogue<'_, '_> {
+impl Dialogue<'_> {
     /// A line that is not empty.
     pub(super) fn prompt(&mut self, prompt: &str) -> Result<Option<String>> {
         Ok(self.input.line(prompt)?.filter(|line| !line.is_empty()))
@@ -223,33 +223,7 @@ impl Dialogue<'_, '_> {
 
     /// The answer that removes a conflict; none to withdraw the one that caused it.
     pub(super) fn read_way_out(&mut self, conflict: &Conflict) -> Result<Option<Answer>> {
-        let entries = self.session.exploration().entries();
-        let undo = |&number: &usize| {
-            (
-                format!("undo answer {number}: {}", self.words().entry(&entries[number - 1])),
-                Answer::Undo { number: Some(number) },
-            )
-        };
-        let mut ways: Vec<_> = conflict.answers.iter().map(undo).collect();
-        for (item, attribute) in conflict
-            .witness
-            .item
-            .iter()
-            .flat_map(|item| conflict.exceptions.iter().map(move |a| (item, a)))
-        {
-            let exception = Answer::Exception {
-                item: item.id.clone(),
-                lacks: Some(vec![attribute.to_string()]),
-            };
-            ways.push((
-                format!(
-                    "make {} an exception, excused from {}",
-                    item.label,
-                    self.snapshot().label(attribute)
-                ),
-                exception,
-            ));
-        }
+        let ways = self.words().ways_out(conflict, self.session.exploration().entries());
         ways.iter()
             .zip(1..)
             .try_for_each(|((text, _), key)| self.list(&format!("  [{key}] "), text))?;

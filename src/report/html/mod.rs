@@ -9,10 +9,13 @@ use super::model::{Body, Cell, Report, Rules, WriteError};
 use super::rows::write_rows;
 use super::words::{Words, number, percent};
 
+/// The colours of every page, light and dark.
+pub const PALETTE: &str = include_str!("palette.css");
+
 /// Rows beyond these start hidden, so that a long table opens at once. The script agrees.
 const PAGE: usize = 100;
 
-fn text(text: &str) -> String {
+pub(super) fn text(text: &str) -> String {
     referenced(text, |c| "&<>\"'".contains(c))
 }
 
@@ -31,7 +34,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<(), WriteErr
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <title>{title} · implicata</title>
-<style>{}</style>
+<style>{PALETTE}{}</style>
 <noscript><style>tr[hidden] {{ display: table-row !important }}</style></noscript>
 <main>
 <header><p class="brand">implicata</p><h1>{title}</h1>"#,
@@ -43,6 +46,11 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<(), WriteErr
         write_overview(rules, out)?;
     }
     for section in &report.sections {
+        if let Body::Lattice(diagram) = section.body {
+            writeln!(out, r#"<figure tabindex="0">"#)?;
+            super::lattice::svg::write(diagram, &[], true, out)?;
+            writeln!(out, "</figure>")?;
+        }
         let usual = if matches!(section.body, Body::Rules(_)) { "Rules" } else { "Entries" };
         writeln!(
             out,

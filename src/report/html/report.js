@@ -19,7 +19,10 @@ function enhance(table) {
   const body = table.tBodies[0];
   const rows = [...body.rows].map((row) => ({
     row,
-    text: [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase(),
+    text: [...row.cells]
+      .map((cell) => cell.textContent)
+      .join(" ")
+      .toLowerCase(),
   }));
   const filter = element("input", { type: "search", placeholder: "Filter", ariaLabel: "Filter" });
   const count = element("span", { role: "status" });

@@ -17,8 +17,30 @@ pub fn refuting_query(data: &Provenance, rule: &Rule, excused: &[ItemId]) -> Opt
     let lacking = patterns.refuting(&Rule::new(Vec::new(), rule.conclusion.clone())).ok()?;
     let excepted = (!excused.is_empty())
         .then(|| fill!("patterns/minus", pattern = fill!("patterns/among", items = excused)));
-    let select =
-        fill!("refuting", pattern = Sparql::all([within, lacking].into_iter().chain(excepted)));
+    listing(data, Sparql::all([within, lacking].into_iter().chain(excepted)))
+}
+
+/// The query for the items in the scope of `data` that meet any of `ways`: a scope, and classes that
+/// they are not instances of. None if SPARQL cannot name those items.
+pub fn selecting_query(data: &Provenance, ways: &[(Scope, Vec<ItemId>)]) -> Option<String> {
+    let wikibase = data.wikibase.as_ref()?;
+    let patterns = Patterns::new(wikibase);
+    let way = |(own, excluded): &(Scope, Vec<ItemId>)| {
+        let mut scope = data.scope.clone();
+        scope.classes.extend_from_slice(&own.classes);
+        scope.with.extend_from_slice(&own.with);
+        scope.without.extend_from_slice(&own.without);
+        let within = Resolved::unexpanded(&scope, wikibase).ok()?.pattern(&patterns).ok()?;
+        let outside = (!excluded.is_empty())
+            .then(|| fill!("patterns/minus", pattern = patterns.instance(excluded)));
+        Some(Sparql::all([within].into_iter().chain(outside)))
+    };
+    let mut ways = ways.iter().map(way).collect::<Option<Vec<_>>>()?;
+    listing(data, if ways.len() == 1 { ways.remove(0) } else { Sparql::any(ways) })
+}
+
+fn listing(data: &Provenance, pattern: Sparql) -> Option<String> {
+    let (select, wikibase) = (fill!("listing", pattern = pattern), data.wikibase.as_ref()?);
     let (body, query) = (select.to_string(), select.into_query(wikibase).ok()?);
     // A link is shorter without the prefixes that its query does not use.
     let used = |prefix| [" ", "/"].iter().any(|before| body.contains(&format!("{before}{prefix}")));

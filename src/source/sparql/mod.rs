@@ -28,5 +28,5 @@ pub use endpoint::{Endpoint, Graph};
 pub use error::Error;
 pub use expand::Kind;
 pub use fetch::Request;
-pub use links::{query_link, refuting_query};
+pub use links::{query_link, refuting_query, selecting_query};
 pub use search::Candidate;

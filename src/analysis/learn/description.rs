@@ -1,0 +1,87 @@
+//! What is learnt: a decision tree, as the list of its branches.
+
+use roaring::RoaringBitmap;
+use serde::Serialize;
+
+use crate::model::{Attribute, ItemId, Scope};
+
+/// Something that an item has or is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Feature {
+    /// It is an instance of the class or of a subclass.
+    Class(ItemId),
+    /// It has the attribute.
+    Attribute(Attribute),
+}
+
+/// One test on the way down a tree.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Condition {
+    /// What is tested.
+    #[serde(flatten)]
+    pub feature: Feature,
+    /// The outcome.
+    pub holds: bool,
+}
+
+/// The way to one leaf.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Branch {
+    /// Its tests, from the root.
+    pub conditions: Vec<Condition>,
+    /// Whether its items are selected.
+    pub selects: bool,
+    /// The keys of the items that take it.
+    pub items: RoaringBitmap,
+}
+
+/// A way to select items. Every item takes exactly one of its branches.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Description {
+    /// The branches.
+    pub branches: Vec<Branch>,
+    /// Its posterior probability among the descriptions that were tried. None for a tree.
+    pub probability: Option<f64>,
+}
+
+impl Description {
+    /// The branches that select.
+    pub fn selecting(&self) -> impl Iterator<Item = &Branch> {
+        self.branches.iter().filter(|branch| branch.selects)
+    }
+
+    /// The keys of the selected items.
+    pub fn items(&self) -> RoaringBitmap {
+        self.selecting().fold(RoaringBitmap::new(), |all, branch| all | &branch.items)
+    }
+
+    /// The branch that decides the item with this key.
+    pub fn branch(&self, key: u32) -> Option<&Branch> {
+        self.branches.iter().find(|branch| branch.items.contains(key))
+    }
+
+    /// The same selection as one scope, if scope options can say it.
+    pub fn scope(&self) -> Option<Scope> {
+        let [only] = self.selecting().collect::<Vec<_>>()[..] else { return None };
+        let (scope, excluded) = only.scope();
+        // On the command line, several classes mean any of them.
+        (excluded.is_empty() && scope.classes.len() <= 1).then_some(scope)
+    }
+}
+
+impl Branch {
+    /// Its conditions as a scope, and the classes that it excludes, which no scope can.
+    pub fn scope(&self) -> (Scope, Vec<ItemId>) {
+        let (mut scope, mut excluded) = (Scope::default(), Vec::new());
+        for Condition { feature, holds } in &self.conditions {
+            match (feature.clone(), holds) {
+                (Feature::Class(class), true) => scope.classes.push(vec![class]),
+                (Feature::Class(class), false) => excluded.push(class),
+                (Feature::Attribute(attribute), true) => scope.with.push(attribute),
+                (Feature::Attribute(attribute), false) => scope.without.push(attribute),
+            }
+        }
+        (scope, excluded)
+    }
+}

@@ -1,0 +1,75 @@
+//! Learning from examples: a scope from a few items, and a narrower premise for a refuted rule.
+
+mod description;
+mod features;
+mod ranking;
+mod repair;
+mod tree;
+
+pub use description::{Branch, Condition, Description, Feature};
+pub use features::{Emphasis, Lesson};
+pub use repair::repair;
+
+use crate::model::{Snapshot, SnapshotError};
+
+/// No description fits the examples.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LearnError {
+    /// No item is wanted.
+    #[error("name at least one item that you want")]
+    NothingWanted,
+    /// A wanted and an unwanted item look the same.
+    #[error("nothing that counts tells {0} from {1}. Drop one of them, or ignore fewer columns")]
+    Alike(String, String),
+    /// The data is damaged.
+    #[error(transparent)]
+    Snapshot(#[from] SnapshotError),
+}
+
+/// Up to `limit` descriptions that select every wanted item and no unwanted one, the best first.
+/// With unwanted items the first is a decision tree.
+///
+/// ```
+/// use implicata::analysis::{Lesson, describe};
+///
+/// let csv = b"animal,flies,swims\nduck,x,x\npenguin,,x\nsparrow,x,\n";
+/// let animals = implicata::source::table::read("animals.csv".as_ref(), csv, None)?;
+/// let [duck, penguin] = ["duck", "penguin"].map(|name| animals.find_item(name).unwrap());
+/// let lesson = Lesson { wanted: vec![duck], unwanted: vec![penguin], ..Lesson::default() };
+/// assert_eq!(describe(&animals, &lesson, 3)?[0].items().len(), 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn describe(
+    snapshot: &Snapshot,
+    lesson: &Lesson,
+    limit: usize,
+) -> Result<Vec<Description>, LearnError> {
+    if lesson.wanted.is_empty() {
+        return Err(LearnError::NothingWanted);
+    }
+    let learner = features::Learner::new(snapshot, lesson)?;
+    let mut descriptions = Vec::new();
+    if !lesson.unwanted.is_empty() {
+        let covering = learner.rank(&[]).swap_remove(0);
+        descriptions.push(learner.tree(&covering.literals)?);
+    }
+    let tree = descriptions.first().map(Description::items);
+    let ranked = learner.rank(&lesson.unwanted).into_iter();
+    let others = ranked.filter(|other| Some(&other.items) != tree.as_ref()).take(limit);
+    descriptions
+        .extend(others.map(|other| learner.chain(&other.literals, Some(other.probability))));
+    descriptions.truncate(limit);
+    Ok(descriptions)
+}
+
+/// How much a split tells about which side an item is on: the log-likelihood ratio, in nats.
+/// Each side is its count of good and of bad items.
+fn gain(sides: [[u64; 2]; 2]) -> f64 {
+    let entropy = |[good, bad]: [u64; 2]| {
+        let part =
+            |n: u64| if n == 0 { 0.0 } else { n as f64 * ((good + bad) as f64 / n as f64).ln() };
+        part(good) + part(bad)
+    };
+    let [a, b] = sides;
+    entropy([a[0] + b[0], a[1] + b[1]]) - entropy(a) - entropy(b)
+}

@@ -1,0 +1,75 @@
+//! "True, but only for…": premises that leave a rule's counterexamples out.
+
+use rayon::prelude::*;
+use roaring::RoaringBitmap;
+
+use super::features::attribute_cost;
+use super::gain;
+use crate::analysis::Evidence;
+use crate::model::{Attribute, Rule, Snapshot, SnapshotError, View};
+
+/// How many of the best attributes are tried in pairs.
+const PAIRED: usize = 24;
+
+/// Up to `limit` versions of `rule` with one or two more attributes in the premise, the best first.
+///
+/// None applies to any of `counterexamples`, each given by what it has. All apply to the items with
+/// the keys `incomplete`. The other items rank them, by how well the addition tells those that
+/// support the rule from those that refute it.
+pub fn repair(
+    snapshot: &Snapshot,
+    rule: &Rule,
+    counterexamples: &[Vec<Attribute>],
+    incomplete: &RoaringBitmap,
+    limit: usize,
+) -> Result<Vec<Evidence>, SnapshotError> {
+    let mut view = View::new(snapshot, rule.attributes())?;
+    let (context, own) = (view.context(), view.implication(rule));
+    let good = view.keys(&context.extent(&(&own.premise | &own.conclusion))) | incomplete;
+    let bad = view.keys(&context.refuting(&own)) - incomplete;
+    let (all, cost) = (&good | &bad, attribute_cost(snapshot));
+
+    // An attribute that needs the conclusion would make the rule true by its notation.
+    let is_new = |a: &&Attribute| {
+        !rule.premise.contains(a)
+            && !a.implied().iter().chain([*a]).any(|m| rule.conclusion.contains(m))
+    };
+    let scored = |items: &RoaringBitmap, length: usize| {
+        let inside = [&good, &bad].map(|side| side.intersection_len(items));
+        let outside = [good.len() - inside[0], bad.len() - inside[1]];
+        let improves = inside[0] * outside[1] >= outside[0] * inside[1];
+        // Where the evidence is weak, a rule that still covers most of its items is worth more.
+        let breadth = 2.0 * (inside[0] as f64 / good.len() as f64).ln();
+        (inside[0] > 0 && improves)
+            .then(|| gain([inside, outside]) + breadth - cost * length as f64)
+    };
+    let single = |attribute: &Attribute| {
+        let items = snapshot.column(attribute)?.has & &all;
+        let score = scored(&items, 1).filter(|_| incomplete.is_subset(&items) && items != all);
+        Ok(score.map(|score| (score, vec![attribute.clone()], items)))
+    };
+    let singles = Vec::from_iter(snapshot.attributes().filter(is_new)).into_par_iter().map(single);
+    let mut offers: Vec<_> = singles.filter_map(Result::transpose).collect::<Result<_, _>>()?;
+    offers.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+    let spares = |added: &[Attribute]| {
+        counterexamples.iter().all(|has| !added.iter().all(|a| has.contains(a)))
+    };
+    let mut pairs = Vec::new();
+    for (place, a) in offers.iter().enumerate().take(PAIRED) {
+        for b in &offers[..place] {
+            let (added, items) = ([&b.1[..], &a.1].concat(), &a.2 & &b.2);
+            let beats = |score: &f64| [a, b].iter().all(|part| *score > part.0 || !spares(&part.1));
+            pairs.extend(scored(&items, 2).filter(beats).map(|score| (score, added, items)));
+        }
+    }
+    offers.extend(pairs);
+    offers.retain(|(_, added, _)| spares(added));
+    offers.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let evidence = |(_, added, _): (_, Vec<Attribute>, _)| {
+        view.extend(&added)?;
+        let narrower = Rule::new([&rule.premise[..], &added].concat(), rule.conclusion.clone());
+        Ok(Evidence::count(&view, &view.implication(&narrower)))
+    };
+    offers.into_iter().take(limit).map(evidence).collect()
+}

@@ -1,0 +1,52 @@
+//! Opening explorations to compare them.
+
+use std::path::PathBuf;
+
+use super::error::usage;
+use super::{App, Error};
+use crate::explore::Merge;
+use crate::report::words::Words;
+
+impl App {
+    /// Compares explorations on the data of the first. Each goes by its expert's name if it has
+    /// just one, and otherwise by its file's.
+    pub fn merge(&self, paths: &[PathBuf], any_scope: bool) -> Result<Merge, Error> {
+        let mut parts: Vec<(String, _)> = Vec::new();
+        for path in paths {
+            let own = self.open_exploration(path)?;
+            if let Some((_, first)) = parts.first() {
+                let [wanted, given] = [first, &own].map(|part| Words(part.data()).scope());
+                let doubt = format!(
+                    "{} is about {given}, which may not include all {wanted}",
+                    path.display()
+                );
+                self.check_scope(any_scope || first.is_covered_by(&own), &doubt)?;
+            }
+            let experts: hashbrown::HashSet<_> =
+                own.standing().map(|entry| entry.by.expert.clone()).collect();
+            let only = experts.iter().flatten().find(|_| experts.len() == 1).cloned();
+            let stem = path.file_stem().map(|stem| stem.to_string_lossy().into_owned());
+            let mut names = only.into_iter().chain(stem).chain([path.display().to_string()]);
+            let Some(name) = names.find(|name| parts.iter().all(|(other, _)| other != name)) else {
+                return usage(format!(
+                    "{} is named twice. Name each exploration once",
+                    path.display()
+                ));
+            };
+            parts.push((name, own));
+        }
+        if parts.len() < 2 {
+            return usage("name at least two explorations");
+        }
+        Ok(Merge::new(parts)?)
+    }
+
+    /// Lets rules into another scope only if they are known to hold there, or the user says so.
+    pub(super) fn check_scope(&self, is_covered: bool, doubt: &str) -> Result<(), Error> {
+        if is_covered || self.frontend.confirm(&format!("Note that {doubt}. Use its rules anyway?"))
+        {
+            return Ok(());
+        }
+        usage(format!("{doubt}. If its rules hold here too, add --any-scope"))
+    }
+}

@@ -1,0 +1,182 @@
+//! A room's votes on the current question. They advise the host, who alone commits an answer.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::error::refuse;
+use super::exploration::Pending;
+use super::{Action, Answer, Attribution, Entry, Error, Exploration};
+use crate::model::{Attribute, Rule};
+
+/// What someone thinks of a question.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Choice {
+    /// It holds.
+    Yes,
+    /// It does not.
+    No,
+    /// They cannot tell.
+    Unsure,
+}
+
+/// One person's vote.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Vote {
+    /// Who cast it.
+    pub name: String,
+    /// What they think.
+    pub choice: Choice,
+    /// The part of the conclusion that they think so of.
+    pub parts: Vec<Attribute>,
+    /// The id or name of their counterexample, which passed every check.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub item: Option<String>,
+    /// Their reason.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+impl Entry {
+    /// The votes that the answer went against.
+    pub fn dissent(&self) -> impl Iterator<Item = &Vote> {
+        self.by.votes.iter().filter(|vote| {
+            let meets = |decided: &[Attribute]| vote.parts.iter().any(|a| decided.contains(a));
+            match (&self.action, vote.choice) {
+                (Action::Accept { rule }, Choice::No) => meets(&rule.conclusion),
+                (
+                    Action::Counterexample { lacks, .. } | Action::Witness { lacks, .. },
+                    Choice::Yes,
+                ) => meets(lacks),
+                (Action::Skip { rule }, Choice::Yes | Choice::No) => meets(&rule.conclusion),
+                _ => false,
+            }
+        })
+    }
+}
+
+/// The votes on one question.
+#[derive(Clone, Debug, Default)]
+pub struct Ballot {
+    question: Option<Rule>,
+    votes: BTreeMap<String, Vote>,
+    /// The counterexamples that the host has not set aside, by who proposed them.
+    objections: BTreeMap<String, Answer>,
+    revealed: bool,
+}
+
+impl Ballot {
+    /// Starts afresh if `question` is not the one being voted on.
+    pub fn follow(&mut self, question: Option<&Rule>) {
+        if self.question.as_ref() != question {
+            *self = Self { question: question.cloned(), ..Self::default() };
+        }
+    }
+
+    /// The vote that `name` has cast.
+    pub fn vote(&self, name: &str) -> Option<&Vote> {
+        self.votes.get(name)
+    }
+
+    /// All votes, once they are revealed.
+    pub fn revealed(&self) -> Option<impl Iterator<Item = &Vote>> {
+        self.revealed.then(|| self.votes.values())
+    }
+
+    /// Shows the votes to everyone. They can still be changed.
+    pub fn reveal(&mut self) {
+        self.revealed = true;
+    }
+
+    /// The counterexample of `name`, as an answer that the host can commit.
+    pub fn objection(&self, name: &str) -> Option<&Answer> {
+        self.objections.get(name)
+    }
+
+    /// Lets the host overrule a counterexample, from whoever gave it. The votes stay as dissent.
+    pub fn set_aside(&mut self, name: &str) {
+        let item = |name: &str| self.votes.get(name).map(|vote| &vote.item);
+        self.objections.retain(|other, _| item(other) != item(name));
+    }
+
+    /// Forgets the vote of someone who has left.
+    pub fn withdraw(&mut self, name: &str) {
+        self.votes.remove(name);
+        self.objections.remove(name);
+    }
+
+    /// Takes `answer` as a vote, in place of an earlier one: accept for yes, counterexample for no,
+    /// and skip for unsure. A named counterexample is checked as if it were committed.
+    pub fn cast(
+        &mut self,
+        exploration: &mut Exploration,
+        name: &str,
+        answer: &Answer,
+        reason: Option<String>,
+    ) -> Result<(), Error> {
+        let (action, claim) = exploration.interpret(answer)?;
+        let (choice, parts) = match &action {
+            Action::Accept { rule } => (Choice::Yes, rule.conclusion.clone()),
+            Action::Counterexample { lacks, .. } | Action::Witness { lacks, .. } => {
+                (Choice::No, lacks.clone())
+            }
+            Action::Skip { rule } => (Choice::Unsure, rule.conclusion.clone()),
+            _ => return refuse("a vote is yes, no or unsure"),
+        };
+        let Some(question) = claim.filter(|claim| Some(claim) == self.question.as_ref()) else {
+            return refuse("vote on the question that is being asked");
+        };
+        if action.attributes().any(|attribute| exploration.view.index(attribute).is_none()) {
+            return refuse("a vote can name only the attributes under exploration");
+        }
+        let parts = parts.into_iter().filter(|a| question.conclusion.contains(a)).collect();
+        let item = action.item().map(str::to_owned);
+        if item.is_some() {
+            exploration.check(vec![(action, Some(question), Attribution::default())])?;
+            self.objections.insert(name.into(), answer.clone());
+        } else {
+            self.objections.remove(name);
+        }
+        self.votes.insert(name.into(), Vote { name: name.into(), choice, parts, item, reason });
+        Ok(())
+    }
+
+    /// The votes to store with the host's `answer`. It fails if the answer would accept what a
+    /// counterexample refutes, however many voted for it.
+    pub fn admit(
+        &self,
+        exploration: &mut Exploration,
+        answer: &Answer,
+    ) -> Result<Vec<Vote>, Error> {
+        let votes = || self.votes.values().cloned().collect();
+        match answer {
+            _ if self.votes.is_empty() => return Ok(Vec::new()),
+            Answer::Counterexample { .. } | Answer::Skip { .. } => return Ok(votes()),
+            Answer::Accept { .. } | Answer::Confirm { .. } => {}
+            _ => return Ok(Vec::new()),
+        }
+        let pending = |(action, claim)| -> Pending { (action, claim, Attribution::default()) };
+        let own = pending(exploration.interpret(answer)?);
+        exploration.check(vec![own.clone()])?;
+        for (name, objection) in &self.objections {
+            // One that no longer passes, as after an exception for its item, has lapsed.
+            let Ok(objection) = exploration.interpret(objection).map(pending) else { continue };
+            if exploration.check(vec![objection.clone()]).is_ok()
+                && exploration.check(vec![objection, own.clone()]).is_err()
+            {
+                return refuse(match self.revealed {
+                    true => format!("the counterexample from {name} outweighs any majority. Commit it, or set it aside"),
+                    false => "someone has a counterexample, which outweighs any majority. Reveal the votes".into(),
+                });
+            }
+        }
+        let is_asked =
+            |rule: &Rule| self.question.iter().any(|asked| asked.premise == rule.premise);
+        Ok(if matches!(&own.0, Action::Accept { rule } if is_asked(rule)) {
+            votes()
+        } else {
+            Vec::new()
+        })
+    }
+}

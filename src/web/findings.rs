@@ -1,0 +1,188 @@
+//! What is shown beside the question, and what can be downloaded.
+
+use anyhow::{Context, Result, anyhow};
+use clap::ValueEnum;
+use implicata::analysis::{Example, Listing};
+use implicata::app::App;
+use implicata::explore::{Action, Entry};
+use implicata::fca::ObjectSet;
+use implicata::model::{Snapshot, View};
+use implicata::report::words::{self, Words};
+use implicata::report::{Format, Likeness, Report};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::game::Game;
+use super::{Server, lattice};
+
+/// The most items that one request lists.
+const MAX_LISTED: usize = 500;
+
+#[derive(Deserialize)]
+pub struct Search {
+    #[serde(default)]
+    text: String,
+    limit: usize,
+    /// The rule that the items speak against, if not the question.
+    rule: Option<String>,
+    /// Whether to search all items.
+    #[serde(default)]
+    all: bool,
+}
+
+/// Items against the question. The host may also list those against another rule, or any.
+pub fn items(game: &mut Game, search: &Search, is_host: bool) -> Result<Value> {
+    let limit = search.limit.min(MAX_LISTED);
+    let (other, all) = (search.rule.as_ref().filter(|_| is_host), search.all && is_host);
+    if search.text.trim().is_empty() && other.is_none() && !all {
+        return Ok(json!({"items": game.session.exploration_mut().examples(limit)?}));
+    }
+    let exploration = game.exploration();
+    let rule = match other {
+        Some(text) => exploration.find_rule(text)?,
+        None => game.question.clone().filter(|_| !all).unwrap_or_default(),
+    };
+    let snapshot = if all { exploration.data() } else { exploration.view().snapshot() };
+    let view = View::new(snapshot, rule.attributes())?;
+    let (context, rule) = (view.context(), view.implication(&rule));
+    let within =
+        view.keys(&if all { ObjectSet::full(context.objects()) } else { context.refuting(&rule) });
+    let keys = match search.text.trim() {
+        "" => within.iter().take(limit).collect(),
+        text => snapshot.items_matching(text, &within, limit)?,
+    };
+    let examples = keys
+        .into_iter()
+        .filter_map(|key| view.object(key))
+        .map(|object| Example::new(&view, &rule, object));
+    Ok(json!({"items": examples.collect::<Result<Vec<_>, _>>()?}))
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "panel", rename_all = "snake_case")]
+pub enum Panel {
+    Worklist { limit: usize },
+    Rules,
+    Counterexamples,
+    History,
+    Proposals,
+}
+
+pub fn panel(game: &Game, panel: &Panel) -> Result<Value> {
+    let (exploration, words) = (game.exploration(), game.words());
+    let entry = |entry: &Entry| {
+        let mut fields = game.session.entry(entry);
+        fields["url"] = json!(entry.action.item().and_then(|id| words.0.page(id)));
+        fields["dissent"] =
+            entry.dissent().map(|vote| format!("{}: {}", vote.name, words.vote(vote))).collect();
+        if let Action::Accept { rule } = &entry.action {
+            fields["sides"] = json!([words.list(&rule.premise), words.list(&rule.conclusion)]);
+            fields["tally"] = (words::tally(exploration.counts(rule)?) + words.within()).into();
+        }
+        Ok(fields)
+    };
+    let rows: Result<Vec<_>> = match *panel {
+        Panel::History => exploration.standing().rev().map(entry).collect(),
+        Panel::Proposals => exploration.proposals().into_iter().map(entry).collect(),
+        Panel::Rules => {
+            let accepted =
+                exploration.standing().filter(|own| matches!(own.action, Action::Accept { .. }));
+            accepted.rev().map(entry).collect()
+        }
+        Panel::Counterexamples => {
+            Ok(exploration.marked()?.iter().map(|object| json!(object)).collect())
+        }
+        Panel::Worklist { limit } => {
+            let (view, worklist) = (exploration.view(), exploration.worklist());
+            let group = |gaps: &[implicata::analysis::Gap]| {
+                let chain = &worklist.reasons[gaps[0].reason as usize].chain;
+                let items = gaps
+                    .iter()
+                    .take(limit.min(MAX_LISTED))
+                    .map(|gap| view.item(gap.object as usize));
+                Ok(json!({
+                    "attribute": words.0.label(&view.attributes()[gaps[0].attribute as usize]),
+                    "given": chain.first().map(|step| words.list(&step.rule.premise)),
+                    "latest": chain.iter().filter_map(|step| step.answer).max(),
+                    "total": gaps.len(),
+                    "items": items.collect::<Result<Vec<_>, _>>()?,
+                }))
+            };
+            worklist.gaps.chunk_by(|a, b| a.reason == b.reason).map(group).collect()
+        }
+    };
+    Ok(json!({"rows": rows?}))
+}
+
+#[derive(Deserialize)]
+pub struct Written {
+    rule: String,
+}
+
+pub fn why(game: &mut Game, Written { rule }: &Written) -> Result<Value> {
+    let rule = game.exploration().find_rule(rule)?;
+    let explanation = game.session.exploration_mut().why(&rule)?;
+    let words: Words = game.words();
+    let parts = explanation.parts.iter().map(|part| {
+        json!({"heading": format!("{}: {}", words::status(part.status), words.attribute(&part.attribute)), "lines": words.verdict(part)})
+    });
+    Ok(json!({"parts": Vec::from_iter(parts)}))
+}
+
+pub fn bytes(report: &Report, format: Format) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    report.write(&mut bytes, format, None)?;
+    Ok(bytes)
+}
+
+pub fn like(data: &Snapshot, likeness: &Likeness) -> Result<Vec<u8>> {
+    bytes(&Report::like(data, likeness)?, Format::Json)
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "what", rename_all = "snake_case")]
+pub enum Download {
+    Worklist {
+        format: String,
+    },
+    Report {
+        format: String,
+    },
+    Lattice {
+        format: String,
+        #[serde(flatten)]
+        drawing: lattice::Drawing,
+    },
+    Exploration,
+}
+
+pub fn download(server: &Server, download: &Download) -> Result<Vec<u8>> {
+    let named = |format: &str| Format::from_str(format, false).map_err(|error| anyhow!(error));
+    let (path, subject) = server.with_game(|game| {
+        let path = game.exploration().path().context("the exploration has no file")?;
+        Ok((path.to_owned(), game.exploration().subject()))
+    })?;
+    // A worklist may wait for the endpoint, so it is made from a copy while the game goes on.
+    let copy = || {
+        let mut exploration = server.app.open_exploration(&path)?;
+        exploration.turn(subject)?;
+        anyhow::Ok(exploration)
+    };
+    match download {
+        Download::Exploration => server.with_game(|_| Ok(std::fs::read(&path)?)),
+        Download::Report { format } => {
+            App::with_report(&mut copy()?, |report| bytes(report, named(format)?))?
+        }
+        Download::Worklist { format } => {
+            let format = named(format)?;
+            server.app.with_worklist(&copy()?, &Listing::default(), format, |report| {
+                bytes(report, format)
+            })?
+        }
+        Download::Lattice { format, drawing } => {
+            lattice::with_diagram(server, drawing, |diagram| {
+                bytes(&Report::lattice(diagram), named(format)?)
+            })
+        }
+    }
+}

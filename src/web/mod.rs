@@ -1,0 +1,155 @@
+//! `serve`: the exploration in a browser, alone or with a room.
+//!
+//! The page in `page/` is static. It talks to one JSON API, and learns of changes by long polling.
+
+mod access;
+mod api;
+mod findings;
+mod game;
+mod http;
+mod lattice;
+mod room;
+mod start;
+
+use std::io::{ErrorKind, Write};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use implicata::app::{App, Session};
+use reqwest::Url;
+use tokio::sync::watch;
+
+use self::access::Access;
+use self::game::Game;
+use self::room::Room;
+use self::start::Progress;
+
+const USUAL_PORT: u16 = 7878;
+
+/// Who can reach the server.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Server")]
+pub struct Options {
+    /// The port; by default 7878, or any free one if that is taken
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Open a room to your network. Guests with the link can vote, and nothing more
+    #[arg(long)]
+    share: bool,
+    /// Share only on this address of your machine
+    #[arg(long, value_name = "ADDRESS", requires = "share")]
+    listen: Option<IpAddr>,
+    /// The address under which guests reach you, as through an HTTPS proxy
+    #[arg(long, value_name = "URL", requires = "share")]
+    public_url: Option<Url>,
+}
+
+struct Server {
+    app: App,
+    access: Access,
+    expert: Option<String>,
+    game: Mutex<Option<Game>>,
+    room: Mutex<Room>,
+    progress: Arc<Progress>,
+    /// Changes whenever a page has something new to show.
+    version: watch::Sender<u64>,
+}
+
+/// One request's panic must not lock everyone else out. Whatever counts is on disk.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn announce(version: &watch::Sender<u64>) {
+    version.send_modify(|version| *version += 1);
+}
+
+impl Options {
+    /// Takes the port, before any work is spent on the data.
+    pub fn bind(&self) -> Result<TcpListener> {
+        if self.public_url.as_ref().is_some_and(|url| !url.scheme().starts_with("http")) {
+            bail!("--public-url must start with http:// or https://");
+        }
+        let usual = if self.share { Ipv4Addr::UNSPECIFIED } else { Ipv4Addr::LOCALHOST };
+        let address =
+            SocketAddr::new(self.listen.unwrap_or(usual.into()), self.port.unwrap_or(USUAL_PORT));
+        match TcpListener::bind(address) {
+            Err(error) if error.kind() == ErrorKind::AddrInUse && self.port.is_none() => {
+                TcpListener::bind((address.ip(), 0))
+            }
+            bound => bound,
+        }
+        .map_err(|error| anyhow!("cannot listen on {address}: {error}. Choose another --port"))
+    }
+
+    /// The addresses at which guests may find the server, the likeliest first.
+    fn origins(&self, bound: SocketAddr) -> Vec<String> {
+        let mut own = vec![bound.ip()];
+        if bound.ip().is_unspecified() {
+            let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+            own = interfaces.iter().map(if_addrs::Interface::ip).filter(IpAddr::is_ipv4).collect();
+            own.sort_by_key(|ip| (ip.is_loopback(), !ip.to_string().starts_with("192.168.")));
+            own.truncate(own.iter().filter(|ip| !ip.is_loopback()).count().max(1));
+        }
+        match &self.public_url {
+            Some(url) => vec![url.as_str().trim_end_matches('/').into()],
+            None => own
+                .into_iter()
+                .map(|ip| format!("http://{}", SocketAddr::new(ip, bound.port())))
+                .collect(),
+        }
+    }
+}
+
+/// Serves until the process is stopped. Without a `session` the page starts with a choice of data.
+pub fn run(
+    app: &App,
+    options: &Options,
+    listener: TcpListener,
+    session: Option<Session>,
+    expert: Option<String>,
+) -> Result<()> {
+    let mut bound = listener.local_addr()?;
+    let access = match options.share {
+        true => Access::shared(&options.origins(bound), options.public_url.as_ref())?,
+        false => Access::default(),
+    };
+    if bound.ip().is_unspecified() {
+        bound.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    // A page that outlives the server must not mistake the next one's version for its own.
+    let version = watch::Sender::new(jiff::Timestamp::now().as_millisecond() as u64);
+    let progress = Arc::new(Progress::new(version.clone()));
+    let server = Arc::new(Server {
+        app: app.through(progress.clone()),
+        game: session.map(Game::new).transpose()?.into(),
+        room: Mutex::default(),
+        access,
+        expert,
+        progress,
+        version,
+    });
+    let mut out = std::io::stdout();
+    writeln!(out, "Open {}", server.access.host_link(bound))?;
+    server
+        .access
+        .invitations()
+        .iter()
+        .try_for_each(|link| writeln!(out, "Guests join at {link}"))?;
+    writeln!(out, "Every answer is saved at once. Stop with Ctrl-C.")?;
+
+    let watcher = Arc::clone(&server);
+    std::thread::spawn(move || {
+        loop {
+            std::thread::sleep(Duration::from_millis(200));
+            if lock(&watcher.game).as_mut().is_some_and(Game::catch_up) {
+                announce(&watcher.version);
+            }
+        }
+    });
+    listener.set_nonblocking(true)?;
+    let serve = async { http::serve(tokio::net::TcpListener::from_std(listener)?, server).await };
+    app.runtime()?.block_on(serve).context("the server stopped")
+}

@@ -1,0 +1,85 @@
+// From a click or a key to an answer, asking for whatever that leaves open.
+
+import { boxes, dialog, pick } from "./dialogs.js";
+import { field, h } from "./dom.js";
+
+/** @import { About, Answer, Item, Question } from "./api.js" */
+
+/**
+ * The answers to one question.
+ * @param {Question} question
+ * @param {About} about
+ * @param {() => string[]} ticked The parts of the conclusion that the user has singled out.
+ * @param {(answer: Answer) => Promise<unknown>} send
+ */
+export function answers(question, about, ticked, send) {
+  /** @type {(ids: string[]) => [string, string][]} */
+  const named = (ids) => ids.map((id) => [id, question.labels[id]]);
+  const meant = () => (ticked().length ? ticked() : question.conclusion);
+  /** @type {(title: string, ids: string[], answer: (chosen: string[]) => Answer) => Promise<unknown>} */
+  const choose = async (title, ids, answer) => {
+    const chosen = await pick(title, named(ids));
+    return chosen && send(answer(chosen));
+  };
+  /** @type {(title: string, answer: (chosen: string[]) => Answer) => Promise<unknown>} */
+  const ofParts = (title, answer) =>
+    ticked().length ? send(answer(ticked())) : choose(title, question.conclusion, answer);
+
+  const describe = () => {
+    const name = h("input", { required: true, maxlength: 100, autocomplete: "off" });
+    const others = about.attributes.filter(({ id }) => !question.premise.includes(id));
+    const isDual = about.subject === "objects";
+    const has = boxes(
+      isDual ? "It also holds for" : "It also has",
+      others.map(({ id, label }) => [id, label]),
+    );
+    const lacks = boxes(isDual ? "It truly does not hold for" : "It truly lacks", named(question.conclusion));
+    const given = question.premise.map((id) => question.labels[id]).join(", ");
+    const content = [
+      field("Its name", name),
+      given && h("p", { class: "faint" }, `${isDual ? "It holds for" : "It has"} ${given}.`),
+      has.element,
+      about.closed_world
+        ? h("p", { class: "faint" }, "Whatever you leave unticked counts as absent.")
+        : lacks.element,
+    ];
+    const submit = () => {
+      const cells = {
+        has: [...question.premise, ...has.values()],
+        lacks: about.closed_world ? undefined : lacks.values(),
+      };
+      return send({ answer: "counterexample", item: name.value, ...cells });
+    };
+    return dialog(`A new ${isDual ? "attribute" : "object"} that refutes it`, content, {
+      label: "Answer",
+      submit,
+    });
+  };
+
+  return {
+    describe,
+    yes: () => send({ answer: "accept", conclusion: meant() }),
+    some: () =>
+      choose("Which of these hold?", question.conclusion, (conclusion) => ({ answer: "accept", conclusion })),
+    no: () => ofParts("Which do not hold?", (lacks) => ({ answer: "counterexample", lacks })),
+    skip: () => send({ answer: "skip", conclusion: meant() }),
+    mute: () => ofParts("Stop asking about which?", (attributes) => ({ answer: "mute", attributes })),
+    /** @param {Item} item */
+    against: ({ item, label, lacks }) =>
+      choose(`Which does ${label} truly lack?`, lacks, (own) => ({
+        answer: "counterexample",
+        item,
+        lacks: own,
+      })),
+    /** @param {Item} item */
+    excuse: ({ item, label, lacks }) =>
+      choose(`Excuse ${label} from which?`, lacks, (own) => ({ answer: "exception", item, lacks: own })),
+    /** @param {Item} item */
+    wrong: ({ item, label }) =>
+      choose(`Which statement of ${label} is wrong?`, question.premise, (has) => ({
+        answer: "wrong",
+        item,
+        has,
+      })),
+  };
+}

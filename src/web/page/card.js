@@ -1,0 +1,264 @@
+// The question: a sentence, the counts for and against, and the items against it.
+
+import { answers } from "./answers.js";
+import { call } from "./api.js";
+import { boxes, dialog } from "./dialogs.js";
+import { button, field, fill, h, latest, link, number, percent } from "./dom.js";
+
+/** @import { Answer, Game, Item, Part, Question } from "./api.js" */
+
+const PAGE = 5;
+
+/** @param {string} key */
+export const hint = (key) => h("kbd", { "aria-hidden": "true", "data-key": key });
+
+/** @param {Part} part */
+function bar({ present, missing, no_value }) {
+  if (present + missing === 0) return null;
+  const share = present / (present + missing);
+  const meter = h(
+    "span",
+    { class: "meter", "aria-hidden": "true" },
+    present > 0 && h("i", { class: "for" }),
+    missing > 0 && h("i", { class: "against" }),
+  );
+  meter.style.setProperty("--for", String(share));
+  const tally = [
+    h("b", { class: "for" }, `${number(present)} for`),
+    h("b", { class: "against" }, `${number(missing)} against`),
+    no_value > 0 && h("b", {}, `${number(no_value)} no value`),
+  ];
+  return [meter, h("span", { class: "tally" }, h("strong", {}, percent(share)), tally)];
+}
+
+/**
+ * @param {Question} question
+ * @param {string} noun
+ */
+function remarks(
+  { parts, exact, counted, coverage, interval, whole_scope_unknown, constrained, labels },
+  noun,
+) {
+  const range =
+    interval && parts.length === 1 ? ` This one is ${percent(interval[0])} to ${percent(interval[1])}.` : "";
+  const whole = whole_scope_unknown
+    ? ` The whole scope's are unknown: ${whole_scope_unknown}.`
+    : " Counting the whole scope…";
+  return [
+    parts.every((part) => part.present + part.missing + part.no_value === 0) &&
+      `No ${noun} in the data decides this.`,
+    exact ? counted && coverage : coverage + range + whole,
+    constrained.length > 0 &&
+      `A property constraint already requires ${constrained.map((id) => labels[id]).join(", ")}.`,
+  ].map((text) => text && h("p", { class: "faint small" }, text));
+}
+
+/**
+ * @param {Question} first
+ * @param {Game} game
+ * @param {(answer: Answer) => Promise<unknown>} send
+ * @param {boolean} isGuest
+ */
+export function card(first, { about }, send, isGuest) {
+  let question = first;
+  const { conclusion, labels } = question;
+  const isList = conclusion.length > 1;
+  const ticks = conclusion.map(() => h("input", { type: "checkbox", onchange: () => drawButtons() }));
+  const ticked = () => conclusion.filter((_, place) => ticks[place].checked);
+  const say = answers(question, about, ticked, send);
+
+  const counts = h("div", { class: isList ? "parts" : "single" });
+  const drawCounts = () => {
+    const row = (/** @type {Part} */ part, /** @type {number} */ place) =>
+      h("div", { class: "part" }, isList && field(labels[part.attribute], ticks[place]), bar(part));
+    fill(counts, question.parts.map(row), remarks(question, about.noun));
+  };
+
+  const buttons = h("div", { class: "actions answer" });
+  const drawButtons = () => {
+    const count = ticked().length;
+    const yes = isList ? (count ? `Yes to the ${count} ticked` : "Yes to all") : "Yes";
+    const isNamed = question.examples.length === 0 || about.closed_world;
+    fill(
+      buttons,
+      button([yes, hint("y")], say.yes, { class: "primary" }),
+      button([count ? `No to the ${count} ticked` : "No", hint("n")], say.no),
+      button([isGuest ? "Unsure" : "Skip", hint("s")], say.skip),
+      isNamed && button(["Describe a counterexample", hint("o")], say.describe),
+    );
+  };
+
+  /** @type {Item[]} */
+  let items = [];
+  let limit = PAGE;
+  const list = h("ol", { class: "items" });
+  const after = h("div");
+  /** @type {HTMLInputElement} */
+  const search = h("input", {
+    type: "search",
+    placeholder: "Search by name or id",
+    "aria-label": "Search the items against it",
+    oninput: () => find(),
+  });
+  /** @param {Item} item */
+  const other = async (item) => {
+    /** @type {[string, string][]} */
+    const options = [["excuse", "It is an exception. The rule may hold, but not for this one."]];
+    if (question.premise.length) options.push(["wrong", "Its statement in the premise is an error."]);
+    const group = boxes("What is the matter?", options, "radio");
+    const choice = await dialog(item.label, group.element, {
+      label: "Answer",
+      submit: () => group.values()[0],
+    });
+    return choice && (choice === "wrong" ? say.wrong(item) : say.excuse(item));
+  };
+  /** @param {Item[]} found */
+  const drawItems = (found) => {
+    items = found.slice(0, limit);
+    const row = (/** @type {Item} */ item, /** @type {number} */ place) =>
+      h(
+        "li",
+        {},
+        h(
+          "span",
+          { class: "name" },
+          link(item.url, item.label, about.language),
+          isList && h("small", {}, `without ${item.lacks.map((id) => labels[id]).join(", ")}`),
+        ),
+        button(["Truly lacks it", place < 9 && hint(String(place + 1))], () => say.against(item), {
+          "aria-label": `Truly lacks it: ${item.label}`,
+        }),
+        !isGuest &&
+          button("⋯", () => other(item), {
+            class: "quiet",
+            "aria-label": `Exception or error: ${item.label}`,
+            title: "Exception or error",
+          }),
+      );
+    const id = /Q\d+/i.exec(search.value)?.[0].toUpperCase();
+    fill(list, items.map(row));
+    fill(
+      after,
+      found.length > limit && button(["Show more", hint("m")], more, { class: "quiet" }),
+      !found.length && h("p", { class: "faint" }, "Nothing against it matches."),
+      !found.length &&
+        id &&
+        !isGuest &&
+        button(`Name ${id} as a counterexample`, () =>
+          say.against({ item: id, label: id, lacks: conclusion }),
+        ),
+    );
+  };
+  const request = () => call("items", { text: search.value, limit: limit + 1 });
+  const find = latest(request, (reply) => drawItems(reply.items), 120);
+  const more = () => ((limit += 2 * PAGE), find());
+  /** @type {(title: string, act: (item: Item) => unknown) => Promise<unknown>} */
+  const which = async (title, act) => {
+    const group = boxes(
+      "Items against it",
+      items.map(({ label }, place) => [String(place), label]),
+      "radio",
+    );
+    const item = items.length
+      ? await dialog(title, group.element, {
+          label: "Answer",
+          submit: () => items[Number(group.values()[0])],
+        })
+      : undefined;
+    return item && act(item);
+  };
+
+  const heading = h("h1", { tabindex: -1 }, question.sentence);
+  const against = h(
+    "section",
+    { class: "evidence", "aria-label": "Items against it" },
+    h("div", { class: "head" }, h("h2", {}, "Against it: just incomplete, or truly without?"), search),
+    list,
+    after,
+  );
+  const because = h(
+    "details",
+    { class: "because" },
+    h("summary", {}, "Why is this asked?"),
+    h("p", {}, question.because),
+  );
+  const element = h(
+    "article",
+    { class: "card" },
+    h(
+      "div",
+      { class: "eyebrow" },
+      h("span", {}, isGuest ? "Your vote" : `Question ${about.answers + 1}`),
+      because,
+    ),
+    heading,
+    isList && h("p", { class: "faint small" }, "Tick some to answer for those alone."),
+    counts,
+    buttons,
+    against,
+  );
+
+  /** @param {Question} newer The same question, perhaps with better counts. */
+  const update = (newer) => {
+    question = newer;
+    against.hidden = question.refuting === 0 && question.exact;
+    drawCounts();
+    if (!search.value && limit === PAGE) drawItems(question.examples);
+  };
+  drawButtons();
+  update(question);
+
+  /** @type {Record<string, () => unknown>} */
+  const keys = {
+    y: say.yes,
+    p: say.some,
+    n: say.no,
+    s: say.skip,
+    o: say.describe,
+    m: more,
+    i: () => search.focus(),
+    b: () => (because.open = !because.open),
+  };
+  if (!isGuest)
+    Object.assign(keys, {
+      x: say.mute,
+      e: () => which("Excuse which?", say.excuse),
+      w: () => which("Whose premise is wrong?", say.wrong),
+    });
+  /** @param {string} key */
+  const action = (key) => {
+    const item = items[Number(key) - 1];
+    const tick = isList && /^[A-Z]$/.test(key) && ticks[key.charCodeAt(0) - 65];
+    return item ? () => say.against(item) : tick ? () => tick.click() : keys[key];
+  };
+  return { element, heading, update, action, say };
+}
+
+/**
+ * Holds the card of the current question, and builds a new one only when that changes.
+ * @param {(answer: Answer, stamp: string) => Promise<unknown>} send
+ * @param {boolean} isGuest
+ * @param {(game: Game) => HTMLElement} otherwise What to show when there is no question.
+ */
+export function table(send, isGuest, otherwise) {
+  const element = h("div");
+  /** @type {ReturnType<typeof card> | undefined} */
+  let current;
+  let [stamp, shown] = ["", ""];
+  /** @param {Game} game */
+  const update = (game) => {
+    const content = JSON.stringify(game.question);
+    if (game.stamp === stamp) {
+      if (game.question && content !== shown) current?.update(game.question);
+    } else {
+      const isTyping =
+        !element.contains(document.activeElement) && document.activeElement?.matches("input, select");
+      current = game.question && card(game.question, game, (answer) => send(answer, game.stamp), isGuest);
+      element.replaceChildren(current?.element ?? otherwise(game));
+      // A screen reader then reads the new question.
+      if (stamp && !isTyping) element.querySelector("h1")?.focus();
+    }
+    [stamp, shown] = [game.stamp, content];
+  };
+  return { element, update, card: () => current };
+}

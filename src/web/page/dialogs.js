@@ -1,0 +1,97 @@
+// Questions to the user that need an answer before anything else.
+
+import { button, field, h, sentence } from "./dom.js";
+
+/** @typedef {import("./dom.js").Child} Child */
+
+/**
+ * Shows a dialog. It stays open, with the message, if `submit` throws.
+ * @template T
+ * @param {string} title
+ * @param {Child} content
+ * @param {{label: string, submit: () => T | Promise<T>}} [action]
+ * @returns {Promise<T | undefined>} Undefined if it was dismissed.
+ */
+export function dialog(title, content, action) {
+  return new Promise((resolve) => {
+    const problem = h("p", { class: "problem", role: "alert" });
+    let isBusy = false;
+    /** @param {Event} event */
+    const onsubmit = async (event) => {
+      event.preventDefault();
+      if (isBusy || !action) return;
+      isBusy = true;
+      try {
+        resolve(await action.submit());
+        element.close();
+      } catch (error) {
+        problem.textContent = sentence(error instanceof Error ? error.message : String(error));
+      }
+      isBusy = false;
+    };
+    const buttons = h(
+      "div",
+      { class: "actions" },
+      action && h("button", { class: "primary" }, action.label),
+      button(action ? "Cancel" : "Close", () => element.close()),
+    );
+    const onclose = () => {
+      element.remove();
+      resolve(undefined);
+    };
+    /** @type {HTMLDialogElement} */
+    const element = h(
+      "dialog",
+      { "aria-label": title, onclose },
+      h("form", { onsubmit }, h("h2", {}, title), content, problem, buttons),
+    );
+    document.body.append(element);
+    element.showModal();
+  });
+}
+
+/**
+ * A group of boxes, and the values of those that are ticked.
+ * @param {string} legend
+ * @param {[string, string][]} options Values with their labels.
+ * @param {"checkbox" | "radio"} type
+ */
+export function boxes(legend, options, type = "checkbox") {
+  const inputs = options.map(([value]) =>
+    h("input", { type, value, name: legend, required: type === "radio" }),
+  );
+  const element = h(
+    "fieldset",
+    {},
+    h("legend", {}, legend),
+    inputs.map((input, place) => field(options[place][1], input)),
+  );
+  return { element, values: () => inputs.filter((input) => input.checked).map((input) => input.value) };
+}
+
+/**
+ * Some of the options. One alone needs no asking.
+ * @param {string} title
+ * @param {[string, string][]} options
+ */
+export async function pick(title, options) {
+  if (options.length <= 1) return options.map(([value]) => value);
+  const group = boxes("Tick at least one", options);
+  const submit = () => {
+    if (!group.values().length) throw new Error("tick at least one");
+    return group.values();
+  };
+  return dialog(title, group.element, { label: "Answer", submit });
+}
+
+/**
+ * Asks for a line of text, and does something with it.
+ * @param {string} title
+ * @param {string} label
+ * @param {string} verb
+ * @param {(text: string) => unknown} act
+ */
+export function typed(title, label, verb, act) {
+  const input = h("input", { required: true, autocomplete: "off" });
+  return dialog(title, field(label, input), { label: verb, submit: () => act(input.value) });
+}

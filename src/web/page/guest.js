@@ -1,0 +1,105 @@
+// What a guest sees: a name to give, then each question to vote on.
+
+import { call } from "./api.js";
+import { table } from "./card.js";
+import { arrows, field, fill, h } from "./dom.js";
+import { results, turnout } from "./room.js";
+
+/** @import { View } from "./api.js" */
+
+/** @param {(token: string) => unknown} joined */
+export function door(joined) {
+  const name = h("input", { required: true, maxlength: 40, autocomplete: "nickname" });
+  /** @param {Event} event */
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    joined((await call("join", { name: name.value })).token);
+  };
+  return h(
+    "form",
+    { class: "narrow card", onsubmit },
+    h("h1", {}, "Join the room"),
+    h(
+      "p",
+      {},
+      "You will be asked whether rules hold, such as “must whoever has a place of death also have a date of death?” Vote, or name a counterexample. Votes stay hidden until the host reveals them.",
+    ),
+    field("Your name, as the room and its report will show it", name),
+    h("div", { class: "actions" }, h("button", { class: "primary" }, "Join")),
+  );
+}
+
+/** @returns {View} */
+export function guest() {
+  /** @type {object | undefined} */
+  let cast;
+  /** @type {HTMLInputElement} */
+  const reason = h("input", { maxlength: 500, autocomplete: "off", onchange: () => cast && vote(cast) });
+  /** @param {object} stamped */
+  const vote = (stamped) => {
+    // In order, so that a reason which is sent on leaving its field cannot undo the next click.
+    const sent = queue.then(() => call("vote", { ...stamped, reason: reason.value }));
+    queue = sent.then(
+      () => (cast = stamped),
+      () => null,
+    );
+    return sent;
+  };
+  /** @type {Promise<unknown>} */
+  let queue = Promise.resolve();
+  const cards = table(
+    (answer, stamp) => vote({ ...answer, stamp }),
+    true,
+    (game) =>
+      h(
+        "article",
+        { class: "card" },
+        h("h1", { tabindex: -1 }, "Nothing is left to ask"),
+        h("p", {}, game.done?.sentence),
+      ),
+  );
+  const [own, last] = [h("p", { class: "own", role: "status" }), h("p", { class: "faint small" })];
+  const room = h("section", { class: "room", "aria-label": "Room" });
+  const playing = h(
+    "div",
+    {},
+    own,
+    cards.element,
+    field("A reason for your vote, if you like", reason),
+    room,
+    last,
+  );
+  const waiting = h(
+    "div",
+    { class: "card" },
+    h("h1", {}, "Waiting for the host"),
+    h("p", {}, "The first question will appear here."),
+  );
+  let [stamp, shown] = ["", ""];
+  return {
+    element: h("div", { class: "narrow" }, playing, waiting),
+    key: (key) => cards.card()?.action(key),
+    update({ game, guest: name }) {
+      [playing.hidden, waiting.hidden] = [!game, Boolean(game)];
+      const content = JSON.stringify([game?.room, game?.stamp]);
+      if (!game) return;
+      cards.update(game);
+      if (game.stamp !== stamp) [reason.value, cast] = ["", undefined];
+      if (content === shown) return;
+      [stamp, shown] = [game.stamp, content];
+      const said = game.room.own
+        ? `${name}, you voted ${game.room.own.words}. You can change that.`
+        : `${name}, you have not voted yet.`;
+      if (own.textContent !== said) own.textContent = said;
+      own.classList.toggle("on", Boolean(game.room.own));
+      fill(
+        room,
+        h("h2", {}, turnout(game.room)),
+        game.room.votes
+          ? results(game.room.votes)
+          : h("p", { class: "faint" }, "Votes stay hidden until the host reveals them."),
+      );
+      last.textContent = game.about.last && `The host's last answer: ${arrows(game.about.last)}.`;
+    },
+  };
+}

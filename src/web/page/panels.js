@@ -1,0 +1,257 @@
+// The findings beside the question, and their downloads.
+
+import { call, download } from "./api.js";
+import { dialog } from "./dialogs.js";
+import { arrows, button, counted, field, fill, h, latest, link, number, select, sentence } from "./dom.js";
+
+/** @import { About, Answer, Game, Item } from "./api.js" */
+/** @typedef {{number: number, words: string, sides?: [string, string], tally?: string, url?: string, dissent: string[]}} Entry */
+/** @typedef {{attribute: string, given: string, latest: number, total: number, items: Item[]}} Group */
+/** @typedef {Item & Record<"has" | "derived" | "lacks" | "excused", string[]>} Known */
+
+/** @type {Record<string, [string, string]>} */
+const FORMATS = {
+  csv: ["Spreadsheet (CSV)", "csv"],
+  html: ["Web page", "html"],
+  wikitext: ["Wikitext", "wiki"],
+  listeria: ["Listeria, a self-updating wiki list", "wiki"],
+  markdown: ["Markdown", "md"],
+  text: ["Plain text", "txt"],
+  json: ["JSON", "json"],
+  quickstatements: ["QuickStatements", "qs"],
+  shacl: ["SHACL shapes", "ttl"],
+  shex: ["ShEx schema", "shex"],
+};
+
+/** @type {["has" | "derived" | "lacks" | "excused", string, string][]} */
+const MARKS = [
+  ["has", "×", "has it"],
+  ["derived", "+", "should have it"],
+  ["lacks", "–", "truly lacks it"],
+  ["excused", "∘", "excused"],
+];
+
+function downloads() {
+  /** @type {(what: string, label: string, unfit: string[]) => HTMLElement} */
+  const row = (what, label, unfit) => {
+    const format = select(
+      Object.fromEntries(
+        Object.entries(FORMATS)
+          .filter(([id]) => !unfit.includes(id))
+          .map(([id, [name]]) => [id, name]),
+      ),
+    );
+    const save = () => download({ what, format: format.value }, `${what}.${FORMATS[format.value][1]}`);
+    return h("div", { class: "download" }, field(label, format), button(`Download ${what}`, save));
+  };
+  return dialog("Download", [
+    row("worklist", "The statements that are missing", ["shacl", "shex"]),
+    row("report", "Rules, counterexamples and dissent", ["quickstatements"]),
+    h(
+      "div",
+      { class: "download" },
+      h("p", {}, "The data and every answer, to resume or merge"),
+      button("Download exploration", () => download({ what: "exploration" }, "exploration.implicata")),
+    ),
+  ]);
+}
+
+/**
+ * @param {Known[]} rows
+ * @param {About} about
+ */
+function crossTable(rows, { attributes, language }) {
+  const columns = attributes.filter(({ id }) =>
+    rows.some((row) => MARKS.some(([side]) => row[side].includes(id))),
+  );
+  /** @type {(row: Known, id: string) => HTMLElement} */
+  const cell = (row, id) => {
+    const [side, sign, meaning] = MARKS.find(([own]) => row[own].includes(id)) ?? ["", "", "unknown"];
+    return h(
+      "td",
+      { class: side, title: meaning },
+      h("span", { "aria-hidden": "true" }, sign),
+      h("span", { class: "unseen" }, meaning),
+    );
+  };
+  return [
+    h(
+      "div",
+      { class: "scroll", tabindex: 0, role: "group", "aria-label": "Cross table" },
+      h(
+        "table",
+        { class: "cross" },
+        h(
+          "thead",
+          {},
+          h(
+            "tr",
+            {},
+            h("td"),
+            columns.map(({ label }) => h("th", { scope: "col", lang: language }, h("span", {}, label))),
+          ),
+        ),
+        h(
+          "tbody",
+          {},
+          rows.map((row) =>
+            h(
+              "tr",
+              {},
+              h("th", { scope: "row" }, link(row.url, row.label, language)),
+              columns.map(({ id }) => cell(row, id)),
+            ),
+          ),
+        ),
+      ),
+    ),
+    h(
+      "p",
+      { class: "faint small" },
+      MARKS.map(([, sign, meaning]) => `${sign} ${meaning}`).join(" · "),
+      " · blank is unknown",
+    ),
+  ];
+}
+
+/** @param {(answer: Answer) => Promise<unknown>} send */
+export function panels(send) {
+  let [current, limit] = ["worklist", 5];
+  /** @type {Game} */
+  let game;
+
+  /** @type {(entry: Entry, verbs: [string, string][]) => HTMLElement} */
+  const entry = ({ number: place, words, sides, tally, url, dissent }, verbs) => {
+    const isRule = current === "rules" && sides;
+    const text = isRule
+      ? [sides[0] || `every ${game.about.noun}`, h("span", { class: "arrow" }, " → "), h("b", {}, sides[1])]
+      : arrows(sentence(words));
+    return h(
+      "li",
+      {},
+      h("span", { class: "place" }, String(place)),
+      h(
+        "div",
+        {},
+        h("p", {}, text, url && " ", url && link(url, "Open the item")),
+        tally && h("small", {}, tally),
+        dissent.map((line) => h("small", { class: "dissent" }, `Dissent from ${line}`)),
+      ),
+      h(
+        "div",
+        { class: "verbs" },
+        verbs.map(([label, answer]) =>
+          button(label, () => send({ answer, number: place }), {
+            class: answer === "confirm" ? "" : "quiet",
+            "aria-label": `${label} answer ${place}`,
+          }),
+        ),
+      ),
+    );
+  };
+  /** @type {(verbs: [string, string][]) => (rows: Entry[]) => import("./dom.js").Child} */
+  const entries = (verbs) => (rows) =>
+    h(
+      "ol",
+      { class: "entries" },
+      rows.map((row) => entry(row, verbs)),
+    );
+  /** @param {Group[]} groups */
+  const worklist = (groups) => [
+    groups
+      .sort((a, b) => b.latest - a.latest)
+      .map(({ attribute, given, total, items }) =>
+        h(
+          "section",
+          { class: "group" },
+          h("h3", {}, `${number(total)} without ${attribute}`),
+          given && h("small", {}, `given ${given}`),
+          h(
+            "ul",
+            {},
+            items.map((item) => h("li", {}, link(item.url, item.label, game.about.language))),
+          ),
+        ),
+      ),
+    groups.some(({ total }) => total > limit) &&
+      (limit < 500
+        ? button("Show more of each", () => ((limit *= 10), load()), { class: "quiet" })
+        : h("p", { class: "faint small" }, "The download has them all.")),
+  ];
+
+  /** @type {Record<string, [string, string, (rows: any[]) => import("./dom.js").Child]>} */
+  const PANELS = {
+    worklist: ["Worklist", "Say yes to a rule, and the items that break it appear here.", worklist],
+    rules: ["Rules", "No rule is accepted yet.", entries([["Undo", "undo"]])],
+    counterexamples: [
+      "Counterexamples",
+      "No counterexample is named yet.",
+      (rows) => crossTable(rows, game.about),
+    ],
+    history: ["History", "No answer is given yet.", entries([["Undo", "undo"]])],
+    proposals: [
+      "Proposals",
+      "No proposal is waiting.",
+      entries([
+        ["Confirm", "confirm"],
+        ["Reject", "reject"],
+      ]),
+    ],
+  };
+  const figures = h("div", { class: "figures" });
+  const tabs = h("div", { class: "tabs", role: "group", "aria-label": "Findings" });
+  const waiting = h("div");
+  const content = h("div", { class: "panel" });
+  const load = latest(
+    () => call("findings", { panel: current, limit }),
+    ({ rows }) => {
+      const [title, empty, draw] = PANELS[current];
+      fill(
+        content,
+        h("h2", { class: "unseen" }, title),
+        rows.length ? draw(rows) : h("p", { class: "faint empty" }, empty),
+      );
+    },
+  );
+  /** @param {string} name */
+  const show = (name) => {
+    current = name;
+    /** @type {(id: string) => HTMLElement} */
+    const tab = (id) => button(PANELS[id][0], () => show(id), { "aria-pressed": String(id === current) });
+    fill(tabs, Object.keys(PANELS).slice(0, 4).map(tab));
+    const { proposals } = game.host;
+    fill(
+      waiting,
+      proposals > 0 &&
+        button(`Review ${counted(proposals, "proposal")}`, () => show("proposals"), {
+          class: "waiting",
+          "aria-pressed": String(current === "proposals"),
+        }),
+    );
+    return load();
+  };
+  /** @param {Game} newer */
+  const update = (newer) => {
+    const hasWorklist =
+      newer.about.subject === "attributes" && newer.about.items > 0 && !newer.about.closed_world;
+    const isFirst = !game;
+    game = newer;
+    const { missing, rules, within } = game.about;
+    /** @type {(count: number, noun: string) => HTMLElement} */
+    const figure = (count, noun) =>
+      h("p", {}, h("strong", {}, number(count)), ` ${noun.replace("#", count === 1 ? "" : "s")}`);
+    fill(
+      figures,
+      hasWorklist && figure(missing, `missing statement#${within}`),
+      figure(rules, "accepted rule#"),
+      button("Download", downloads),
+    );
+    return show(isFirst && !hasWorklist ? "rules" : current);
+  };
+  return {
+    element: h("aside", { "aria-label": "Findings" }, figures, waiting, tabs, content),
+    update,
+    show,
+    downloads,
+  };
+}

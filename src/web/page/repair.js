@@ -1,0 +1,67 @@
+// "True, but only for…": narrower premises for a refuted rule, which change as items are marked.
+
+import { call } from "./api.js";
+import { dialog } from "./dialogs.js";
+import { field, fill, h, latest, link, number, select } from "./dom.js";
+
+/** @import { Answer, Item, Question } from "./api.js" */
+
+/**
+ * @param {{rule: string, premise: string[]}} refuted
+ * @param {(answer: Answer) => Promise<unknown>} send
+ */
+export async function repair({ rule, premise: wider }, send) {
+  /** @type {{items: Item[]}} */
+  const { items } = await call("items", { rule, limit: 8 });
+  const marks = items.map(() =>
+    select({ "": "Not checked", counterexamples: "Truly lacks it", incomplete: "Just incomplete" }),
+  );
+  /** @type {(mark: string) => string[]} */
+  const marked = (mark) => items.filter((_, place) => marks[place].value === mark).map(({ item }) => item);
+
+  /** @type {Question[]} */
+  let offers = [];
+  const list = h("fieldset", { class: "offers" });
+  const request = () =>
+    call("repair", { rule, counterexamples: marked("counterexamples"), incomplete: marked("incomplete") });
+  const learn = latest(request, (reply) => {
+    offers = reply.offers;
+    const offer = (/** @type {Question} */ { sentence, supporting, refuting }, /** @type {number} */ value) =>
+      h(
+        "div",
+        {},
+        field(sentence, h("input", { type: "radio", name: "offer", value, required: true })),
+        h("small", {}, `${number(supporting)} for, ${number(refuting)} against`),
+      );
+    fill(
+      list,
+      h("legend", {}, "Narrower rules that spare your counterexamples"),
+      offers.map(offer),
+      !offers.length && h("p", { class: "faint" }, "Nothing in the data tells these items apart."),
+    );
+  });
+  await learn();
+
+  const rows = items.map((item, place) => {
+    marks[place].setAttribute("aria-label", item.label);
+    return h("li", {}, h("span", { class: "name" }, link(item.url, item.label)), marks[place]);
+  });
+  const more = h(
+    "details",
+    {},
+    h("summary", {}, "Mark more items for better offers"),
+    h("ul", { class: "items", onchange: learn }, rows),
+  );
+  const submit = () => {
+    const chosen = /** @type {HTMLInputElement | null} */ (list.querySelector(":checked"));
+    if (!chosen) throw new Error("choose a rule to accept");
+    return offers[Number(chosen.value)];
+  };
+  const chosen = await dialog("True, but only for…", [list, more], { label: "Yes, accept it", submit });
+  if (!chosen) return;
+  const { premise, conclusion } = chosen;
+  // The counterexamples that were marked on the way are knowledge too.
+  for (const item of marked("counterexamples"))
+    await send({ answer: "counterexample", item, premise: wider, lacks: conclusion });
+  await send({ answer: "accept", premise, conclusion });
+}

@@ -1,0 +1,125 @@
+// The room: who has voted, and once the host reveals them, the votes.
+
+import { call } from "./api.js";
+import { dialog } from "./dialogs.js";
+import { button, fill, h, link, sentence } from "./dom.js";
+
+/** @import { Answer, Room, State, Vote } from "./api.js" */
+
+/** @param {Room} room */
+export function turnout({ people }) {
+  return people.length
+    ? `${people.filter(({ voted }) => voted).length} of ${people.length} have voted`
+    : "Nobody has joined yet";
+}
+
+/**
+ * @param {Vote[]} votes
+ * @param {(vote: Vote) => import("./dom.js").Child} verbs
+ */
+export function results(votes, verbs = () => null) {
+  const tally = ["yes", "no", "unsure"].map((choice) =>
+    h(
+      "p",
+      { class: choice },
+      h("strong", {}, String(votes.filter((vote) => vote.choice === choice).length)),
+      ` ${choice}`,
+    ),
+  );
+  /** @param {Vote} vote */
+  const row = (vote) =>
+    h(
+      "li",
+      { class: vote.objection && "objection" },
+      h(
+        "p",
+        {},
+        h("b", {}, vote.name),
+        " ",
+        sentence(vote.words),
+        vote.url && " ",
+        vote.url && link(vote.url, "Open the item"),
+      ),
+      verbs(vote),
+    );
+  const note =
+    votes.some((vote) => vote.objection) &&
+    h("p", { class: "faint small" }, "A counterexample that fits the data outweighs any majority.");
+  return [h("div", { class: "figures" }, tally), note, h("ul", { class: "votes" }, votes.map(row))];
+}
+
+/** @param {(answer: Answer, stamp: string) => Promise<unknown>} send */
+export function room(send) {
+  const element = h("section", { class: "room", "aria-label": "Room", hidden: true });
+  let shown = "";
+  /** @param {State} state */
+  const update = ({ game, invitations }) => {
+    const content = JSON.stringify([game?.room, game?.stamp]);
+    if (!game || !invitations.length || content === shown) return;
+    shown = content;
+    const { stamp, room: own } = game;
+    const invite = () =>
+      dialog("Invite people", [
+        h("p", {}, "Whoever has this link can see the questions and vote. Only you can answer."),
+        ...invitations.map((value) =>
+          h("input", {
+            readonly: true,
+            value,
+            "aria-label": "The room's link",
+            onfocus: (event) => event.target.select(),
+          }),
+        ),
+      ]);
+    /** @param {string} name */
+    const remove = (name) =>
+      dialog(`Remove ${name}?`, h("p", {}, "Their vote is dropped, and their name is free again."), {
+        label: "Remove",
+        submit: () => call("remove", { name }),
+      });
+    /** @param {Vote} vote */
+    const verbs = ({ name, objection }) =>
+      objection &&
+      h(
+        "div",
+        { class: "verbs" },
+        button("Commit it", () => send({ ...objection, reason: `found by ${name}` }, stamp), {
+          "aria-label": `Commit it: ${name}'s counterexample`,
+        }),
+        button("Set aside", () => call("set-aside", { name, stamp }), {
+          class: "quiet",
+          "aria-label": `Set aside: ${name}'s counterexample`,
+        }),
+      );
+    const people = own.people.map(({ name, voted }) =>
+      h(
+        "li",
+        {},
+        button([voted && "✓ ", name], () => remove(name), {
+          class: voted ? "chip on" : "chip",
+          title: "Remove from the room",
+        }),
+      ),
+    );
+    element.hidden = false;
+    fill(
+      element,
+      h(
+        "div",
+        { class: "head" },
+        h("h2", {}, turnout(own)),
+        h(
+          "div",
+          { class: "actions" },
+          button("Invite", invite),
+          !own.votes &&
+            game.question &&
+            button("Reveal votes", () => call("reveal", { stamp }), {
+              disabled: !own.people.some(({ voted }) => voted),
+            }),
+        ),
+      ),
+      own.votes ? results(own.votes, verbs) : h("ul", { class: "chips" }, people),
+    );
+  };
+  return { element, update };
+}

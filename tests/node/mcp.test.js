@@ -1,0 +1,116 @@
+// The MCP project's own client as the expert.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+
+import { binary, click, inspect, sandbox, sees, visit } from "./support.js";
+
+/**
+ * @param {import("node:test").TestContext} t
+ * @param {ReturnType<typeof sandbox>} box
+ * @param {string[]} args
+ */
+async function connect(t, { cwd, env }, ...args) {
+  const client = new Client({ name: "script", version: "1" });
+  await client.connect(new StdioClientTransport({ command: binary, args: ["mcp", ...args], cwd, env }));
+  t.after(() => client.close());
+  /** @type {(name: string, input?: Record<string, unknown>) => Promise<any>} */
+  const tool = async (name, input = {}) => {
+    const { content, isError } = await client.callTool({ name, arguments: input });
+    const { text } = /** @type {{text: string}} */ (content[0]);
+    return isError ? { error: text } : JSON.parse(text);
+  };
+  return { client, tool };
+}
+
+test("proposals change no result until a person confirms them", async (t) => {
+  const box = sandbox(t);
+  const { client, tool } = await connect(t, box, "--save", "a.implicata");
+  const { tools } = await client.listTools();
+  assert.deepEqual(
+    tools.map(({ name }) => name).toSorted(),
+    "answer check_rule inspect_item next_question open suggest why worklist".split(" "),
+  );
+  let { question } = await tool("open");
+  const results = () => {
+    const { rules, basis, counterexamples, skipped, open, labels } = box.json("report", "a.implicata");
+    const exports = [["missing"], ["export"], ["report", "--format", "shacl"], ["lattice"]].map(
+      ([command, ...rest]) => box.run([command, "a.implicata", ...rest]),
+    );
+    return [rules, basis, counterexamples, skipped, open, labels, exports];
+  };
+  const before = results();
+
+  const reason = "scripted";
+  assert.match((await tool("answer", { answer: "skip", reason, question: "r0" })).error, /current question/);
+  assert.match(
+    (await tool("answer", { answer: "skip", reason: " ", question: question.id })).error,
+    /reason/,
+  );
+  ({ question } = await tool("answer", { answer: "skip", reason, question: question.id }));
+  ({ question } = await tool("answer", {
+    answer: "accept",
+    conclusion: ["P2003"],
+    reason,
+    question: question.id,
+  }));
+  const [{ item, lacks }] = question.examples;
+  assert.ok(lacks[0] in (await tool("inspect_item", { item })).not_recorded);
+  const against = { answer: "counterexample", reason, question: question.id };
+  assert.match(
+    (await tool("answer", { ...against, item, lacks: question.premise })).error,
+    /If that statement is an error/,
+  );
+  assert.equal((await tool("answer", { ...against, item, lacks })).stored.number, 3);
+  assert.match(
+    (await tool("answer", { answer: "accept", reason, rule: `${question.premise} -> ${lacks}` })).error,
+    /conflict/,
+  );
+  assert.equal(
+    (await tool("answer", { answer: "accept", reason, rule: "P11245 -> P2397" })).stored.proposed,
+    true,
+  );
+  assert.equal((await tool("check_rule", { rule: "P11245 -> P2397" })).refuting, 146);
+  assert.ok((await tool("suggest", { item })).suggestions.length > 0);
+
+  assert.deepEqual(results(), before);
+  assert.equal((await tool("why", { rule: "P11245 -> P2397" })).status, "open");
+  const { total, pending_proposals } = await tool("worklist");
+  assert.deepEqual([total, pending_proposals], [0, 4]);
+
+  assert.match(
+    box.run(["explore", "a.implicata"], "c\nn\nn\n\ny\n"),
+    /Proposal 4: accepted .*script \(AI\): scripted/s,
+  );
+  assert.equal((await tool("worklist", { limit: 200 })).missing.length, 146);
+  assert.equal((await tool("why", { rule: "P11245 -> P2397" })).status, "entailed");
+  assert.match((await tool("answer", { answer: "undo", reason, number: 7 })).error, /only a person/);
+
+  const page = await visit(t, (await box.serve("a.implicata")).link);
+  await click(page, "Got it");
+  await tool("answer", {
+    answer: "accept",
+    reason: "one account is made from the other",
+    rule: "P7085 -> P2003",
+  });
+  await click(page, "Review 2 proposals");
+  await sees(page, "one account is made from the other");
+  await inspect(page, "proposals");
+  await click(page, "Confirm answer 3");
+  await sees(page, /Saved: .*proposed by script \(AI\)/);
+  assert.equal(box.json("report", "a.implicata").counterexamples.length, 1);
+});
+
+test("a trusted assistant plays to a worklist", async (t) => {
+  const box = sandbox(t);
+  const { tool } = await connect(t, box, "--trust", "--expert", "helper");
+  assert.match((await tool("open", { data: "../other.snapshot" })).error, /working directory/);
+  const { question, file } = await tool("open", { data: "sample", attributes: ["P11892", "P2003"] });
+  const next = await tool("answer", { answer: "skip", reason: "too broad", question: question.id });
+  await tool("answer", { answer: "accept", reason: "scripted", question: next.question.id });
+  assert.equal((await tool("worklist")).missing[0].label, "JD Sports");
+  assert.equal(box.json("missing", file).total, 1);
+});

@@ -1,0 +1,267 @@
+// One person in a browser.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { test } from "node:test";
+
+import { click, inspect, sandbox, sees, visit } from "./support.js";
+
+/** @import { Page } from "playwright-core" */
+
+const BIRDS = `bird,feathers,flies,swims,lays eggs
+duck,x,x,x,x
+<img src=x onerror=alert(1)>,x,,x,x
+sparrow,x,x,,x
+ostrich,x,,,x
+bat,,x,,
+kiwi,x,,,
+`;
+
+/** @type {(page: Page, name: string) => Promise<string>} */
+async function download(page, name) {
+  // Chromium drops the eleventh download in a second.
+  await page.waitForTimeout(120);
+  const [file] = await Promise.all([page.waitForEvent("download"), click(page, name)]);
+  return readFileSync(await file.path(), "utf8");
+}
+
+/** @type {(page: Page, key: string, text: string) => Promise<void>} */
+async function type(page, key, text) {
+  await page.keyboard.press(key);
+  await page.locator("dialog[open] input").first().fill(text);
+  await page.keyboard.press("Enter");
+}
+
+test("from the start page to a downloaded worklist, through a reload and a restart", async (t) => {
+  const box = sandbox(t);
+  const server = await box.serve();
+  const page = await visit(t, server.link);
+  await sees(page, "Paintings");
+  await inspect(page, "start");
+  await click(page, "Try the sample");
+  await sees(page, "Must every brand have");
+  await inspect(page, "first");
+  await click(page, "Got it");
+  await page.keyboard.press("s");
+  await sees(page, "Question 2");
+  await inspect(page, "several");
+  await page.getByRole("button", { name: /^Yes/ }).dblclick();
+  await sees(page, /That found \d+ missing statements/);
+  await sees(page, "Question 3");
+  await inspect(page, "play");
+
+  await page.keyboard.press("1");
+  await sees(page, /Saved: .* truly lacks/);
+  await click(page, "True, but only for…");
+  await page.getByRole("radio").first().check();
+  await page.getByText("Mark more items").click();
+  await inspect(page, "repair");
+  await click(page, "Yes, accept it");
+  await sees(page, "Question 5");
+  await click(page, "Counterexamples");
+  await sees(page, "blank is unknown");
+  await inspect(page, "counterexamples");
+  await click(page, "History");
+  await page.getByRole("button", { name: "Undo answer 1" }).waitFor();
+  await inspect(page, "history");
+  await click(page, "Undo answer 4");
+  await sees(page, "undid answer 4");
+  await page.keyboard.press("?");
+  await inspect(page, "help");
+  await page.keyboard.press("Escape");
+
+  await page.reload();
+  await sees(page, "Question 6");
+  await server.stop();
+  await sees(page, "out of reach");
+  await box.serve("--port", new URL(server.link).port);
+  await page.getByText("out of reach").waitFor({ state: "detached" });
+  await sees(page, "Question 6");
+
+  await click(page, "Download");
+  await inspect(page, "download");
+  const file = (await page.getByText("Saved in").innerText()).slice("Saved in ".length);
+  const worklist = await download(page, "Download worklist");
+  assert.ok(worklist.split("\n").length > 30);
+  assert.equal(worklist, box.run(["missing", file, "--format", "csv"]));
+  for (const [place, what] of ["worklist", "report"].entries()) {
+    const formats = page.locator("dialog select").nth(place);
+    for (let index = 0; index < (await formats.locator("option").count()); index++) {
+      const [format] = await formats.selectOption({ index });
+      if (format === "quickstatements") continue;
+      assert.equal(
+        await download(page, `Download ${what}`),
+        box.run([["missing", "report"][place], file, "--format", format]),
+      );
+    }
+  }
+  await page.keyboard.press("Escape");
+  await page.getByRole("link", { name: "Lattice" }).click();
+  await sees(page, "Cut by support");
+  await page.locator(".concept").nth(5).click();
+  await sees(page, "The first 50");
+  await inspect(page, "lattice-cut");
+  await page.getByRole("link", { name: "Start" }).click();
+  await sees(page, "Go on where you stopped");
+});
+
+test("an uploaded table: every kind of answer, a conflict, and labels that stay text", async (t) => {
+  const box = sandbox(t);
+  const page = await visit(t, (await box.serve()).link);
+  await page.locator("input[type=file]").setInputFiles(box.write("bad.csv", "\0\0"));
+  await sees(page, /Cannot read bad.csv: it is neither/);
+  await page.locator("input[type=file]").setInputFiles(box.write("birds.csv", BIRDS));
+  await click(page, "Got it");
+  await page.getByRole("searchbox").fill("img");
+  await page.locator(".items li").nth(1).waitFor({ state: "detached" });
+  await click(page, /^Truly lacks it: <img/);
+  await sees(page, /onerror=alert\(1\)> truly lacks flies/);
+  assert.equal(await page.locator("main img").count(), 0);
+
+  await type(page, "r", "feathers -> wings");
+  await sees(page, /Unknown attribute "wings"/);
+  await page.keyboard.press("Escape");
+  await type(page, "r", "feathers -> flies");
+  await page.getByRole("radio", { name: /an exception/ }).check();
+  await inspect(page, "conflict");
+  await click(page, "Resolve");
+  await sees(page, "Saved: accepted feathers → flies. That found 2 missing");
+  await page.locator("dialog").waitFor({ state: "detached" });
+  await type(page, "k", "feathers, swims -> flies");
+  await sees(page, "Entailed: flies");
+  await inspect(page, "why");
+  await page.keyboard.press("Escape");
+
+  await click(page, /^Exception or error/);
+  await page.getByRole("radio").first().check();
+  await click(page, "Answer");
+  for (const tick of await page.locator("dialog [type=checkbox]").all()) await tick.check();
+  if (await page.locator("dialog [type=checkbox]").count()) await click(page, "Answer");
+  await sees(page, /Saved: .* is excused/);
+  await page.keyboard.press("s");
+  await sees(page, "Saved: skipped");
+  await page.keyboard.press("v");
+  await sees(page, "Saved: revisit");
+  await page.keyboard.press("t");
+  await sees(page, "Does every attribute hold for");
+  await page.keyboard.press("t");
+  await sees(page, "Must every object");
+
+  await page.getByRole("link", { name: "Lattice" }).click();
+  await page.locator(".concept", { hasText: "swims" }).first().focus();
+  await page.keyboard.press("Enter");
+  await page.getByRole("heading", { name: "2 objects" }).waitFor();
+  const width = async () => (await page.locator("svg").boundingBox())?.width ?? 0;
+  const before = await width();
+  await click(page, "Zoom in");
+  assert.ok((await width()) > before * 1.2);
+  await inspect(page, "lattice");
+  assert.match(await download(page, "Download as SVG"), /^<svg .*&#60;img/s);
+});
+
+test("a blank start, with described objects", async (t) => {
+  const page = await visit(t, (await sandbox(t).serve()).link);
+  await page.getByLabel("Or just attributes").fill("even, square");
+  await click(page, "Start blank");
+  await click(page, "Got it");
+  for (const [name, has] of [
+    ["2", "even"],
+    ["9", "square"],
+  ]) {
+    await page.keyboard.press("o");
+    await page.getByLabel("Its name").fill(name);
+    await page.locator("dialog").getByLabel(has).check();
+    if (name === "2") await inspect(page, "describe");
+    await click(page, "Answer");
+    await sees(page, `Saved: ${name} with ${has}`);
+    await page.locator("dialog").waitFor({ state: "detached" });
+  }
+  await sees(page, "Complete: every rule");
+  await inspect(page, "done");
+});
+
+test("ticking items changes the query", async (t) => {
+  const page = await visit(t, `${(await sandbox(t).serve("sample")).link}#like`);
+  /** @type {(name: string, verb: string) => Promise<void>} */
+  const tick = async (name, verb) => {
+    await page.getByRole("searchbox").fill(name);
+    await click(page, `${verb}: ${name}`);
+  };
+  for (const name of ["Lidl", "Tesco"]) await tick(name, "Want");
+  await sees(page, "SELECT DISTINCT");
+  const before = await page.locator("pre").first().innerText();
+  await tick("JD Sports", "Not");
+  await sees(page, "Left out: it");
+  await page.getByLabel("The column").fill("Facebook username");
+  await click(page, "Mark");
+  await sees(page, "wdt:P2013");
+  assert.notEqual(await page.locator("pre").first().innerText(), before);
+  await inspect(page, "like");
+});
+
+test("names complete, and a fetch shows its progress and its failure", async (t) => {
+  /** @type {(value: unknown) => void} */
+  let release = () => {};
+  const held = new Promise((resolve) => (release = resolve));
+  const endpoint = createServer(async (request, response) => {
+    if (request.url?.includes("wbsearchentities"))
+      return response.end(
+        JSON.stringify({
+          search: [{ id: "Q39715", label: "lighthouse", description: "tower that guides ships" }],
+        }),
+      );
+    if (request.url?.includes("ASK")) return response.end('{"head": {}, "boolean": true}');
+    await held;
+    response.writeHead(400).end("no such graph");
+  }).listen(0, "127.0.0.1");
+  t.after(() => endpoint.close());
+  await once(endpoint, "listening");
+  const address = `http://127.0.0.1:${/** @type {{port: number}} */ (endpoint.address()).port}`;
+  const box = sandbox(t);
+  box.write(
+    "config.toml",
+    `endpoint = 'own'\n[endpoints.own]\nurl = '${address}/sparql'\napi = '${address}/api'`,
+  );
+  const page = await visit(t, (await box.serve()).link);
+  await page.getByLabel("A class of items").fill("light");
+  await sees(page, "tower that guides ships");
+  await inspect(page, "complete");
+  await page.keyboard.press("Enter");
+  await sees(page, "lighthouse (Q39715)");
+  await click(page, "Fetch and explore");
+  await sees(page, "Fetching:");
+  await inspect(page, "fetching");
+  release(null);
+  await sees(page, "no such graph");
+});
+
+test("no label of a drawing overlaps another", async (t) => {
+  const box = sandbox(t);
+  const corpus = process.env.IMPLICATA_CORPUS;
+  const names = corpus ? ["livingbeings", "planets", "tealady", "10x100-25", "seasoning"] : [];
+  const page = await visit(t, "about:blank");
+  for (const data of [
+    "sample",
+    box.write("birds.csv", BIRDS),
+    ...names.map((name) => `${corpus}/contexts/${name}.cxt`),
+  ]) {
+    box.run(["lattice", data, "-o", "drawing.svg"]);
+    await page.goto(`file://${box.cwd}/drawing.svg`);
+    const boxes = await page
+      .locator("text:not(.count), .concept rect")
+      .evaluateAll((all) =>
+        all.map((one) => ({ text: one.textContent, ...one.getBoundingClientRect().toJSON() })),
+      );
+    // The boxes of two lines of one label touch.
+    const overlaps = boxes.flatMap((a, place) =>
+      boxes
+        .slice(0, place)
+        .filter((b) => a.left < b.right && b.left < a.right && a.top + 2 < b.bottom && b.top + 2 < a.bottom)
+        .map((b) => [a.text, b.text]),
+    );
+    assert.deepEqual(overlaps, [], data);
+    if (data.includes("livingbeings")) assert.equal(await page.locator(".concept").count(), 19);
+  }
+});

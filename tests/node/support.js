@@ -1,0 +1,158 @@
+// The real binary in a directory of its own, and real Chromium.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+
+/** @import { TestContext } from "node:test" */
+/** @import { BrowserContextOptions, Page } from "playwright-core" */
+
+export const binary = resolve(process.env.IMPLICATA ?? "target/debug/implicata");
+
+/** @param {Pick<TestContext, "after">} test */
+export function sandbox(test, endpoint = "http://127.0.0.1:9/none") {
+  const cwd = mkdtempSync(join(tmpdir(), "implicata-"));
+  test.after(() => rmSync(cwd, { recursive: true }));
+  writeFileSync(join(cwd, "config.toml"), `endpoint = '${endpoint}'`);
+  const env = {
+    IMPLICATA_CONFIG: join(cwd, "config.toml"),
+    IMPLICATA_CACHE_DIR: join(cwd, "cache"),
+    IMPLICATA_DATA_DIR: join(cwd, "data"),
+  };
+  /** @type {(args: string[], input?: string) => string} */
+  const run = (args, input = "") =>
+    execFileSync(binary, args, { cwd, env, input, encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 30 });
+  return {
+    cwd,
+    env,
+    run,
+    /** @type {(...args: string[]) => any} */
+    json: (...args) => JSON.parse(run([...args, "--format", "json"])),
+    /** @type {(name: string, text: string) => string} */
+    write: (name, text) => (writeFileSync(join(cwd, name), text), join(cwd, name)),
+    /** @param {string[]} args */
+    async serve(...args) {
+      const port = args.includes("--port") ? [] : ["--port", "0"];
+      const server = spawn(binary, ["serve", ...port, ...args], {
+        cwd,
+        env,
+        stdio: ["ignore", "pipe", "inherit"],
+      });
+      test.after(() => server.kill());
+      const links = [];
+      for await (const line of createInterface(server.stdout)) {
+        if (!line.includes("http")) break;
+        links.push(line.slice(line.indexOf("http")));
+      }
+      return {
+        link: links[0],
+        invitation: links[1],
+        stop: () => (server.kill("SIGKILL"), once(server, "exit")),
+      };
+    },
+  };
+}
+
+/**
+ * A page in a browser process of its own. The test fails on any error or foreign request in it.
+ * @param {Pick<TestContext, "after">} test
+ * @param {string} link
+ * @param {BrowserContextOptions} options
+ */
+export async function visit(test, link, options = {}) {
+  const paths = (process.env.PATH ?? "").split(delimiter).map((directory) => join(directory, "chromium"));
+  const browser = await chromium.launch({
+    executablePath: process.env.CHROMIUM ?? paths.find((path) => existsSync(path)),
+    args: [
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-quic",
+      "--disable-sync",
+    ],
+  });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, locale: "en-GB", ...options });
+  page.setDefaultTimeout(10_000);
+  /** @type {string[]} */
+  const faults = [];
+  page.on("pageerror", (error) => /^(Refusal|Error)$/.test(error.name) || faults.push(String(error.stack)));
+  page.on(
+    "console",
+    (message) => message.text().includes("Content Security Policy") && faults.push(message.text()),
+  );
+  page.on(
+    "request",
+    (request) => /^(blob:)?(http:\/\/127\.0\.0\.1:|file:)/.test(request.url()) || faults.push(request.url()),
+  );
+  test.after(async () => {
+    if (process.env.SCREENSHOTS)
+      await page
+        .screenshot({ path: join(process.env.SCREENSHOTS, "last.png"), fullPage: true })
+        .catch(() => null);
+    await browser.close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(link);
+  return page;
+}
+
+/**
+ * Checks a screen with axe-core, in light and dark and at phone width.
+ * If SCREENSHOTS names a directory, each is saved there.
+ * @param {Page} page
+ * @param {string} name
+ */
+export async function inspect(page, name) {
+  const usual = page.viewportSize() ?? { width: 1280, height: 800 };
+  await page.evaluate(axe.source);
+  for (const [variant, colorScheme, viewport] of /** @type {const} */ ([
+    ["phone", "light", { width: 375, height: 740 }],
+    ["dark", "dark", usual],
+    ["light", "light", usual],
+  ])) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize(viewport);
+    if (process.env.SCREENSHOTS)
+      await page.screenshot({
+        path: join(process.env.SCREENSHOTS, `${name}-${variant}.png`),
+        fullPage: !(await page.locator("dialog").count()),
+      });
+    /** @type {axe.AxeResults} */
+    const { violations } = await page.evaluate("axe.run()");
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    assert.deepEqual(
+      serious.map(({ id, nodes }) => `${name}, ${variant}: ${id} ${nodes[0].html}`),
+      [],
+    );
+    assert.ok(
+      await page.evaluate("document.documentElement.scrollWidth <= innerWidth"),
+      `${name}, ${variant}: too wide`,
+    );
+  }
+}
+
+/** @type {(page: Page, name: string | RegExp) => Promise<void>} */
+export const click = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
+
+/** @type {(page: Page, text: string | RegExp) => Promise<void>} */
+export const sees = (page, text) => page.getByText(text).first().waitFor();
+
+/**
+ * Calls the API as a page would.
+ * @type {(link: string, action: string, body?: object, token?: string) => Promise<any>}
+ */
+export async function call(link, action, body = {}, token = link.split("=")[1]) {
+  const headers = { "content-type": "application/json", authorization: `Bearer ${token}` };
+  const response = await fetch(new URL(`api/${action}`, link), {
+    method: "POST",
+    headers,
+    body: JSON.stringify(body),
+  });
+  return { status: response.status, .../** @type {object} */ (await response.json()) };
+}
