@@ -1,4 +1,4 @@
-"""Times `implicata mine` beside odis and pyfim, whole process against whole process.
+"""Times `mine` and `lattice` beside odis and pyfim, whole process against whole process.
 
 Usage: python benches/peers.py [CONTEXT.cxt ...]
 
@@ -6,6 +6,7 @@ Without arguments it generates a tall, a wide, a sparse and a dense context.
 It needs `cargo build --release` and `pip install odis-python pyfim`.
 """
 
+import json
 import random
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from pathlib import Path
 
 BINARY = Path(__file__).parent.parent / "target" / "release" / "implicata"
 PATIENCE = 30
+MAX_DRAWN = 2000
 MIN_SUPPORT = 100
 MIN_CONFIDENCE = 0.9
 
@@ -31,6 +33,19 @@ def run_odis(path: str) -> None:
     import odis  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
     print(len(odis.FormalContext.from_file(path).canonical_basis_optimised()))
+
+
+def run_drawing(path: str) -> None:
+    import odis  # type: ignore[import-not-found, import-untyped, unused-ignore]
+
+    print(len(odis.FormalContext.from_file(path).draw_svg("sugiyama")))
+
+
+def run_closed_sets(path: str) -> None:
+    import fim  # type: ignore[import-not-found, unused-ignore]
+
+    rows = [line.split() for line in Path(path).read_text().splitlines()]
+    print(len(fim.fpgrowth(rows, target="c", supp=-1, zmin=0)))
 
 
 def run_pyfim(path: str) -> None:
@@ -94,6 +109,16 @@ def measure(path: Path, directory: Path) -> None:
     for job in ["luxenburger", "concise"]:
         compare(job, seconds([*mine, job, *limits]), "pyfim", pyfim)
 
+    lattice = [str(BINARY), "lattice", str(path), "--format"]
+    found = json.loads(subprocess.run([*lattice, "json"], check=True, capture_output=True).stdout)
+    if not found["cut"]:
+        closed = seconds([sys.executable, __file__, "--closed", fimi])
+        compare("lattice", seconds([*lattice, "json"]), "pyfim, closed sets only,", closed)
+    if len(found["concepts"]) <= MAX_DRAWN:
+        drawn = seconds([sys.executable, __file__, "--draw", str(path)])
+        whole = ["svg", "--max-concepts", str(MAX_DRAWN)]
+        compare("drawing", seconds([*lattice, *whole]), "odis", drawn)
+
 
 def main() -> None:
     match sys.argv[1:]:
@@ -101,6 +126,10 @@ def main() -> None:
             run_odis(path)
         case ["--pyfim", path]:
             run_pyfim(path)
+        case ["--draw", path]:
+            run_drawing(path)
+        case ["--closed", path]:
+            run_closed_sets(path)
         case paths:
             with tempfile.TemporaryDirectory() as name:
                 directory = Path(name)

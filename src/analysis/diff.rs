@@ -1,9 +1,10 @@
 //! What changed between two snapshots of entities: items, cells and rules.
 
+use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
 use crate::fca::{Counts, Implication, Implications};
-use crate::model::{Attribute, ItemId, Snapshot, SnapshotError, View};
+use crate::model::{Attribute, Snapshot, SnapshotError, View};
 
 /// Whether a rule follows from the rules of each side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -17,7 +18,7 @@ pub enum Fate {
     Kept,
 }
 
-/// One rule on both snapshots.
+/// One rule on both snapshots. Items are given by their keys.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RuleChange {
     /// The rule.
@@ -27,13 +28,13 @@ pub struct RuleChange {
     /// Its old and new counts.
     pub counts: [Counts; 2],
     /// The items in both that refuted it and no longer do.
-    pub fixed: Vec<ItemId>,
+    pub fixed: RoaringBitmap,
     /// The items in both that refute it only now.
-    pub newly_refuting: Vec<ItemId>,
+    pub newly_refuting: RoaringBitmap,
     /// The new items that refute it.
-    pub entered: Vec<ItemId>,
+    pub entered: RoaringBitmap,
     /// The items that refuted it and are gone.
-    pub left: Vec<ItemId>,
+    pub left: RoaringBitmap,
 }
 
 /// The differences between two snapshots.
@@ -42,17 +43,13 @@ pub struct Diff {
     /// How many items are in both.
     pub common: u64,
     /// The items only in the new one.
-    pub entered: Vec<ItemId>,
+    pub entered: RoaringBitmap,
     /// The items only in the old one.
-    pub left: Vec<ItemId>,
+    pub left: RoaringBitmap,
     /// For each attribute that changed, the cells added to and removed from the items in both.
     pub cells: Vec<(Attribute, u64, u64)>,
     /// The rules of either side.
     pub rules: Vec<RuleChange>,
-}
-
-fn ids(keys: RoaringBitmap) -> Vec<ItemId> {
-    keys.iter().map(ItemId).collect()
 }
 
 impl Diff {
@@ -85,20 +82,21 @@ impl Diff {
                     _ => Fate::Kept,
                 },
                 counts: views.map(|view| view.context().counts(rule)),
-                fixed: ids((&before - &after) & &common),
-                newly_refuting: ids((&after - &before) & &common),
-                entered: ids(after - &common),
-                left: ids(before - &common),
+                fixed: (&before - &after) & &common,
+                newly_refuting: (&after - &before) & &common,
+                entered: after - &common,
+                left: before - &common,
             }
         };
-        let mut rules: Vec<_> =
-            rules[1].iter().chain(rules[0]).filter(|&rule| seen.insert(rule)).map(change).collect();
+        let all: Vec<_> =
+            rules[1].iter().chain(rules[0]).filter(|&rule| seen.insert(rule)).collect();
+        let mut rules: Vec<_> = all.into_par_iter().map(change).collect();
         rules.sort_by_key(|change| change.fate);
         let cells = changed_cells(old, new, &common)?;
         Ok(Self {
             common: common.len(),
-            entered: ids(new.items() - &common),
-            left: ids(old.items() - &common),
+            entered: new.items() - &common,
+            left: old.items() - &common,
             cells,
             rules,
         })

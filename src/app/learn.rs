@@ -19,7 +19,7 @@ const OFFERS: usize = 5;
 /// Examples in the user's words.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[cfg_attr(feature = "cli", derive(clap::Args), group(skip))]
 pub struct Like {
     /// Items that you want, by id, link or label
     #[cfg_attr(feature = "cli", arg(required = true, value_name = "ITEM"))]
@@ -47,7 +47,7 @@ pub struct Like {
 /// What is known about the items against a rule, in the user's words.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
-#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[cfg_attr(feature = "cli", derive(clap::Args), group(skip))]
 pub struct Repair {
     /// Such as 'P1 -> P3'
     #[cfg_attr(feature = "cli", arg(allow_hyphen_values = true))]
@@ -141,9 +141,13 @@ impl App {
             let has = snapshot.row(key)?.has;
             let contains = |side: &[_]| side.iter().all(|attribute| has.contains(attribute));
             if !contains(&rule.premise) || contains(&rule.conclusion) {
-                let (item, rule) = (snapshot.item(key)?.id, Words(snapshot).rule(&rule));
+                let (item, words) = (snapshot.item(key)?.id, Words(snapshot));
+                let cause = match contains(&rule.premise) {
+                    true => format!("has {}", words.list(&rule.conclusion)),
+                    false => "lacks the premise".into(),
+                };
                 return usage(format!(
-                    "{item} does not speak against {rule}. Name an item that does"
+                    "{item} {cause}, so it does not speak against the rule. `implicata check` lists items that do"
                 ));
             }
             Ok(has)

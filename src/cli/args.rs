@@ -15,7 +15,11 @@ use crate::web;
 ///
 /// DATA is a snapshot, an exploration, a table file, or `sample`: 14,165 real brands, built in.
 #[derive(Parser)]
-#[command(version, max_term_width = 100, after_help = "Start with: implicata explore")]
+#[command(
+    version,
+    max_term_width = 100,
+    after_help = "Start with `implicata explore` in this terminal, or `implicata serve` for a browser."
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -223,8 +227,8 @@ pub enum Command {
     },
     /// Describe what a few items have in common, as a scope and as SPARQL
     #[command(after_help = "Examples:
-  implicata like sample Aldi Lidl Tesco
-  implicata like sample Aldi Lidl --not IKEA --ignore P2013 --why Tesco")]
+  implicata like sample Lidl Tesco IKEA
+  implicata like sample Lidl Tesco --not 'JD Sports' --ignore P3836 --why IKEA")]
     Like {
         /// A snapshot, an exploration, a table file, or `sample`
         data: PathBuf,
@@ -237,8 +241,8 @@ pub enum Command {
     },
     /// Narrow a refuted rule: true, but only for…
     #[command(after_help = "Examples:
-  implicata repair sample 'P11245 -> P2397' --counterexample Q6108019
-  implicata repair paintings.implicata 'P170 -> P571' --incomplete Q12418")]
+  implicata repair sample 'P11245 -> P2397' --counterexample Q3312
+  implicata repair sample 'P11245 -> P2397' --counterexample Q3312 --incomplete Q300220")]
     Repair {
         /// A snapshot, an exploration, a table file, or `sample`
         data: PathBuf,

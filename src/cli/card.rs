@@ -185,7 +185,7 @@ impl Card<'_> {
             Some("[y]es".to_owned()),
             (parts > 1).then(|| format!("[A-{}] only that", letter(parts.min(26) - 1))),
             match self.examples.len() {
-                0 => Some("[o]bject".into()),
+                0 => Some("[o]wn counterexample".into()),
                 1 => Some("[1] truly without".into()),
                 count => Some(format!("[1-{count}] truly without")),
             },

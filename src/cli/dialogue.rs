@@ -26,7 +26,12 @@ pub const LINGER: Duration = Duration::from_secs(3);
 /// A command on the exploration's file, quoted so that it can be pasted into a shell.
 pub fn command(name: &str, exploration: &Exploration) -> String {
     let path = exploration.path().map(|path| path.display().to_string()).unwrap_or_default();
-    format!("implicata {name} {}", words::argument(&path))
+    let is_turned = exploration.subject() == explore::Subject::Objects && name != "missing";
+    format!(
+        "implicata {name} {}{}",
+        words::argument(&path),
+        if is_turned { " --objects" } else { "" }
+    )
 }
 
 struct Dialogue<'a> {

@@ -13,8 +13,8 @@ pub(super) struct Limits<'a> {
     /// At least 1.
     pub min_support: u64,
     pub min_confidence: f64,
-    /// Whether to list the intents too.
-    pub intents: bool,
+    /// If the intents are to be listed too, about how many there may be.
+    pub intents: Option<usize>,
     pub budget: &'a Budget,
 }
 
@@ -109,7 +109,7 @@ impl Concept {
     /// Adds it, and a rule for each confident neighbour.
     #[inline(always)]
     fn record(&self, tally: &Tally, names: &[usize], limits: Limits, found: &mut Found) {
-        found.intents.extend(limits.intents.then(|| (self.intent.clone(), self.support)));
+        found.intents.extend(limits.intents.map(|_| (self.intent.clone(), self.support)));
         let confident = |&&(_, shared): &&(usize, u64)| {
             shared as f64 / self.support as f64 >= limits.min_confidence
         };
@@ -188,6 +188,9 @@ fn branch(
         if visited > 1024 {
             limits.budget.spend(std::mem::take(&mut visited), found.covers.len() - reported, 0)?;
             reported = found.covers.len();
+            if limits.intents.is_some_and(|most| limits.budget.visited() > most) {
+                return Err(limits.budget.exceeded());
+            }
         }
     }
     limits.budget.spend(visited, found.covers.len() - reported, 0).map(|()| found)

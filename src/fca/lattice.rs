@@ -6,6 +6,8 @@ use rayon::prelude::*;
 use super::concepts::{Limits, Search};
 use super::{AttributeSet, Budget, Context, Stopped};
 
+const GENEROUS: usize = if cfg!(test) { 25 } else { 10_000 };
+
 /// A set of attributes that is exactly what its objects have in common.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Concept {
@@ -56,20 +58,28 @@ impl Lattice {
         let bottom = context.extent(&all).len() as u64;
         // The search meets only concepts that have objects.
         let empty = usize::from(bottom == 0 && context.objects() > 0 && cut.min_support == 0);
-        let mut limits = Limits {
-            min_support: cut.min_support.max(1),
+        let limits = |floor: u64, most, budget| Limits {
+            min_support: floor.max(1),
             min_confidence: 0.0,
-            intents: true,
+            intents: Some(most),
             budget,
         };
-        let supports = search.largest(cut.whole.saturating_add(1), limits);
-        let min_support = match supports.len() + empty > cut.whole {
-            true => supports.get(cut.largest.max(1)).map_or(1, |support| support + 1),
-            false => cut.min_support,
+        // Finding the support first costs half as much again, so a generous cut is tried without.
+        let trial = Budget::default();
+        let whole = (cut.whole > GENEROUS)
+            .then(|| search.run(limits(cut.min_support, cut.whole, &trial)).ok());
+        let (mut found, min_support) = match whole.flatten() {
+            Some(found) if found.intents.len() + empty <= cut.whole => (found, cut.min_support),
+            _ => {
+                let supports =
+                    search.largest(cut.whole.saturating_add(1), limits(cut.min_support, 0, budget));
+                let floor = match supports.len() + empty > cut.whole {
+                    true => supports.get(cut.largest.max(1)).map_or(1, |support| support + 1),
+                    false => cut.min_support,
+                };
+                (search.run(limits(floor, usize::MAX, budget))?, floor)
+            }
         };
-        limits.min_support = limits.min_support.max(min_support);
-
-        let mut found = search.run(limits)?;
         found.intents.par_sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
         let places: HashMap<_, _> = found.intents.iter().map(|(set, _)| set).zip(0..).collect();
         let pair = |cover: &super::Implication| -> (usize, usize) {
@@ -96,7 +106,7 @@ impl Lattice {
             concepts.push(Concept { intent: all.clone(), above, ..Concept::default() });
         }
         let is_whole = concepts.last().is_some_and(|last| last.intent == all);
-        Ok(Self { concepts, min_support: (!is_whole).then_some(limits.min_support) })
+        Ok(Self { concepts, min_support: (!is_whole).then_some(min_support.max(1)) })
     }
 
     /// The attributes that the concept at `place` has and none above it: its reduced label.

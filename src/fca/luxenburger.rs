@@ -17,7 +17,7 @@ pub fn luxenburger_basis(
     min_confidence: f64,
     budget: &Budget,
 ) -> Result<Vec<Implication>, Stopped> {
-    let limits = Limits { min_support: min_support.max(1), min_confidence, intents: false, budget };
+    let limits = Limits { min_support: min_support.max(1), min_confidence, intents: None, budget };
     Ok(Search::new(context, budget)?.run(limits)?.covers)
 }
 

@@ -130,7 +130,8 @@ impl View {
 
     /// The keys of the items at these positions.
     pub fn keys(&self, objects: &ObjectSet) -> RoaringBitmap {
-        crate::model::bitmap(objects.iter().map(|object| self.keys[object]).collect())
+        RoaringBitmap::from_sorted_iter(objects.iter().map(|object| self.keys[object]))
+            .expect("keys ascend")
     }
 
     /// The position of the item with this key.

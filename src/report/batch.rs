@@ -52,7 +52,7 @@ impl<'a> Report<'a> {
     }
 
     /// What changed from `old` to the data of `view`.
-    pub fn diff(old: &Snapshot, view: &'a View, diff: &Diff) -> Self {
+    pub fn diff(old: &Snapshot, view: &'a View, diff: &'a Diff) -> Self {
         let words = Words(view.snapshot());
         let (added, removed) =
             diff.cells.iter().fold((0, 0), |sum, cell| (sum.0 + cell.1, sum.1 + cell.2));
@@ -75,16 +75,7 @@ impl<'a> Report<'a> {
         } else {
             "Counts are for samples: an item may enter or leave by chance."
         });
-        let counts = |counts: Counts| json!({"supporting": counts.supporting, "refuting": counts.refuting, "no_value": counts.no_value, "confidence": counts.confidence()});
-        let rule = |change: &RuleChange| {
-            let rule = view.rule(&change.rule);
-            json!({
-                "id": rule.id().to_string(), "premise": rule.premise, "conclusion": rule.conclusion, "change": change.fate,
-                "old": counts(change.counts[0]), "new": counts(change.counts[1]),
-                "fixed": change.fixed, "newly_refuting": change.newly_refuting, "entered": change.entered, "left": change.left,
-            })
-        };
-        report.field("rules", diff.rules.iter().map(rule).collect::<Vec<_>>());
+        report.changes = Some((view, diff));
         report.field(
             "attributes",
             diff.cells
@@ -93,12 +84,12 @@ impl<'a> Report<'a> {
                 .collect::<Vec<_>>(),
         );
         report.fields(json!({
-            "common": diff.common, "cells_added": added, "cells_removed": removed, "entered": diff.entered, "left": diff.left,
+            "common": diff.common, "cells_added": added, "cells_removed": removed,
             "exact": exact, "old_provenance": old.provenance(),
         }));
         let row = |change: &RuleChange| {
             let sizes = [&change.fixed, &change.newly_refuting, &change.entered, &change.left]
-                .map(|items| Cell::Count(items.len() as u64));
+                .map(|items| Cell::Count(items.len()));
             let shares = change.counts.map(|counts| Cell::Share(counts.confidence()));
             [
                 &[Cell::Text(format!("{:?}", change.fate).to_lowercase())],

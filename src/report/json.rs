@@ -2,11 +2,13 @@
 
 use std::io::Write;
 
+use roaring::RoaringBitmap;
 use serde::Serialize;
+use serde_json::json;
 
 use super::model::{Body, Report, Rules, WriteError};
 use super::rows::{Names, write_rows};
-use crate::analysis::{Detail, Evidence, Example, Worklist};
+use crate::analysis::{Detail, Diff, Evidence, Example, Worklist};
 use crate::fca::Counts;
 use crate::model::{Attribute, Rule, Snapshot, View};
 
@@ -93,6 +95,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<(), WriteErr
     for (index, (name, value)) in fields.iter().enumerate() {
         write!(out, "{}\"{name}\":{value}", if index == 0 { "{" } else { "," })?;
     }
+    report.changes.iter().try_for_each(|(view, diff)| write_changes(view, diff, out))?;
     for section in &report.sections {
         match &section.body {
             Body::Rules(rules) => write_rules(rules, out)?,
@@ -157,11 +160,49 @@ fn write_rules(rules: &Rules, out: &mut dyn Write) -> Result<(), WriteError> {
     })
 }
 
+fn write_changes(view: &View, diff: &Diff, out: &mut dyn Write) -> Result<(), WriteError> {
+    let push_items = |line: &mut Vec<u8>, name: &str, keys: &RoaringBitmap| {
+        line.extend_from_slice(format!(",\"{name}\":[").as_bytes());
+        for (place, key) in keys.iter().enumerate() {
+            line.extend_from_slice(if place == 0 { b"\"Q" } else { b",\"Q" });
+            line.extend_from_slice(itoa::Buffer::new().format(key).as_bytes());
+            line.push(b'"');
+        }
+        line.push(b']');
+    };
+    let mut line = Vec::new();
+    push_items(&mut line, "entered", &diff.entered);
+    push_items(&mut line, "left", &diff.left);
+    out.write_all(&line)?;
+    write_array(out, "rules", diff.rules.len(), |line, index| {
+        let change = &diff.rules[index];
+        let Rule { premise, conclusion } = &view.rule(&change.rule);
+        let [old, new] = change.counts.map(|counts| {
+            let mut fields = json!(counts);
+            fields["confidence"] = json!(counts.confidence());
+            fields
+        });
+        let id = view.rule(&change.rule).id().to_string();
+        serde_json::to_writer(
+            &mut *line,
+            &json!({"id": id, "premise": premise, "conclusion": conclusion, "change": change.fate, "old": old, "new": new}),
+        )?;
+        line.pop();
+        push_items(line, "fixed", &change.fixed);
+        push_items(line, "newly_refuting", &change.newly_refuting);
+        push_items(line, "entered", &change.entered);
+        push_items(line, "left", &change.left);
+        line.push(b'}');
+        Ok(())
+    })
+}
+
 fn write_worklist(view: &View, worklist: &Worklist, out: &mut dyn Write) -> Result<(), WriteError> {
     let names = ids(view);
-    let reasons = worklist.reasons.iter().map(
-        |reason| serde_json::json!({"because": reason.chain, "confidence": reason.confidence}),
-    );
+    let reasons = worklist
+        .reasons
+        .iter()
+        .map(|reason| json!({"because": reason.chain, "confidence": reason.confidence}));
     let reasons: Vec<_> = reasons.map(|fields| fields.to_string()).collect();
     write_array(out, "missing", worklist.gaps.len(), |line, index| {
         let gap = worklist.gaps[index];

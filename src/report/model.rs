@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::grid::Span;
 use super::markup::Markup;
 use super::{csv, html, json, lattice, shapes, text, wiki};
-use crate::analysis::{Diagram, Exceptions, RuleSet, Worklist};
+use crate::analysis::{Diagram, Diff, Exceptions, RuleSet, Worklist};
 use crate::model::{Item, Snapshot, SnapshotError, View};
 
 /// The formats that a report can take.
@@ -91,6 +91,8 @@ pub struct Report<'a> {
     /// The facts of the tables and notes, for JSON.
     pub(super) fields: Map<String, Value>,
     pub(super) sections: Vec<Section<'a>>,
+    /// Only JSON lists the items behind each change, as there can be millions.
+    pub(super) changes: Option<(&'a View, &'a Diff)>,
     /// The items that its rules do not apply to.
     pub(super) exceptions: Exceptions,
 }
@@ -145,6 +147,7 @@ impl<'a> Report<'a> {
             notes: Vec::new(),
             fields: Map::new(),
             sections: Vec::new(),
+            changes: None,
             exceptions: Exceptions::default(),
         }
     }

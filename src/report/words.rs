@@ -446,6 +446,18 @@ impl Words<'_> {
             Action::Counterexample { item, lacks, .. } => {
                 format!("{} truly lacks {}", self.named(item), self.list(lacks))
             }
+            Action::Witness { name, has, lacks } if self.0.provenance().transposed => {
+                let has = if has.is_empty() {
+                    String::new()
+                } else {
+                    format!(" for {} but", self.list(has))
+                };
+                format!(
+                    "{} holds{has} not for {}",
+                    name.as_deref().unwrap_or("something"),
+                    self.list(lacks)
+                )
+            }
             Action::Witness { name, has, lacks } => {
                 let has = if has.is_empty() {
                     String::new()

@@ -3,6 +3,8 @@
 use std::net::{IpAddr, SocketAddr};
 
 use anyhow::{Result, anyhow};
+use qrcode::QrCode;
+use qrcode::render::svg;
 use reqwest::Url;
 
 /// 128 random bits, as text.
@@ -71,6 +73,12 @@ impl Access {
             addresses.iter().map(|address| format!("{address}/#join={}", invitation.text()))
         });
         links.collect()
+    }
+
+    /// The invitations as QR codes, since nobody can type a token on a phone.
+    pub fn codes(&self) -> Result<Vec<String>> {
+        let code = |link: &String| Ok(QrCode::new(link)?.render::<svg::Color>().build());
+        self.invitations().iter().map(code).collect()
     }
 
     /// Whether a request comes from this server's own page. A foreign host name would let another

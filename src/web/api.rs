@@ -85,6 +85,7 @@ impl Server {
             |work: &dyn Fn(&mut Game) -> Result<Value>| self.change(role, || self.with_game(work));
         Ok(Reply::Json(match (call.action.as_str(), role) {
             ("state", _) => self.state(role),
+            ("codes", _) => json!({"codes": self.access.codes()?}),
             ("choices", _) => self.choices(),
             ("complete", _) => self.complete(&call.read()?)?,
             ("open", _) => self.change(role, || self.open(&call.read()?))?,

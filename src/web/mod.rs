@@ -26,13 +26,13 @@ use self::game::Game;
 use self::room::Room;
 use self::start::Progress;
 
-const USUAL_PORT: u16 = 7878;
+const USUAL_PORT: u16 = 8642;
 
 /// Who can reach the server.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Server")]
 pub struct Options {
-    /// The port; by default 7878, or any free one if that is taken
+    /// The port; by default 8642, or any free one if that is taken
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     /// Open a room to your network. Guests with the link can vote, and nothing more

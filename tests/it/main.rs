@@ -8,6 +8,12 @@ mod complete;
 mod dumps;
 mod failures;
 mod fetch;
+mod lattices;
+mod learning;
+#[cfg(unix)]
+mod manual;
+mod merging;
+mod objects;
 mod reports;
 mod samples;
 mod soundness;

@@ -3,28 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-
-import { binary, click, inspect, sandbox, sees, visit } from "./support.js";
-
-/**
- * @param {import("node:test").TestContext} t
- * @param {ReturnType<typeof sandbox>} box
- * @param {string[]} args
- */
-async function connect(t, { cwd, env }, ...args) {
-  const client = new Client({ name: "script", version: "1" });
-  await client.connect(new StdioClientTransport({ command: binary, args: ["mcp", ...args], cwd, env }));
-  t.after(() => client.close());
-  /** @type {(name: string, input?: Record<string, unknown>) => Promise<any>} */
-  const tool = async (name, input = {}) => {
-    const { content, isError } = await client.callTool({ name, arguments: input });
-    const { text } = /** @type {{text: string}} */ (content[0]);
-    return isError ? { error: text } : JSON.parse(text);
-  };
-  return { client, tool };
-}
+import { click, connect, inspect, sandbox, sees, visit } from "./support.js";
 
 test("proposals change no result until a person confirms them", async (t) => {
   const box = sandbox(t);

@@ -110,7 +110,7 @@ test("guests can vote and nothing more, and strangers nothing", async (t) => {
   const { token } = await call(invitation, "join", { name: "Guest" });
   const state = await call(link, "state", {}, token);
   assert.doesNotMatch(JSON.stringify(state), /room\.implicata|#join|#host/);
-  for (const action of "answer reveal set-aside remove open upload choices complete download findings why repair lattice concept like".split(
+  for (const action of "answer codes reveal set-aside remove open upload choices complete download findings why repair lattice concept like".split(
     " ",
   )) {
     const statuses = [token, invitation.split("=")[1], "", "0".repeat(32)].map(

@@ -8,6 +8,8 @@ import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 
@@ -24,7 +26,7 @@ export function sandbox(test, endpoint = "http://127.0.0.1:9/none") {
   const env = {
     IMPLICATA_CONFIG: join(cwd, "config.toml"),
     IMPLICATA_CACHE_DIR: join(cwd, "cache"),
-    IMPLICATA_DATA_DIR: join(cwd, "data"),
+    IMPLICATA_DATA_DIR: join(cwd, "saved"),
   };
   /** @type {(args: string[], input?: string) => string} */
   const run = (args, input = "") =>
@@ -155,4 +157,23 @@ export async function call(link, action, body = {}, token = link.split("=")[1]) 
     body: JSON.stringify(body),
   });
   return { status: response.status, .../** @type {object} */ (await response.json()) };
+}
+
+/**
+ * The MCP project's own client, connected to `implicata mcp`.
+ * @param {Pick<TestContext, "after">} t
+ * @param {ReturnType<typeof sandbox>} box
+ * @param {string[]} args
+ */
+export async function connect(t, { cwd, env }, ...args) {
+  const client = new Client({ name: "script", version: "1" });
+  await client.connect(new StdioClientTransport({ command: binary, args: ["mcp", ...args], cwd, env }));
+  t.after(() => client.close());
+  /** @type {(name: string, input?: Record<string, unknown>) => Promise<any>} */
+  const tool = async (name, input = {}) => {
+    const { content, isError } = await client.callTool({ name, arguments: input });
+    const { text } = /** @type {{text: string}} */ (content[0]);
+    return isError ? { error: text } : JSON.parse(text);
+  };
+  return { client, tool };
 }

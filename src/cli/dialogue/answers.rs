@@ -174,9 +174,11 @@ impl Dialogue<'_> {
             ('o', ..) => {
                 let name = or_cancel!(self.prompt("Its name:")?);
                 let further =
-                    or_cancel!(self.input.line(
-                        "What else does it have, beside the premise? Separate with commas:"
-                    )?);
+                    or_cancel!(self.input.line(match self.snapshot().provenance().transposed {
+                        false =>
+                            "What else does it have, beside the premise? Separate with commas:",
+                        true => "Which other objects does it hold for? Separate with commas:",
+                    })?);
                 let has = Some([ids(&rule.premise), split_list(&further)].concat());
                 match self.session.exploration().settings().closed_world {
                     true => against(Some(name), has, None),

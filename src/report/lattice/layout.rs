@@ -1,7 +1,9 @@
 //! Where the nodes of a line diagram go: layers, as in Sugiyama's method (1981).
 //!
 //! Each node owns a box that holds its labels, and a long line owns a narrow box in each layer
-//! that it crosses. Boxes never overlap, so no label hides another and no line hits a node.
+//! that it crosses. Boxes never overlap, so no label hides another.
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::fca::Lattice;
 
@@ -23,6 +25,7 @@ pub(super) struct Layout {
 }
 
 const GAP: Point = (14.0, 34.0);
+const SWEEPS: usize = 12;
 const MARGIN: f64 = 16.0;
 
 #[derive(Default)]
@@ -64,21 +67,24 @@ pub(super) fn arrange(lattice: &Lattice, sizes: &[Size]) -> Layout {
     let edge = |slot: &Slot, side: f64| slot.x + side * slot.size.width / 2.0;
     let left = slots.iter().map(|slot| edge(slot, -1.0)).fold(f64::MAX, f64::min) - MARGIN;
     let width = slots.iter().map(|slot| edge(slot, 1.0)).fold(f64::MIN, f64::max) + MARGIN - left;
-    // Lines that run nearly flat are hard to follow, so a wide diagram gets taller.
-    let gap = (width / 3.0 / layers.len() as f64).clamp(GAP.1, 5.0 * GAP.1);
-    let (mut y, mut heights) = (MARGIN, Vec::new());
+    let (mut y, mut heights) = (MARGIN - GAP.1, Vec::new());
     for layer in &layers {
-        let most =
-            |side: fn(Size) -> f64| layer.iter().map(|&i| side(slots[i].size)).fold(0.0, f64::max);
-        y += most(|size| size.above);
+        let most = |measure: &dyn Fn(&Slot) -> f64| {
+            layer.iter().map(|&i| measure(&slots[i])).fold(0.0, f64::max)
+        };
+        // A line that runs nearly flat is hard to follow, and grazes the nodes beside its end.
+        let run = most(&|slot| {
+            slot.joined[0].iter().map(|&i| (slots[i].x - slot.x).abs()).fold(0.0, f64::max)
+        });
+        y += (run / 4.0).clamp(GAP.1, 8.0 * GAP.1) + most(&|slot| slot.size.above);
         heights.push(y);
-        y += most(|size| size.below) + gap;
+        y += most(&|slot| slot.size.below);
     }
     let centre = |index: usize| (slots[index].x - left, heights[slots[index].layer]);
     Layout {
         centres: (0..sizes.len()).map(centre).collect(),
         lines: lines.into_iter().map(|(a, b, via)| (a, b, via.map(centre).collect())).collect(),
-        size: (width, y - gap + MARGIN),
+        size: (width, y + MARGIN),
     }
 }
 
@@ -96,9 +102,15 @@ fn untangle(slots: &mut [Slot], layers: &mut Vec<Vec<usize>>) {
             .zip(0..)
             .for_each(|(&index, place)| slots[index].x = f64::from(place) - middle);
     };
-    layers.iter().for_each(|layer| rank(slots, layer));
     let mut best = (usize::MAX, layers.clone());
-    for sweep in 0..24 {
+    // Sweeps settle in a local optimum, so a small diagram gets several scrambled starts.
+    for sweep in 0..SWEEPS * (3000 / slots.len()).clamp(2, 40) {
+        for layer in layers.iter_mut().filter(|_| sweep % SWEEPS == 0) {
+            layer.sort_by_key(|&index| {
+                xxh3_64_with_seed(&(index as u64).to_le_bytes(), sweep as u64)
+            });
+            rank(slots, layer);
+        }
         let (side, count) = (sweep % 2, layers.len());
         for layer in (0..count).map(|step| if side == 0 { step } else { count - 1 - step }) {
             let pull =

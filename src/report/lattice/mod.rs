@@ -41,9 +41,10 @@ impl<'a> Report<'a> {
             let floor = counted(floor as usize, words.noun());
             format!("Cut by support: only concepts with at least {floor} are shown.")
         }));
-        report.notes.extend(diagram.established.as_ref().map(|_| {
-            "As established: accepted rules fill their gaps, and whatever else is unknown counts as absent.".into()
-        }));
+        report.notes.extend(diagram.established.as_ref().map(|own| {
+let further = match own.others.len() { 0 => String::new(), count => format!(", with {} from answers", counted(count, "more object")) };
+format!("As established{further}: accepted rules fill their gaps, and whatever else is unknown counts as absent.")
+}));
         report.unknown_as_absent(view);
         report.looked_at(view, &Default::default());
         report.note(words.coverage());
@@ -76,11 +77,11 @@ fn labels(diagram: &Diagram, place: usize) -> Result<[Vec<String>; 2], SnapshotE
         above.extend(wrapped(&(view.snapshot().label(attribute) + comma)));
     }
     above.extend(more(attributes.len(), shown));
-    // One name out of hundreds says nothing, and takes room.
+    // A few names out of thousands say nothing, and take room.
     let shown = match objects.len() {
+        _ if diagram.lattice.concepts[0].support > 300 => return Ok([above, Vec::new()]),
         few @ ..=4 => few,
-        ..=20 => 3,
-        _ => return Ok([above, Vec::new()]),
+        _ => 3,
     };
     let name = |&object| Ok(fitted(&diagram.item(object)?.label, 20).trim_end().to_owned());
     let mut below = objects[..shown].iter().map(name).collect::<Result<Vec<_>, _>>()?;

@@ -82,6 +82,15 @@ export function link(url, text, lang) {
     : h("span", { lang }, text);
 }
 
+/** @param {string} svg A drawing that the server has made, and escaped. */
+export const picture = (svg) =>
+  /** @type {SVGSVGElement} */ (
+    document.importNode(
+      /** @type {Element} */ (new DOMParser().parseFromString(svg, "image/svg+xml").documentElement),
+      true,
+    )
+  );
+
 /** @param {number} count */
 export const number = (count) => count.toLocaleString("en");
 

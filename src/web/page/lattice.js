@@ -1,7 +1,7 @@
 // The concept lattice: zoom, drag, and choose a node for its items and rules.
 
 import { call, download } from "./api.js";
-import { arrows, button, counted, field, fill, h, latest, link, select } from "./dom.js";
+import { arrows, button, counted, field, fill, h, latest, link, picture, select } from "./dom.js";
 
 /** @import { About, Item, View } from "./api.js" */
 
@@ -11,7 +11,11 @@ const READING =
 /** @returns {View} */
 export function lattice() {
   const source = select({ established: "What is established", recorded: "The data as recorded" });
-  const size = select({ "": "Automatic", 15: "15", 30: "30", 60: "60", 120: "120", 250: "250" });
+  const size = h(
+    "select",
+    {},
+    ["Automatic", "15", "30", "60", "120", "250"].map((most) => h("option", {}, most)),
+  );
   const drawing = () => ({
     established: source.value === "established",
     max_concepts: Number(size.value) || null,
@@ -105,12 +109,7 @@ export function lattice() {
   const load = latest(
     () => call("lattice", drawing()),
     (/** @type {{svg: string, notes: string[], intents: string[][]}} */ reply) => {
-      svg = /** @type {SVGSVGElement} */ (
-        document.importNode(
-          new DOMParser().parseFromString(reply.svg, "image/svg+xml").querySelector("svg") ?? canvas,
-          true,
-        )
-      );
+      svg = picture(reply.svg);
       const nodes = [...svg.querySelectorAll("g")];
       const lines = [...svg.querySelectorAll("path")];
       /** @param {number} place */

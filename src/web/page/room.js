@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { dialog } from "./dialogs.js";
-import { button, fill, h, link, sentence } from "./dom.js";
+import { button, fill, h, link, picture, sentence } from "./dom.js";
 
 /** @import { Answer, Room, State, Vote } from "./api.js" */
 
@@ -58,18 +58,32 @@ export function room(send) {
     if (!game || !invitations.length || content === shown) return;
     shown = content;
     const { stamp, room: own } = game;
-    const invite = () =>
-      dialog("Invite people", [
-        h("p", {}, "Whoever has this link can see the questions and vote. Only you can answer."),
-        ...invitations.map((value) =>
+    const invite = async () => {
+      /** @type {{codes: string[]}} */
+      const { codes } = await call("codes");
+      /** @type {(value: string, place: number) => HTMLElement} */
+      const way = (value, place) =>
+        h(
+          "details",
+          { name: "address", open: place === 0 },
+          h("summary", {}, `At ${new URL(value).host}`),
+          h(
+            "div",
+            { class: "code", role: "img", "aria-label": "The link as a QR code" },
+            picture(codes[place]),
+          ),
           h("input", {
             readonly: true,
             value,
             "aria-label": "The room's link",
             onfocus: (event) => event.target.select(),
           }),
-        ),
+        );
+      return dialog("Invite people", [
+        h("p", {}, "Whoever has this link can see the questions and vote. Only you can answer."),
+        invitations.map(way),
       ]);
+    };
     /** @param {string} name */
     const remove = (name) =>
       dialog(`Remove ${name}?`, h("p", {}, "Their vote is dropped, and their name is free again."), {

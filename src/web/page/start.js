@@ -163,7 +163,7 @@ export function start() {
       ),
     ),
     saved,
-    h("section", {}, h("h2", {}, "Start from a preset"), presets),
+    h("section", {}, h("h2", {}, "Fetch a preset from Wikidata"), presets),
     h(
       "div",
       { class: "columns" },
