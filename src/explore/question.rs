@@ -9,7 +9,7 @@ use super::knowledge::Who;
 use super::store::Record;
 use super::{Action, Error, Exploration, Mode, Subject};
 use crate::analysis::{Evidence, Example, Examples, Mining, Withheld};
-use crate::fca::{Budget, Counts, Implication};
+use crate::fca::{AttributeSet, Budget, Counts, Implication};
 use crate::model::{Attribute, Rule, View};
 
 /// Why a question is asked.
@@ -128,9 +128,8 @@ impl Exploration {
         let gaps = match self.agenda.gaps.take() {
             Some(gaps) => gaps,
             None => {
-                let mining = Mining { min_support: self.min_support(), ..Mining::default() };
                 let withheld = self.withheld().all;
-                let rules = mining.concise(&self.view, &withheld, &Budget::default())?;
+                let rules = self.candidates(&withheld)?;
                 let askable = &self.view.set(self.view.attributes()) - &withheld;
                 Gaps::new(self.view.context(), rules, &askable)
             }
@@ -143,6 +142,25 @@ impl Exploration {
             history,
         };
         Ok(work(self.agenda.gaps.insert(gaps), state))
+    }
+
+    /// The concise rules. Hundreds of attributes give millions by chance alone, and then shorter
+    /// premises must do.
+    fn candidates(&self, withheld: &AttributeSet) -> Result<Vec<(Implication, Counts)>, Error> {
+        let context = self.view.context();
+        let rows = 32 * context.objects() * context.attributes().div_ceil(64);
+        let mine = |length, budget| {
+            let mining = Mining {
+                min_support: self.min_support(),
+                max_premise: Some(length),
+                ..Mining::default()
+            };
+            mining.concise(&self.view, withheld, &budget)
+        };
+        let modest = || Budget::new(rows + (128 << 20));
+        Ok(mine(3, modest())
+            .or_else(|_| mine(2, modest()))
+            .or_else(|_| mine(1, Budget::default()))?)
     }
 
     fn history(&self) -> History {

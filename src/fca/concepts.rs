@@ -63,8 +63,9 @@ impl Search {
         Ok(found)
     }
 
-    /// The supports of the `count` largest frequent concepts, in descending order.
-    pub fn largest(&self, count: usize, limits: Limits) -> Vec<u64> {
+    /// The supports of the `count` largest frequent concepts, in descending order. On very wide data
+    /// it may find fewer: then all with the support that it returns too, or more.
+    pub fn largest(&self, count: usize, limits: Limits) -> (Vec<u64>, u64) {
         best_first(&self.tally, &self.names, self.top(limits), count, limits)
     }
 }
@@ -206,8 +207,8 @@ fn best_first(
     names: &[usize],
     top: Concept,
     count: usize,
-    limits: Limits,
-) -> Vec<u64> {
+    mut limits: Limits,
+) -> (Vec<u64>, u64) {
     // Extents are made again from the path, as keeping them all could take gigabytes.
     let mut found: Vec<(Concept, Vec<usize>)> = Vec::new();
     let (mut waiting, mut next) = (BinaryHeap::new(), Some((top, Vec::new())));
@@ -217,8 +218,18 @@ fn best_first(
             waiting.extend(untried.map(|(place, &(_, support))| (support, found.len(), place)));
             found.push((Concept { extent: Vec::new(), ..concept }, path));
         }
+        // The least of millions that wait will hardly get their turn.
+        if waiting.len() / 32 > count + 4096 {
+            let mut all = waiting.into_vec();
+            let middle = all.len() / 2;
+            limits.min_support = all.select_nth_unstable(middle).1.0 + 1;
+            waiting = all.into_iter().filter(|entry| entry.0 >= limits.min_support).collect();
+        }
         let Some((_, parent, place)) = waiting.pop().filter(|_| found.len() < count) else {
-            return found.iter().map(|(concept, _)| concept.support).collect();
+            return (
+                found.iter().map(|(concept, _)| concept.support).collect(),
+                limits.min_support,
+            );
         };
         let (Concept { extensions, .. }, path) = &found[parent];
         let path = [&path[..], &[extensions[place].0]].concat();

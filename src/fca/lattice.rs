@@ -32,6 +32,28 @@ pub struct Cut {
     pub largest: usize,
 }
 
+impl Cut {
+    /// The support that a concept needs. `empty` counts a concept without objects.
+    fn support(self, search: &Search, empty: usize) -> u64 {
+        let (min_support, budget) = (self.min_support.max(1), &Budget::default());
+        // No pair is that confident, so this only counts.
+        let limits = Limits { min_support, min_confidence: 2.0, intents: Some(self.whole), budget };
+        // Depth first is the quicker way to count many, and best first to find the largest few.
+        let is_generous = self.whole > GENEROUS;
+        if is_generous
+            && search.run(limits).is_ok_and(|all| all.intents.len() + empty <= self.whole)
+        {
+            return self.min_support;
+        }
+        let wanted = if is_generous { self.largest } else { self.whole }.max(1) + 1;
+        let (supports, floor) = search.largest(wanted, limits);
+        match is_generous || floor > min_support || supports.len() + empty > self.whole {
+            true => supports.get(self.largest.max(1)).map_or(0, |support| support + 1).max(floor),
+            false => self.min_support,
+        }
+    }
+}
+
 /// Concepts with their order. Unknown cells count as absent.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lattice {
@@ -58,28 +80,14 @@ impl Lattice {
         let bottom = context.extent(&all).len() as u64;
         // The search meets only concepts that have objects.
         let empty = usize::from(bottom == 0 && context.objects() > 0 && cut.min_support == 0);
-        let limits = |floor: u64, most, budget| Limits {
-            min_support: floor.max(1),
+        let min_support = cut.support(&search, empty);
+        let limits = Limits {
+            min_support: min_support.max(1),
             min_confidence: 0.0,
-            intents: Some(most),
+            intents: Some(usize::MAX),
             budget,
         };
-        // Finding the support first costs half as much again, so a generous cut is tried without.
-        let trial = Budget::default();
-        let whole = (cut.whole > GENEROUS)
-            .then(|| search.run(limits(cut.min_support, cut.whole, &trial)).ok());
-        let (mut found, min_support) = match whole.flatten() {
-            Some(found) if found.intents.len() + empty <= cut.whole => (found, cut.min_support),
-            _ => {
-                let supports =
-                    search.largest(cut.whole.saturating_add(1), limits(cut.min_support, 0, budget));
-                let floor = match supports.len() + empty > cut.whole {
-                    true => supports.get(cut.largest.max(1)).map_or(1, |support| support + 1),
-                    false => cut.min_support,
-                };
-                (search.run(limits(floor, usize::MAX, budget))?, floor)
-            }
-        };
+        let mut found = search.run(limits)?;
         found.intents.par_sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
         let places: HashMap<_, _> = found.intents.iter().map(|(set, _)| set).zip(0..).collect();
         let pair = |cover: &super::Implication| -> (usize, usize) {
