@@ -15,7 +15,9 @@ pub struct Proposal {
     pub everywhere: Option<Counts>,
     /// Whether an item-requires-statement constraint already says it, if the data knows.
     pub exists: Option<bool>,
-    /// The items that an expert has excused.
+    /// Whether an expert has refuted it.
+    pub is_refuted: bool,
+    /// The items that an expert has excused, or named as counterexamples.
     pub exceptions: Vec<ItemId>,
     /// The query for its violations.
     pub query: String,

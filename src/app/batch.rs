@@ -9,7 +9,7 @@ use super::error::usage;
 use super::network::Errand;
 use super::{App, Data, Error};
 use crate::analysis::{Detail, Exceptions, Proposal, RuleSet};
-use crate::model::{Attribute, Provenance, Rule, Scope, Snapshot, Source, View};
+use crate::model::{Attribute, ItemId, Provenance, Rule, Scope, Snapshot, Source, View};
 use crate::source::sparql::{query_link, refuting_query};
 
 /// Longer lists of rules go without examples and queries, which would be most of their size.
@@ -85,11 +85,14 @@ impl App {
     pub fn propose(&self, data: &Data, rule: &Rule, everywhere: bool) -> Result<Proposal, Error> {
         let (snapshot, provenance) = (data.snapshot(), data.snapshot().provenance());
         let scope = if everywhere { Scope::default() } else { provenance.scope.clone() };
-        let exceptions = if let Data::Exploration(exploration) = data {
-            exploration.exceptions().of(rule)
-        } else {
-            Vec::new()
-        };
+        let (mut exceptions, mut is_refuted) = (Vec::new(), false);
+        if let Some(exploration) = data.exploration() {
+            exceptions = exploration.exceptions().of(rule);
+            for (id, _) in exploration.against(rule)? {
+                is_refuted = true;
+                exceptions.extend(ItemId::from_id(&id).filter(|item| !exceptions.contains(item)));
+            }
+        }
         let query = refuting_query(
             &Provenance { scope: scope.clone(), ..provenance.clone() },
             rule,
@@ -135,6 +138,6 @@ impl App {
                 && (matches!(provenance.source, Source::Endpoint { .. })
                     || !snapshot.constraints().is_empty());
         let exists = known.then(|| rule.conclusion.iter().all(required));
-        Ok(Proposal { evidence, scope, everywhere: counts, exists, exceptions, query })
+        Ok(Proposal { evidence, scope, everywhere: counts, exists, is_refuted, exceptions, query })
     }
 }

@@ -148,6 +148,11 @@ impl App {
         }
     }
 
+    /// Where a fetch would go, without any credentials.
+    pub fn endpoint_address(&self) -> Option<String> {
+        self.endpoint().ok().map(|endpoint| endpoint.public_url())
+    }
+
     /// The language of the options, else of the config file.
     pub fn chosen_language(&self) -> Option<&str> {
         self.options.language.as_deref().or(self.config.language.as_deref())

@@ -46,8 +46,8 @@ pub struct Target {
     #[cfg_attr(feature = "cli", arg(long, value_name = "A,B"))]
     pub attributes: Vec<String>,
     /// Look at the N most frequent attributes
-    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
-    pub top: Option<std::num::NonZeroUsize>,
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..)))]
+    pub top: Option<u32>,
     /// Also fetch this property's frequent values, qualifiers and value classes, and its inverse
     #[cfg_attr(feature = "cli", arg(long, value_name = "PROPERTY"))]
     pub expand: Vec<String>,
@@ -126,11 +126,11 @@ pub enum Data {
 }
 
 impl Data {
-    /// The items and their attributes.
+    /// The items and their attributes as recorded, without what answers describe.
     pub fn snapshot(&self) -> &Snapshot {
         match self {
             Self::Snapshot(snapshot) => snapshot,
-            Self::Exploration(exploration) => exploration.view().snapshot(),
+            Self::Exploration(exploration) => exploration.data(),
         }
     }
 
@@ -150,9 +150,10 @@ impl Data {
         })
     }
 
-    /// Those attributes, loaded.
+    /// Those of them that the data records, loaded.
     pub fn view(&self, selection: &Selection) -> Result<View, Error> {
-        Ok(View::new(self.snapshot(), &self.attributes(selection)?)?)
+        let attributes = self.attributes(selection)?;
+        Ok(View::new(self.snapshot(), attributes.iter().filter(|a| self.snapshot().records(a)))?)
     }
 }
 
@@ -176,7 +177,7 @@ pub(super) fn read_text(path: &Path) -> Result<String, Error> {
     if bytes.len() > 64 << 20 {
         return Err(Error::file(path, "it has over 64 MB. Check that it is the right file"));
     }
-    Ok(table::decode(&bytes).into_owned())
+    Ok(table::unfenced(&table::decode(&bytes)).into())
 }
 
 /// Whether the file at `path` is an exploration, judged by its first bytes.
@@ -220,7 +221,7 @@ impl App {
     ///
     /// A narrowed exploration is only data: its answers were given about all of its scope.
     pub fn load(&self, path: Option<&Path>, target: &Target) -> Result<(Data, Selection), Error> {
-        let top = target.top.map(Into::into);
+        let top = target.top.map(|top| top as usize);
         let Some(path) = path else {
             let (remote, request) = self.request(target)?;
             let snapshot = self.wait(remote.fetch(&request))?;
@@ -238,6 +239,15 @@ impl App {
         }
         let data = self.open(path, target.layout)?;
         let snapshot = data.snapshot();
+        // A list of properties must work on the data of any date, though some are younger.
+        let is_absent = |name: &String| matches!(Attribute::parse(name), Some(own @ Attribute::Property(_)) if snapshot.holds_entities() && !snapshot.records(&own));
+        let (absent, present): (Vec<_>, Vec<_>) = target.attribute_names().partition(is_absent);
+        let mut target = target.clone();
+        if !absent.is_empty() && !present.is_empty() && path != Path::new("sample") {
+            self.note(format!("No item of {} has {}.", path.display(), absent.join(", ")));
+            target.attributes =
+                present.iter().map(|name| Attribute::Named(name.clone()).quoted()).collect();
+        }
         let (scope, mut named) = target.resolve(
             |name| Ok(snapshot.find_class(name)?),
             |name| Ok(snapshot.find_attribute(name)?),
@@ -290,7 +300,17 @@ impl App {
         let frontend = std::sync::Arc::clone(&self.frontend);
         let result = import.run(paths, std::sync::Arc::new(move |event| frontend.tell(event)));
         self.frontend.settle();
-        Ok(result?)
+        let snapshot = result?;
+        let first: Vec<_> = snapshot
+            .items()
+            .iter()
+            .take(100)
+            .map(|key| snapshot.item(key))
+            .collect::<Result<_, _>>()?;
+        if 2 * first.iter().filter(|item| item.label == item.id).count() > first.len() {
+            self.note(format!("Few items have a label in {}. If the dump has another language, import it with --language.", import.language));
+        }
+        Ok(snapshot)
     }
 
     fn request(&self, target: &Target) -> Result<(Remote, Request), Error> {

@@ -43,7 +43,12 @@ impl Error {
     }
 
     pub(super) fn io(path: &std::path::Path, error: &std::io::Error) -> Self {
-        Self::file(path, format!("{error}. Check the path"))
+        match error.kind() {
+            std::io::ErrorKind::OutOfMemory => {
+                Self::file(path, "it does not fit in memory. Check that it is the right file")
+            }
+            _ => Self::file(path, format!("{error}. Check the path")),
+        }
     }
 
     /// Whether an exploration can go on after it.

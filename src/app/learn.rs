@@ -154,10 +154,18 @@ impl App {
         };
         let named = keys(snapshot, &asked.counterexamples)?.into_iter().map(row);
         let mut counterexamples = named.collect::<Result<Vec<_>, Error>>()?;
-        counterexamples
-            .extend(exploration.map(|own| own.against(&rule)).transpose()?.into_iter().flatten());
+        counterexamples.extend(
+            exploration
+                .map(|own| own.against(&rule))
+                .transpose()?
+                .into_iter()
+                .flatten()
+                .map(|(_, has)| has),
+        );
         if counterexamples.is_empty() {
-            return usage("nothing refutes that rule yet. Name a counterexample");
+            return usage(
+                "no counterexample to that rule is named yet. Give one with --counterexample; `implicata check` lists candidates",
+            );
         }
         let incomplete = keys(snapshot, &asked.incomplete)?;
         incomplete.iter().try_for_each(|&key| row(key).map(drop))?;

@@ -12,7 +12,16 @@ impl App {
     /// just one, and otherwise by its file's.
     pub fn merge(&self, paths: &[PathBuf], any_scope: bool) -> Result<Merge, Error> {
         let mut parts: Vec<(String, _)> = Vec::new();
-        for path in paths {
+        for (place, path) in paths.iter().enumerate() {
+            if paths[..place]
+                .iter()
+                .any(|other| other.canonicalize().ok() == path.canonicalize().ok())
+            {
+                return usage(format!(
+                    "{} is named twice. Name each exploration once",
+                    path.display()
+                ));
+            }
             let own = self.open_exploration(path)?;
             if let Some((_, first)) = parts.first() {
                 let [wanted, given] = [first, &own].map(|part| Words(part.data()).scope());
@@ -26,14 +35,9 @@ impl App {
                 own.standing().map(|entry| entry.by.expert.clone()).collect();
             let only = experts.iter().flatten().find(|_| experts.len() == 1).cloned();
             let stem = path.file_stem().map(|stem| stem.to_string_lossy().into_owned());
-            let mut names = only.into_iter().chain(stem).chain([path.display().to_string()]);
-            let Some(name) = names.find(|name| parts.iter().all(|(other, _)| other != name)) else {
-                return usage(format!(
-                    "{} is named twice. Name each exploration once",
-                    path.display()
-                ));
-            };
-            parts.push((name, own));
+            let mut names = only.into_iter().chain(stem);
+            let free = names.find(|name| parts.iter().all(|(other, _)| other != name));
+            parts.push((free.unwrap_or_else(|| path.display().to_string()), own));
         }
         if parts.len() < 2 {
             return usage("name at least two explorations");

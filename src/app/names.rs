@@ -28,7 +28,7 @@ impl App {
         let candidates = self.wait(remote.search(name, property, &self.language()?))?;
         if candidates.is_empty() {
             return usage(format!(
-                "no {kind} is named {name:?}. Check the spelling and --language, or give its id"
+                "no {kind} is named {name:?}. Check the spelling and the language, or give its id"
             ));
         }
         let describe = |c: &Candidate| {

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
-use implicata::analysis::{Grouping, Mining, RuleKind};
+use clap::{Parser, Subcommand};
+use implicata::analysis::{Grouping, RuleKind};
 use implicata::app::{Like, Options, Repair, Target};
-use implicata::fca::Budget;
-use implicata::report::{Export, Format};
+use implicata::report::Export;
 
+use super::options::{Limits, Output, share};
 use super::play::Play;
 use crate::web;
 
@@ -215,8 +215,8 @@ pub enum Command {
         #[arg(long, value_name = "N", default_value_t = 0)]
         min_support: u64,
         /// Raise the support until no more than N concepts are left
-        #[arg(long, value_name = "N")]
-        max_concepts: Option<std::num::NonZeroUsize>,
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+        max_concepts: Option<u32>,
         /// Take an exploration's data as recorded, without its answers
         #[arg(long)]
         recorded: bool,
@@ -399,55 +399,4 @@ pub enum CacheAction {
     Show,
     /// Delete every reply. Snapshots and explorations do not need them
     Clear,
-}
-
-#[derive(Args)]
-pub struct Output {
-    /// Write to this file instead of standard output
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-    /// By default the extension of -o, else text
-    #[arg(long)]
-    pub format: Option<Format>,
-}
-
-#[derive(Args)]
-pub struct Limits {
-    /// The fewest supporting items. By default 20, fewer on small data, and 0 for the canonical basis
-    #[arg(long, value_name = "N")]
-    min_support: Option<u64>,
-    /// The lowest confidence, from 0 to 1. By default 0.5
-    #[arg(long, value_name = "X", value_parser = share)]
-    pub min_confidence: Option<f64>,
-    /// The most attributes in a concise rule's premise; by default 3
-    #[arg(long, value_name = "N")]
-    max_premise: Option<usize>,
-    /// Also conclude sensitive personal properties, such as religion or medical condition
-    #[arg(long)]
-    pub include_sensitive: bool,
-    /// Give up when the search needs more memory than this
-    #[arg(long, value_name = "MB", default_value_t = 4096)]
-    max_memory: usize,
-}
-
-impl Limits {
-    pub fn budget(&self) -> Budget {
-        Budget::new(self.max_memory.saturating_mul(1 << 20))
-    }
-
-    pub fn mining(&self, kind: RuleKind) -> Mining {
-        Mining {
-            kind,
-            min_support: self.min_support,
-            min_confidence: self.min_confidence,
-            max_premise: self.max_premise,
-        }
-    }
-}
-
-fn share(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|share| (0.0..=1.0).contains(share))
-        .ok_or("give a number from 0 to 1, such as 0.9")
 }

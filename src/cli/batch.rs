@@ -10,8 +10,8 @@ use implicata::app::{App, Data, Target};
 use implicata::model::{Rule, Snapshot, View};
 use implicata::report::Report;
 
-use super::args::Limits;
 use super::commands::mine_view;
+use super::options::Limits;
 use super::output::Reporter;
 
 /// 1 if a rule is broken. Counts that do not cover the scope decide nothing, and are a failure.
@@ -89,5 +89,10 @@ pub fn diff(
         }
     };
     let diff = Diff::new(views.each_ref(), [&rules(0)?, &rules(1)?])?;
-    reporter.write(&Report::diff(snapshots[0], &views[1], &diff))
+    reporter.write(&Report::diff(
+        snapshots[0],
+        &views[1],
+        &diff,
+        sides.iter().any(|(data, _)| data.exploration().is_none()).then_some(mining),
+    ))
 }

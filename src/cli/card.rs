@@ -56,7 +56,7 @@ impl Card<'_> {
             Motive::Undecided { support, decided } => {
                 format!("support {}, {} decided", number(support as u64), number(decided as u64))
             }
-            _ => format!("{} missing so far", number(missing as u64)),
+            _ => format!("{} missing so far{}", number(missing as u64), self.words.within()),
         };
         let left = format!("── Question {answer} ");
         let rule = "─"
@@ -71,6 +71,9 @@ impl Card<'_> {
         let evidence = &self.question.evidence;
         let mut lines = Vec::new();
         if evidence.counts == Counts::default() {
+            lines.extend(
+                (evidence.parts.len() == 1).then(|| self.wrap("  ", &evidence.rule.to_string())),
+            );
             let parts =
                 evidence.rule.conclusion.iter().enumerate().filter(|_| evidence.parts.len() > 1);
             lines.extend(parts.map(|(index, attribute)| {
@@ -183,11 +186,11 @@ impl Card<'_> {
         let parts = self.question.evidence.parts.len();
         let keys = [
             Some("[y]es".to_owned()),
-            (parts > 1).then(|| format!("[A-{}] only that", letter(parts.min(26) - 1))),
+            (parts > 1).then(|| format!("[A-{}] one  [p]arts", letter(parts.min(26) - 1))),
             match self.examples.len() {
                 0 => Some("[o]wn counterexample".into()),
-                1 => Some("[1] truly without".into()),
-                count => Some(format!("[1-{count}] truly without")),
+                1 => Some("[1] truly lacks".into()),
+                count => Some(format!("[1-{count}] truly lacks")),
             },
             Some("[n]o".into()),
             (parts == 1 && !self.examples.is_empty()).then(|| "[m]ore  [i]tem".into()),

@@ -14,11 +14,12 @@ use implicata::app::{App, Data, Preset, Target, is_exploration};
 use implicata::explore::{Exploration, Subject};
 use implicata::fca::Budget;
 use implicata::model::{Attribute, OutputFile, Snapshot, View, split_list};
-use implicata::report::words::{Words, counted, hanging, moment};
+use implicata::report::words::{Words, counted, hanging, moment, sentence};
 use implicata::report::{Export, Report};
 
-use super::args::{CacheAction, Cli, Command, Limits};
+use super::args::{CacheAction, Cli, Command};
 use super::console::{Console, width};
+use super::options::Limits;
 use super::output::{Destination, Reporter};
 use super::{batch, suggest};
 
@@ -127,10 +128,10 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
         }
         Command::Lattice { data, min_support, max_concepts, recorded, output, target } => {
             let reporter = Reporter::new(&output, [&data], console)?;
-            let cut = reporter.format().cut(min_support, max_concepts.map(Into::into));
+            let cut = reporter.format().cut(min_support, max_concepts.map(|most| most as usize));
             let (data, selection) = app.load(Some(&data), &target)?;
-            let view = data.view(&selection)?;
             let own = data.exploration().filter(|_| !recorded && selection == Selection::default());
+            let view = own.map_or_else(|| data.view(&selection), |own| Ok(own.view().clone()))?;
             let (established, budget) =
                 (own.map(Exploration::established).transpose()?, Budget::default());
             let diagram = console.watch(&budget, || Diagram::new(&view, established, cut, &budget));
@@ -179,7 +180,13 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
         Command::Why { exploration, rule, objects, output } => {
             let reporter = Reporter::new(&output, [&exploration], console)?;
             let mut exploration = facing(&app, &exploration, objects)?;
-            let explanation = exploration.why(&exploration.find_rule(&rule)?)?;
+            let may_turn =
+                !objects && exploration.entries().iter().any(|own| own.subject == Subject::Objects);
+            let hint = if may_turn { " For a rule between objects, add --objects" } else { "" };
+            let rule = exploration
+                .find_rule(&rule)
+                .map_err(|error| anyhow!("{}{hint}", sentence(&error.to_string())))?;
+            let explanation = exploration.why(&rule)?;
             reporter.write(&Report::why(exploration.view().snapshot(), &explanation))?;
         }
         Command::Refresh { exploration, output } => {

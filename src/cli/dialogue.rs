@@ -4,7 +4,7 @@ mod answers;
 mod detours;
 
 use std::io::{IsTerminal, Write};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use crossterm::cursor::MoveToPreviousLine;
@@ -26,7 +26,7 @@ pub const LINGER: Duration = Duration::from_secs(3);
 /// A command on the exploration's file, quoted so that it can be pasted into a shell.
 pub fn command(name: &str, exploration: &Exploration) -> String {
     let path = exploration.path().map(|path| path.display().to_string()).unwrap_or_default();
-    let is_turned = exploration.subject() == explore::Subject::Objects && name != "missing";
+    let is_turned = exploration.subject() == explore::Subject::Objects;
     format!(
         "implicata {name} {}{}",
         words::argument(&path),
@@ -45,6 +45,8 @@ struct Dialogue<'a> {
     skipped: usize,
     /// The lines of the card, while it is the last thing on the screen.
     height: Option<usize>,
+    /// When a letter last accepted a part.
+    lettered: Option<Instant>,
 }
 
 pub fn run(session: &mut Session, by: Attribution) -> Result<()> {
@@ -58,6 +60,7 @@ pub fn run(session: &mut Session, by: Attribution) -> Result<()> {
         examples: Vec::new(),
         skipped: 0,
         height: None,
+        lettered: None,
     };
     dialogue.greet()?;
     dialogue.present()?;
@@ -79,7 +82,7 @@ pub fn run(session: &mut Session, by: Attribution) -> Result<()> {
         };
         match result {
             Err(error) if error.downcast_ref::<Error>().is_some_and(Error::is_recoverable) => {
-                dialogue.say(&format!("Not stored: {error}."))?;
+                dialogue.say(&format!("Not stored: {}", words::sentence(&error.to_string())))?;
                 if let Some(Error::Explore(explore::Error::Overtaken)) = error.downcast_ref() {
                     dialogue.present()?;
                 }
@@ -166,7 +169,15 @@ impl Dialogue<'_> {
     }
 
     fn act(&mut self, key: char) -> Result<()> {
+        let earlier =
+            std::mem::replace(&mut self.lettered, key.is_ascii_uppercase().then(Instant::now));
+        // Whoever types AB means two parts of one question, not a part of the next.
+        let is_hasty = self.input.is_terminal()
+            && earlier.is_some_and(|time| time.elapsed() < Duration::from_millis(700));
         match (key, &self.question) {
+            ('A'..='Z', _) if is_hasty => self.say(
+                "Not stored: this is a new question. To accept several parts of one, press p.",
+            ),
             ('?', _) => print(&format!("  {HELP}")),
             ('l', _) => self.worklist(20),
             ('k', _) => self.explain(),
@@ -287,9 +298,8 @@ impl Dialogue<'_> {
             self.worklist(12)?;
         }
         print("")?;
-        for (purpose, name) in
-            [("Worklist", "missing"), ("Report", "report"), ("Resume", "explore")]
-        {
+        let next = [("Worklist", "missing"), ("Report", "report"), ("Resume", "explore")];
+        for (purpose, name) in &next[usize::from(self.snapshot().provenance().transposed)..] {
             print(&words::inert(&format!(
                 "{purpose:>8}: {}",
                 command(name, self.session.exploration())

@@ -1,11 +1,15 @@
 //! Keys and typed lines, from a terminal or from a pipe.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::time::Duration;
 
 use crossterm::event::{self, Event, KeyCode, KeyModifiers};
 use crossterm::terminal;
 use implicata::report::words::inert;
+use inquire::ui::RenderConfig;
+use inquire::{InquireError, Text};
+
+const MAX_LINE: u64 = 1 << 20;
 
 /// In a terminal a key acts at once. Piped input gives a key a line, and what follows the key
 /// answers its first prompt.
@@ -37,7 +41,10 @@ fn show(text: &str) -> io::Result<()> {
 
 fn read_line() -> io::Result<Option<String>> {
     let mut line = Vec::new();
-    let length = io::BufRead::read_until(&mut io::stdin().lock(), b'\n', &mut line)?;
+    let length = io::stdin().lock().take(MAX_LINE).read_until(b'\n', &mut line)?;
+    if length as u64 == MAX_LINE {
+        return Err(io::Error::other("a line of input has over 1 MB. Give a key on each line"));
+    }
     Ok((length > 0)
         .then(|| String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim().to_owned()))
 }
@@ -103,13 +110,26 @@ impl Input {
         Ok(Key::End)
     }
 
-    /// A typed line; none at the end of input.
-    pub fn line(&mut self, prompt: &str) -> io::Result<Option<String>> {
+    /// A typed line; none if the user backs out, or at the end of input.
+    pub fn line(&mut self, prompt: &str) -> anyhow::Result<Option<String>> {
+        if self.terminal {
+            let plain = RenderConfig::empty()
+                .with_prompt_prefix("".into())
+                .with_answered_prompt_prefix("".into());
+            return match Text::new(&inert(prompt))
+                .with_help_message("Esc cancels")
+                .with_render_config(plain)
+                .prompt()
+            {
+                Err(InquireError::OperationCanceled | InquireError::OperationInterrupted) => {
+                    Ok(None)
+                }
+                line => Ok(Some(line?.trim().to_owned())),
+            };
+        }
         show(&format!("{} ", inert(prompt)))?;
         let line = self.rest.take().map_or_else(read_line, |rest| Ok(Some(rest)))?;
-        if !self.terminal || line.is_none() {
-            show(&format!("{}\n", inert(line.as_deref().unwrap_or_default())))?;
-        }
+        show(&format!("{}\n", inert(line.as_deref().unwrap_or_default())))?;
         Ok(line)
     }
 }

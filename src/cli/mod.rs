@@ -7,6 +7,7 @@ mod commands;
 mod console;
 mod dialogue;
 mod input;
+mod options;
 mod output;
 mod play;
 mod protocol;
@@ -46,7 +47,15 @@ pub fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            console.say(&format!("error: {error}"));
+            let is_full = error
+                .downcast_ref::<std::io::Error>()
+                .is_some_and(|e| e.kind() == ErrorKind::StorageFull);
+            let remedy = if is_full {
+                ". The output is incomplete: free some space, and run it again"
+            } else {
+                ""
+            };
+            console.say(&format!("error: {error}{remedy}"));
             ExitCode::from(FAILURE)
         }
     }

@@ -7,8 +7,11 @@ use anyhow::{Result, bail};
 use implicata::model::OutputFile;
 use implicata::report::{Format, Report, WriteError};
 
-use super::args::Output;
 use super::console::{Console, width};
+use super::options::Output;
+
+/// Extensions under which plain text would be a nasty surprise.
+const FOREIGN: &[&str] = &["docx", "jpeg", "jpg", "ods", "pdf", "png", "tsv", "xls", "xlsx", "xml"];
 
 pub struct Destination(Option<OutputFile>);
 
@@ -60,6 +63,12 @@ impl<'a> Reporter<'a> {
     ) -> Result<Self> {
         let destination = Destination::new(output.output.as_deref(), inputs)?;
         let format = output.format.or_else(|| Format::from_extension(destination.extension()?));
+        let extension = destination.extension().unwrap_or_default().to_lowercase();
+        if format.is_none() && FOREIGN.contains(&extension.as_str()) {
+            bail!(
+                "no report comes as .{extension}. Use .csv for a spreadsheet, .html to print or .svg for a drawing, or give --format"
+            );
+        }
         Ok(Self(destination, format.unwrap_or_default(), console))
     }
 

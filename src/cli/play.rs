@@ -13,7 +13,8 @@ use crate::{mcp, web};
 /// What to explore, and who answers.
 #[derive(clap::Args)]
 pub struct Play {
-    /// What to explore or resume; by default the built-in sample, or the scope if one is given
+    /// What to explore or resume; by default the scope if one is given, else the built-in sample.
+    /// In a browser the start page then offers that, among other choices
     data: Option<PathBuf>,
     /// Record this name with each answer
     #[arg(long, value_name = "NAME")]
@@ -54,6 +55,8 @@ impl Play {
             !self.start.objects,
             "an assistant explores attributes only. Leave out --objects"
         );
+        // A client shows a server that fails to start, but the user may never see a tool fail.
+        self.data.iter().try_for_each(|path| app.open(path, self.target.layout).map(drop))?;
         mcp::run(mcp::Assistant::new(
             app,
             (self.data, self.target, self.start),

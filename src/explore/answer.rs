@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::error::refuse;
-use super::knowledge::Who;
+use super::knowledge::{Object, Who};
 use super::{Action, Error, Exploration};
 use crate::model::{Attribute, LookupError, Row, Rule};
 
@@ -245,15 +245,15 @@ impl Exploration {
                 (Action::Add { attributes: self.additions(attributes)? }, None)
             }
             Answer::Undo { number } => (Action::Undo { undoes: self.retractable(*number)? }, None),
-            Answer::Confirm { .. } if self.proposing => {
-                return refuse("only a person can confirm a proposal");
+            Answer::Confirm { .. } | Answer::Reject { .. } if self.proposing => {
+                return refuse("only a person can review a proposal");
             }
             Answer::Confirm { number } => {
                 let proposal = self.proposal(*number)?;
                 (proposal.action.clone(), proposal.question.clone())
             }
             Answer::Reject { number } => {
-                (Action::Undo { undoes: self.proposal(*number)?.number }, None)
+                (Action::Reject { proposal: self.proposal(*number)?.number }, None)
             }
         })
     }
@@ -323,6 +323,11 @@ impl Exploration {
         let name =
             named.as_ref().map(|named| named.id.clone()).or(item.map(|name| name.trim().into()));
         let described = has.is_some() && self.settings.closed_world;
+        let earlier = self
+            .known
+            .objects
+            .iter()
+            .find(|object| name.iter().any(|name| object.who == Who::Named(name.clone())));
         let has = has.or(named.map(|named| named.row.has)).unwrap_or_else(|| claim.premise.clone());
         let row = Row { has, no_value: Vec::new() };
         let lacks = match lacks {
@@ -337,6 +342,18 @@ impl Exploration {
             return refuse(
                 "as described it is no counterexample: it must lack something that it does not also have",
             );
+        }
+        if let Some(Object { who, cells, answers, .. }) = earlier {
+            let differing =
+                &(&cells.has & &self.view.set(&lacks)) | &(&cells.lacks & &self.view.set(&row.has));
+            if !differing.is_empty() {
+                return refuse(format!(
+                    "answer {} describes {} otherwise, as to {}. Undo that answer, or choose another name",
+                    answers[0],
+                    who.name(),
+                    self.list(&self.view.names(&differing))
+                ));
+            }
         }
         Ok(Action::Witness { name: name.filter(|name| !name.is_empty()), has: row.has, lacks })
     }

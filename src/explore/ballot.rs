@@ -33,6 +33,9 @@ pub struct Vote {
     /// The id or name of their counterexample, which passed every check.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub item: Option<String>,
+    /// What that counterexample has, if they described it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub has: Vec<Attribute>,
     /// Their reason.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -49,14 +52,17 @@ impl Entry {
                     Action::Counterexample { lacks, .. } | Action::Witness { lacks, .. },
                     Choice::Yes,
                 ) => meets(lacks),
-                (Action::Skip { rule }, Choice::Yes | Choice::No) => meets(&rule.conclusion),
+                (Action::Skip { rule }, _) => vote.item.is_some() && meets(&rule.conclusion),
                 _ => false,
             }
         })
     }
 }
 
-/// The votes on one question.
+/// How many earlier questions keep their votes, in case an undo brings them back.
+const REMEMBERED: usize = 50;
+
+/// The votes on the current question.
 #[derive(Clone, Debug, Default)]
 pub struct Ballot {
     question: Option<Rule>,
@@ -64,14 +70,30 @@ pub struct Ballot {
     /// The counterexamples that the host has not set aside, by who proposed them.
     objections: BTreeMap<String, Answer>,
     revealed: bool,
+    earlier: Vec<Ballot>,
 }
 
 impl Ballot {
-    /// Starts afresh if `question` is not the one being voted on.
-    pub fn follow(&mut self, question: Option<&Rule>) {
-        if self.question.as_ref() != question {
-            *self = Self { question: question.cloned(), ..Self::default() };
+    /// Moves on to `question`. Counterexamples that refute it too come along.
+    pub fn follow(&mut self, exploration: &mut Exploration, question: Option<&Rule>) {
+        if self.question.as_ref() == question {
+            return;
         }
+        let mut earlier = std::mem::take(&mut self.earlier);
+        let known = earlier.extract_if(.., |old| old.question.as_ref() == question).next();
+        let last = std::mem::replace(
+            self,
+            known.unwrap_or(Self { question: question.cloned(), ..Self::default() }),
+        );
+        for (name, objection) in &last.objections {
+            if !self.votes.contains_key(name) {
+                // Most do not refute it, and are dropped.
+                let _ = self.cast(exploration, name, objection, last.votes[name].reason.clone());
+            }
+        }
+        earlier.drain(..earlier.len().saturating_sub(REMEMBERED));
+        earlier.push(last);
+        self.earlier = earlier;
     }
 
     /// The vote that `name` has cast.
@@ -104,6 +126,7 @@ impl Ballot {
     pub fn withdraw(&mut self, name: &str) {
         self.votes.remove(name);
         self.objections.remove(name);
+        self.earlier.iter_mut().for_each(|old| old.withdraw(name));
     }
 
     /// Takes `answer` as a vote, in place of an earlier one: accept for yes, counterexample for no,
@@ -130,15 +153,28 @@ impl Ballot {
         if action.attributes().any(|attribute| exploration.view.index(attribute).is_none()) {
             return refuse("a vote can name only the attributes under exploration");
         }
-        let parts = parts.into_iter().filter(|a| question.conclusion.contains(a)).collect();
         let item = action.item().map(str::to_owned);
+        let described = if let Action::Witness { name: Some(_), has, .. } = &action {
+            Some(has.clone())
+        } else {
+            None
+        };
         if item.is_some() {
-            exploration.check(vec![(action, Some(question), Attribution::default())])?;
-            self.objections.insert(name.into(), answer.clone());
+            exploration.check(vec![(action, Some(question.clone()), Attribution::default())])?;
+            // Spelt out, so that it means the same under the next question.
+            let ids = |side: &Vec<Attribute>| side.iter().map(Attribute::to_string).collect();
+            let (has, lacks) = (described.as_ref().map(ids), Some(ids(&parts)));
+            self.objections.insert(
+                name.into(),
+                Answer::Counterexample { item: item.clone(), has, lacks, premise: None },
+            );
         } else {
             self.objections.remove(name);
         }
-        self.votes.insert(name.into(), Vote { name: name.into(), choice, parts, item, reason });
+        let parts = parts.into_iter().filter(|a| question.conclusion.contains(a)).collect();
+        let has = described.unwrap_or_default();
+        self.votes
+            .insert(name.into(), Vote { name: name.into(), choice, parts, item, has, reason });
         Ok(())
     }
 

@@ -102,8 +102,8 @@ impl Exploration {
         Ok(Explanation { status, rule: rule.clone(), answers, parts })
     }
 
-    /// For each object that an answer made a counterexample to `rule`, everything that it has.
-    pub fn against(&self, rule: &Rule) -> Result<Vec<Vec<Attribute>>, Error> {
+    /// For each object that an answer made a counterexample to `rule`, its id and all that it has.
+    pub fn against(&self, rule: &Rule) -> Result<Vec<(String, Vec<Attribute>)>, Error> {
         let (snapshot, conclusion) = (self.view.snapshot(), self.view.set(&rule.conclusion));
         let mut rows = Vec::new();
         for object in
@@ -120,7 +120,7 @@ impl Exploration {
             has.retain(|attribute| self.view.index(attribute).is_none());
             has.extend(self.view.names(&object.sure));
             if rule.premise.iter().all(|attribute| has.contains(attribute)) {
-                rows.push(has);
+                rows.push((self.named_item(&object.who)?.id, has));
             }
         }
         Ok(rows)

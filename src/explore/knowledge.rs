@@ -36,7 +36,7 @@ impl Who {
         match self {
             Self::Item(object) => format!("object {object}"),
             Self::Named(name) => name.clone(),
-            Self::Anonymous(answer) => format!("witness {answer}"),
+            Self::Anonymous(answer) => format!("witness of answer {answer}"),
         }
     }
 }

@@ -163,6 +163,11 @@ pub enum Action {
         /// The attributes.
         attributes: Vec<Attribute>,
     },
+    /// A proposal is dropped.
+    Reject {
+        /// Its number.
+        proposal: usize,
+    },
     /// An earlier answer no longer stands.
     Undo {
         /// Its number.
@@ -198,7 +203,7 @@ impl Action {
             | Self::Wrong { has: list, .. }
             | Self::Mute { attributes: list }
             | Self::Add { attributes: list } => (list, &[]),
-            Self::Revisit | Self::Undo { .. } => (&[], &[]),
+            Self::Revisit | Self::Reject { .. } | Self::Undo { .. } => (&[], &[]),
         };
         first.iter().chain(second)
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::exploration::Pending;
-use super::{Action, Attribution, Error, Exploration, Settings, Status, Witness};
+use super::{Action, Attribution, Error, Exploration, Settings, Status, Subject, Witness};
 use crate::model::{Attribute, OutputFile, Rule};
 
 /// How far the experts agree on a rule.
@@ -46,6 +46,10 @@ pub struct Merge {
     pub disputed: Vec<String>,
     /// How many answers name attributes that the first exploration's data does not record.
     pub left_out: usize,
+    /// The attributes that not every expert explored.
+    pub unshared: Vec<Attribute>,
+    /// Whether any has answers about objects, which are not merged.
+    pub has_objects: bool,
     marks: Vec<Pending>,
     /// Everyone's marks, and the rules that fit them.
     trial: Exploration,
@@ -54,7 +58,7 @@ pub struct Merge {
 impl Merge {
     /// Compares explorations, each with its expert's name. There must be at least one.
     pub fn new(mut parts: Vec<(String, Exploration)>) -> Result<Self, Error> {
-        let (data, first) = (parts[0].1.view.snapshot().clone(), &parts[0].1.settings);
+        let (data, first) = (parts[0].1.data.clone(), &parts[0].1.settings);
         let explored = parts.iter().flat_map(|(_, part)| part.view.attributes());
         let usable = explored.filter(|a| data.records(a) || data.items().is_empty());
         let settings = Settings {
@@ -62,7 +66,13 @@ impl Merge {
             closed_world: parts.iter().all(|(_, part)| part.settings.closed_world),
             ..first.clone()
         };
+        let is_shared = |a: &&Attribute| parts.iter().all(|(_, part)| part.view.index(a).is_some());
         let mut merge = Self {
+            unshared: settings.attributes.iter().filter(|a| !is_shared(a)).cloned().collect(),
+            has_objects: parts
+                .iter()
+                .flat_map(|(_, part)| &part.entries)
+                .any(|entry| entry.subject == Subject::Objects),
             experts: parts.iter().map(|(name, _)| name.clone()).collect(),
             claims: claims(&mut parts)?,
             disputed: Vec::new(),

@@ -218,12 +218,18 @@ impl Exploration {
         fetched.unwrap_or_else(|| Evidence::count(&self.view, rule))
     }
 
-    /// The data's counts for any rule, whether or not its attributes are under exploration.
-    pub fn counts(&self, rule: &Rule) -> Result<Counts, Error> {
-        let count = |view: &View| view.context().counts(&view.implication(rule));
+    /// The data's counts for any rule, and the first `limit` items against it.
+    pub fn weigh(&self, rule: &Rule, limit: usize) -> Result<(Evidence, Vec<Example>), Error> {
+        let weigh = |view: &View| {
+            let rule = view.implication(rule);
+            let against = view.context().refuting(&rule);
+            let examples =
+                against.iter().take(limit).map(|object| Example::new(view, &rule, object));
+            Ok((Evidence::count(view, &rule), examples.collect::<Result<_, _>>()?))
+        };
         match rule.attributes().all(|attribute| self.view.index(attribute).is_some()) {
-            true => Ok(count(&self.view)),
-            false => Ok(count(&View::new(self.view.snapshot(), rule.attributes())?)),
+            true => weigh(&self.view),
+            false => weigh(&View::new(self.view.snapshot(), rule.attributes())?),
         }
     }
 

@@ -82,16 +82,12 @@ impl Exploration {
 
     pub(super) fn unretracted_on(&self, subject: Subject, count: usize) -> Vec<bool> {
         let entries = &self.entries[..count];
-        let mut stands: Vec<_> =
-            entries.iter().map(|entry| self.bears_on(subject, entry)).collect();
-        for (index, entry) in entries.iter().enumerate().filter(|(_, e)| self.bears_on(subject, e))
-        {
-            stands[index] = !matches!(entry.action, Action::Undo { .. });
-            if let Some(earlier) = entry.settles().and_then(|n| stands.get_mut(n.wrapping_sub(1))) {
-                *earlier = false;
-            }
-        }
-        stands
+        let stands = |(entry, is_settled): (&Entry, bool)| {
+            !is_settled
+                && self.bears_on(subject, entry)
+                && !matches!(entry.action, Action::Undo { .. })
+        };
+        entries.iter().zip(settled(entries)).map(stands).collect()
     }
 
     /// For each of the first `count` answers, whether it is neither retracted nor suspended.
@@ -155,7 +151,24 @@ impl Exploration {
             Action::Skip { rule } => Fact::Skip(view.implication(rule)),
             Action::Mute { attributes } => Fact::Mute(view.set(attributes)),
             Action::Revisit => Fact::Revisit,
-            Action::Add { .. } | Action::Undo { .. } => Fact::Nothing,
+            Action::Add { .. } | Action::Reject { .. } | Action::Undo { .. } => Fact::Nothing,
         })
     }
+}
+
+/// For each entry, whether a later one that still counts retracts, confirms or rejects it.
+pub(super) fn settled(entries: &[Entry]) -> Vec<bool> {
+    let mut settled = vec![false; entries.len()];
+    for (index, entry) in entries.iter().enumerate().rev() {
+        let earlier = match entry.action {
+            Action::Undo { undoes: number } | Action::Reject { proposal: number } => Some(number),
+            _ => entry.by.confirms,
+        };
+        if let Some(number) =
+            earlier.filter(|number| !settled[index] && (1..=index).contains(number))
+        {
+            settled[number - 1] = true;
+        }
+    }
+    settled
 }

@@ -1,7 +1,8 @@
 //! Proposals: answers that change no result until a person confirms them.
 
 use super::error::refuse;
-use super::{Action, Attribution, Entry, Error, Exploration, Suspension};
+use super::replay::settled;
+use super::{Attribution, Entry, Error, Exploration, Suspension};
 
 impl Exploration {
     /// From now on this handle only proposes its answers. It sees the pending proposals as if they
@@ -13,12 +14,11 @@ impl Exploration {
 
     /// The proposals that nobody has confirmed or rejected, oldest first.
     pub fn proposals(&self) -> Vec<&Entry> {
-        let settled: hashbrown::HashSet<_> =
-            self.entries.iter().filter_map(Entry::settles).collect();
-        let is_pending = |entry: &&Entry| {
-            entry.proposed && entry.subject == self.subject && !settled.contains(&entry.number)
-        };
-        self.entries.iter().filter(is_pending).collect()
+        let open =
+            self.entries.iter().zip(settled(&self.entries)).filter(|(_, is_settled)| !is_settled);
+        open.map(|(entry, _)| entry)
+            .filter(|entry| entry.proposed && entry.subject == self.subject)
+            .collect()
     }
 
     pub(super) fn proposal(&self, number: usize) -> Result<&Entry, Error> {
@@ -45,15 +45,5 @@ impl Exploration {
         origin.extend(reason.iter().map(|reason| format!(": {reason}")));
         let reason = by.reason.iter().cloned().chain([origin]).collect::<Vec<_>>().join("; ");
         Ok(Attribution { reason: Some(reason), confirms: Some(number), ..by.clone() })
-    }
-}
-
-impl Entry {
-    /// The earlier answer that this one retracts or confirms.
-    pub(super) fn settles(&self) -> Option<usize> {
-        match self.action {
-            Action::Undo { undoes } => Some(undoes),
-            _ => self.by.confirms,
-        }
     }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::knowledge::{Fact, Object, Who};
-use super::{Action, Error, Exploration, Mode, Suspension};
+use super::{Action, Attribution, Error, Exploration, Mode, Suspension};
 use crate::analysis::{Established, RuleSet, Step};
 use crate::fca::{Context, Implication, ObjectSet};
 use crate::model::{Attribute, Item, Rule, Snapshot};
@@ -44,6 +44,9 @@ pub struct Marked {
     pub has: Vec<Attribute>,
     /// What it was said to lack.
     pub lacks: Vec<Attribute>,
+    /// Who gave the answer, and why.
+    #[serde(flatten)]
+    pub by: Attribution,
     /// The question that it answered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub against: Option<Rule>,
@@ -174,7 +177,7 @@ impl Exploration {
         Ok(Established { context, others })
     }
 
-    fn named_item(&self, who: &Who) -> Result<Item, Error> {
+    pub(super) fn named_item(&self, who: &Who) -> Result<Item, Error> {
         Ok(self.item(who)?.unwrap_or_else(|| Item { id: who.name(), label: who.name(), url: None }))
     }
 
@@ -244,7 +247,8 @@ impl Exploration {
                 if !own.is_empty() {
                     let described = matches!(entry.action, Action::Witness { .. });
                     let (item, against) = (self.item(&object.who)?, entry.question.clone());
-                    list.push(Marked { answer, item, described, has, lacks, against });
+                    let by = Attribution { votes: Vec::new(), ..entry.by.clone() };
+                    list.push(Marked { answer, by, item, described, has, lacks, against });
                 }
             }
         }

@@ -31,6 +31,18 @@ impl Budget {
         Self { limit, spent: 0.into(), visited: 0.into(), rules: 0.into() }
     }
 
+    /// The same, or less if this process could not get that much, so that the search is stopped
+    /// before the system stops the process.
+    pub fn within_reach(mut limit: usize) -> Self {
+        // Reserving touches no page. Growing lists need room for a copy, hence twice the limit.
+        let can_reserve =
+            |bytes| std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok();
+        while limit > 64 << 20 && !can_reserve(limit.saturating_mul(2)) {
+            limit /= 2;
+        }
+        Self::new(limit)
+    }
+
     /// How many attribute sets the search has visited so far.
     pub fn visited(&self) -> usize {
         self.visited.load(Relaxed)
@@ -61,6 +73,6 @@ impl Budget {
 
 impl Default for Budget {
     fn default() -> Self {
-        Self::new(Self::DEFAULT_LIMIT)
+        Self::within_reach(Self::DEFAULT_LIMIT)
     }
 }

@@ -111,6 +111,8 @@ pub struct Assistant {
     session: Option<Session>,
     /// The file that the usual data was saved to, once it has been opened.
     usual_file: Option<PathBuf>,
+    /// The index for suggestions, with the hash of its data.
+    suggester: Option<(Option<String>, Suggester)>,
 }
 
 fn parsed(report: &Report) -> Result<Value> {
@@ -130,7 +132,7 @@ impl Assistant {
         expert: Option<String>,
         trusted: bool,
     ) -> Self {
-        Self { app, usual, expert, trusted, session: None, usual_file: None }
+        Self { app, usual, expert, trusted, session: None, usual_file: None, suggester: None }
     }
 
     fn begin(&mut self, open: &Open) -> Result<()> {
@@ -172,7 +174,7 @@ impl Assistant {
         if !self.trusted {
             session.exploration_mut().propose_only()?;
         }
-        self.session = Some(session);
+        (self.session, self.suggester) = (Some(session), None);
         Ok(())
     }
 
@@ -285,8 +287,12 @@ impl Assistant {
         let exploration = self.confirmed()?;
         let sensitive = exploration.settings().include_sensitive;
         let data = Data::Exploration(exploration.into());
-        let (query, suggester) =
-            (App::query(&data, item)?, Suggester::new(data.snapshot(), sensitive)?);
+        let (query, hash) =
+            (App::query(&data, item)?, data.snapshot().content_hash().map(str::to_owned));
+        let kept = self.suggester.take().filter(|kept| kept.0 == hash).map(|kept| Ok(kept.1));
+        let (_, suggester) = self
+            .suggester
+            .insert((hash, kept.unwrap_or_else(|| Suggester::new(data.snapshot(), sensitive))?));
         let suggestions = suggester.suggest(&query.has, &query.without, 10)?;
         parsed(&Report::suggestions(
             data.snapshot(),

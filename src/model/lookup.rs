@@ -60,7 +60,7 @@ fn hint(name: &str, close: &[String]) -> String {
 
 fn item_hint(close: &[String]) -> String {
     match close {
-        [] => "Check the id, and that the item is in scope".into(),
+        [] => "Check the id, and that the item is in scope and not left out by sampling".into(),
         _ => format!("Did you mean {}?", close.join(", ")),
     }
 }

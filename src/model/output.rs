@@ -23,7 +23,7 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
 pub enum OutputError {
     /// The path holds somebody's answers.
     #[error(
-        "{0} is an exploration, and is never overwritten. Choose another path, or resume it with `implicata explore {0}`"
+        "{0} is an exploration, and is never overwritten. Choose another path, or resume it by giving it as DATA, without --save"
     )]
     Exploration(PathBuf),
     /// The path is taken, and was to be new.

@@ -114,6 +114,40 @@ pub fn split_list(text: &str) -> Vec<String> {
     split(text, &[",", ";"]).into_iter().flat_map(|part| unquote(part.trim())).collect()
 }
 
+/// The rules of a table with the columns premise and conclusion, each written on its own line.
+fn from_table(text: &str) -> Option<String> {
+    // The reader miscounts lines that end in CRLF.
+    let text = text.replace("\r\n", "\n");
+    let read = |delimiter| {
+        let mut rows = csv::ReaderBuilder::new()
+            .delimiter(delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text.as_bytes())
+            .into_records();
+        let columns = |row: csv::StringRecord| {
+            let place = |name| row.iter().position(|cell| cell.trim().eq_ignore_ascii_case(name));
+            Some([place("premise")?, place("conclusion")?])
+        };
+        let columns = rows.by_ref().take(10).find_map(|row| columns(row.ok()?))?;
+        let (mut written, mut line) = (String::new(), 1);
+        for row in rows {
+            let row = row.ok()?;
+            let own = row.position()?.line();
+            written +=
+                &"\n".repeat(own.saturating_sub(std::mem::replace(&mut line, own)).max(1) as usize);
+            // An apostrophe keeps a spreadsheet from running a cell.
+            let [premise, conclusion] =
+                columns.map(|place| row.get(place).unwrap_or_default().trim_start_matches('\''));
+            if row.iter().any(|cell| !cell.trim().is_empty()) {
+                written += &format!("{premise} -> {conclusion}");
+            }
+        }
+        Some(written)
+    };
+    b",;\t|".iter().copied().find_map(read)
+}
+
 impl Rule {
     /// A rule without repeats, whose conclusion does not repeat its premise.
     pub fn new(premise: Vec<Attribute>, conclusion: Vec<Attribute>) -> Self {
@@ -128,7 +162,7 @@ impl Rule {
         text: &str,
         mut resolve: impl FnMut(&str) -> Result<Attribute, E>,
     ) -> Result<Self, E> {
-        let malformed = |problem| RuleError { rule: text.to_owned(), problem };
+        let malformed = |problem| RuleError { rule: text.chars().take(200).collect(), problem };
         let (premise, conclusion) = match split(text, ARROWS)[..] {
             [premise, conclusion] => (premise, conclusion),
             [_] => return Err(malformed("it has no arrow").into()),
@@ -146,12 +180,14 @@ impl Rule {
     /// Reads a file of rules, one to a line. An error comes with its line number.
     ///
     /// Blank lines and lines that start with `#` are passed over, and so is a title above the
-    /// first rule. A spreadsheet's quotes around a whole line are dropped.
+    /// first rule. A spreadsheet's quotes around a whole line are dropped. A table with the
+    /// columns premise and conclusion, as reports write it, is read too.
     pub fn parse_lines<E: From<RuleError>>(
         text: &str,
         mut resolve: impl FnMut(&str) -> Result<Attribute, E>,
     ) -> Result<Vec<Self>, (usize, E)> {
-        let lines = super::lines(text).filter_map(|(number, line)| {
+        let table = from_table(text);
+        let lines = super::lines(table.as_deref().unwrap_or(text)).filter_map(|(number, line)| {
             let line = split(line, &[" # ", "\t#"])[0].trim_matches([' ', '\t', '\r', ',', ';']);
             let line = match (split(line, ARROWS).len(), &split_list(line)[..]) {
                 (1, [whole]) => whole.clone(),

@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use super::model::{Body, Cell, Report, Rules, Table};
+use super::model::{Body, Cell, Format, Report, Rules, Table};
 use super::wiki;
 use super::words::{self, Words, counted, number, percent};
-use crate::analysis::{Diff, Exceptions, Fate, Proposal, RuleChange, RuleSet, Suggestion};
+use crate::analysis::{Diff, Exceptions, Fate, Mining, Proposal, RuleChange, RuleSet, Suggestion};
 use crate::fca::Counts;
 use crate::model::{Rule, Snapshot, View};
 
@@ -51,8 +51,8 @@ impl<'a> Report<'a> {
         );
     }
 
-    /// What changed from `old` to the data of `view`.
-    pub fn diff(old: &Snapshot, view: &'a View, diff: &'a Diff) -> Self {
+    /// What changed from `old` to the data of `view`, with how rules were mined if any were.
+    pub fn diff(old: &Snapshot, view: &'a View, diff: &'a Diff, mining: Option<&Mining>) -> Self {
         let words = Words(view.snapshot());
         let (added, removed) =
             diff.cells.iter().fold((0, 0), |sum, cell| (sum.0 + cell.1, sum.1 + cell.2));
@@ -70,6 +70,13 @@ impl<'a> Report<'a> {
             diff.entered.len(),
             diff.left.len()
         ));
+        report.note("A rule is gained if only the new rules entail it, and lost if only the old ones do, whatever its confidence.");
+        report.note(format!(
+            "Rules of both sides range over {}.",
+            words::and(view.attributes().iter().map(ToString::to_string))
+        ));
+        report.field("compared", view.attributes());
+        mining.iter().for_each(|mining| report.thresholds(view, mining));
         report.note(if exact {
             "Counts cover the whole scope."
         } else {
@@ -199,6 +206,8 @@ impl<'a> Report<'a> {
                 }
             ),
         ];
+        report.notes.extend(proposal.is_refuted.then(|| "Your own answers refute this rule. The counterexamples that they name are listed as exceptions.".into()));
+        report.field("refuted", proposal.is_refuted);
         report.notes.extend_from_slice(&facts);
         report.note(match (proposal.exists, carrier) {
             (Some(true), _) => "An item-requires-statement constraint says this already.",
@@ -222,12 +231,16 @@ impl<'a> Report<'a> {
                 .join("\n")
         };
         let commands = carrier.filter(|_| proposal.exists != Some(true)).map(command);
-        let talk = wiki::talk_page(&words.rule(rule), &scope, &facts, &proposal.query);
+        let talk = wiki::talk_page(words, rule, &scope, &facts, &proposal.query);
         report.fields(json!({
             "premise": rule.premise, "conclusion": rule.conclusion, "exists": proposal.exists, "exact": evidence.exact,
             "in_scope": evidence.counts, "everywhere": proposal.everywhere, "exceptions": exceptions, "query": proposal.query,
             "talk_page": talk, "quickstatements": commands, "complex_constraint": complex,
         }));
+        report.verbatim.push((Format::Wikitext, talk.clone()));
+        report
+            .verbatim
+            .extend(commands.clone().map(|commands| (Format::Quickstatements, commands)));
         report.section("For the talk page", Body::Code(talk));
         commands.into_iter().for_each(|text| {
             report.section("For QuickStatements, once others agree", Body::Code(text))

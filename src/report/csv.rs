@@ -5,7 +5,7 @@ use std::io::Write;
 use super::model::{Body, Cell, Report, Rules, Table, WriteError};
 use super::rows::{Names, write_rows};
 use super::words::{Words, inert};
-use crate::analysis::Worklist;
+use crate::analysis::{Diff, Worklist};
 use crate::fca::AttributeSet;
 use crate::model::View;
 
@@ -80,7 +80,10 @@ fn end(line: &mut Vec<u8>) {
 }
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<(), WriteError> {
-    let provenance = report.preamble().join(" ");
+    let provenance = [report.preamble(), Words(report.snapshot).fingerprints()].concat().join(" ");
+    if let Some((view, diff)) = report.changes {
+        return write_changes(view, diff, &provenance, out);
+    }
     let exact = report.fields.get("exact").and_then(|exact| exact.as_bool()).unwrap_or(false);
     match report.sections.first().map(|section| &section.body) {
         Some(Body::Rules(rules)) => write_rules(rules, &provenance, out),
@@ -145,6 +148,39 @@ fn write_rules(rules: &Rules, provenance: &str, out: &mut dyn Write) -> Result<(
             );
             text(line, detail.link.as_deref().unwrap_or_default());
         }
+        finish(line, index, provenance);
+        Ok(())
+    })
+}
+
+fn write_changes(
+    view: &View,
+    diff: &Diff,
+    provenance: &str,
+    out: &mut dyn Write,
+) -> Result<(), WriteError> {
+    let ids = Names::new(view, ", ", |attribute| escape(&attribute.quoted()));
+    let labels = Names::new(view, ", ", |attribute| escape(&view.snapshot().label(attribute)));
+    writeln!(
+        out,
+        "id,premise,conclusion,change,old_supporting,old_refuting,old_confidence,new_supporting,new_refuting,new_confidence,\
+         fixed,newly_refuting,entered,left,premise_labels,conclusion_labels,provenance"
+    )?;
+    write_rows(out, diff.rules.len(), |line, index| {
+        let change = &diff.rules[index];
+        let sides = [&change.rule.premise, &change.rule.conclusion];
+        text(line, &view.rule(&change.rule).id().to_string());
+        sides.iter().for_each(|side| set(line, &ids, side));
+        text(line, &format!("{:?}", change.fate).to_lowercase());
+        for counts in change.counts {
+            count(line, counts.supporting);
+            count(line, counts.refuting);
+            decimal(line, counts.confidence());
+        }
+        [&change.fixed, &change.newly_refuting, &change.entered, &change.left]
+            .iter()
+            .for_each(|items| count(line, items.len()));
+        sides.iter().for_each(|side| set(line, &labels, side));
         finish(line, index, provenance);
         Ok(())
     })

@@ -1,4 +1,4 @@
-//! The report of each command.
+//! The reports on data: what it holds, its rules, and its gaps.
 
 use serde_json::json;
 
@@ -6,9 +6,7 @@ use super::RuleJson;
 use super::model::{Body, Cell, Report, Rules};
 use super::words::{self, Words, counted, number, percent};
 use crate::analysis::{Evidence, Example, Mining, RuleKind, RuleSet, Withheld, Worklist};
-use crate::explore::{
-    Completeness, Entry, Explanation, Exploration, Marked, Refresh, Summary, Suspension, Vote,
-};
+use crate::explore::Exploration;
 use crate::model::{Attribute, Snapshot, SnapshotError, View};
 
 impl<'a> Report<'a> {
@@ -29,7 +27,7 @@ impl<'a> Report<'a> {
         report.field("attributes", coverage.iter().map(attribute).collect::<Vec<_>>());
         report.field("items", items);
         report.field("content_hash", snapshot.content_hash());
-        report.notes.extend(snapshot.content_hash().map(|hash| format!("Content hash: {hash}.")));
+        report.notes.extend(Words(snapshot).fingerprints());
         report.field("exact", snapshot.provenance().is_whole());
         report.field("answers", exploration.map_or(0, |exploration| exploration.entries().len()));
         if let Some(exploration) = exploration {
@@ -124,7 +122,7 @@ impl<'a> Report<'a> {
         self.field("labels", labels.collect::<serde_json::Map<_, _>>());
     }
 
-    fn thresholds(&mut self, view: &View, mining: &Mining) {
+    pub(super) fn thresholds(&mut self, view: &View, mining: &Mining) {
         let thresholds = mining.thresholds(view.context().objects());
         let (support, confidence) =
             (thresholds.min_support, percent(Some(thresholds.min_confidence)));
@@ -225,126 +223,8 @@ impl<'a> Report<'a> {
         self.thresholds(view, mining);
     }
 
-    fn marks(&mut self, key: &str, heading: &str, marks: &[Marked], verb: &str) {
-        let words = Words(self.snapshot);
-        let row = |mark: &Marked| {
-            let mut text = match &mark.item {
-                Some(item) if mark.described => format!("{} (described by the expert)", item.label),
-                Some(item) => words::item(item),
-                None => "An anonymous witness".into(),
-            };
-            text += &match (mark.has.is_empty(), mark.lacks.is_empty()) {
-                (false, false) => {
-                    format!(" with {} {verb} {}", words.list(&mark.has), words.list(&mark.lacks))
-                }
-                (_, _) => format!(" {verb} {}", words.list(&[&mark.has[..], &mark.lacks].concat())),
-            };
-            text.extend(mark.item.iter().flat_map(|item| &item.url).map(|url| format!(" {url}")));
-            vec![Cell::Count(mark.answer as u64), Cell::Text(text)]
-        };
-        self.table(heading, &["answer", "finding"], marks.iter().map(row));
-        self.field(key, marks);
-    }
-
-    fn suspended(&mut self, suspended: &[Suspension]) {
-        let row = |s: &Suspension| vec![Cell::Count(s.answer as u64), Cell::Text(s.cause.clone())];
-        self.table("Suspended by newer data", &["answer", "cause"], suspended.iter().map(row));
-        self.field("suspended", suspended);
-    }
-
     pub(super) fn lines(&mut self, heading: &str, lines: impl IntoIterator<Item = String>) {
         self.table(heading, &["text"], lines.into_iter().map(|line| vec![Cell::Text(line)]));
-    }
-
-    /// What an exploration has established.
-    pub fn exploration(exploration: &'a Exploration, summary: &'a Summary) -> Self {
-        let view = exploration.view();
-        let words = Words(view.snapshot());
-        let (rules, missing) = (
-            counted(summary.answers.len(), "accepted rule"),
-            counted(summary.missing, "missing statement"),
-        );
-        let mut report =
-            Self::new(format!("{rules}, {missing}{}", words.within()), view.snapshot());
-        report.field("missing_exact", view.snapshot().provenance().is_whole());
-        report.exceptions = exploration.exceptions();
-        report.looked_at(view, &exploration.withheld());
-        report.exactness(&summary.rules);
-        report.note_queries(&summary.rules);
-        if exploration.settings().closed_world {
-            report.note("Closed world: every absence in the data counts as confirmed.");
-            report.unknown_as_absent(view);
-        }
-        report.note(words::completeness(summary.completeness));
-        report.fields(json!({
-            "complete": summary.completeness == Completeness::Complete,
-            "completeness": summary.completeness,
-            "answers": exploration.entries().len(),
-            "missing": summary.missing,
-            "skipped": summary.skipped,
-            "muted": summary.muted,
-            "open": summary.open,
-        }));
-        report.section(
-            "Rules as accepted",
-            Body::Rules(Rules {
-                key: "rules",
-                view,
-                set: &summary.rules,
-                answers: &summary.answers,
-            }),
-        );
-        report.section(
-            "Their canonical basis",
-            Body::Rules(Rules { key: "basis", view, set: &summary.basis, answers: &[] }),
-        );
-        report.marks("counterexamples", "Counterexamples", &summary.counterexamples, "lacks");
-        report.marks("exceptions", "Exceptions", &summary.exceptions, "is excused from");
-        report.marks(
-            "to_check",
-            "Statements to check or remove",
-            &summary.to_check,
-            "should not have",
-        );
-        report.suspended(&summary.suspended);
-        report.dissent(exploration);
-        let proposals = exploration.proposals();
-        let row =
-            |entry: &&Entry| vec![Cell::Count(entry.number as u64), Cell::Text(words.entry(entry))];
-        report.table(
-            "Proposals, which count for nothing until confirmed",
-            &["answer", "proposal"],
-            proposals.iter().map(row),
-        );
-        report.field("proposals", proposals);
-        report.field("subject", exploration.subject());
-        let muted = summary
-            .muted
-            .iter()
-            .map(|attribute| format!("anything -> {}", words.attribute(attribute)));
-        report.lines("Skipped", summary.skipped.iter().map(|step| words.step(step)).chain(muted));
-        report.lines("Next to ask", summary.open.iter().map(|rule| words.rule(rule)));
-        report
-    }
-
-    fn dissent(&mut self, exploration: &Exploration) {
-        let words = Words(self.snapshot);
-        let dissent: Vec<_> = exploration
-            .standing()
-            .flat_map(|entry| entry.dissent().map(move |vote| (entry, vote)))
-            .collect();
-        let row = |(entry, vote): &(&Entry, &Vote)| {
-            let text = format!(
-                "{} voted {}. The answer: {}",
-                vote.name,
-                words.vote(vote),
-                words.entry(entry)
-            );
-            vec![Cell::Count(entry.number as u64), Cell::Text(text)]
-        };
-        self.table("Dissent", &["answer", "vote"], dissent.iter().map(row));
-        let fields = |(entry, vote): &(&Entry, &Vote)| json!({"answer": entry.number, "vote": vote, "votes": entry.by.votes.len()});
-        self.field("dissent", Vec::from_iter(dissent.iter().map(fields)));
     }
 
     pub(super) fn unknown_as_absent(&mut self, view: &View) {
@@ -353,67 +233,5 @@ impl<'a> Report<'a> {
         self.notes.extend((cells > 0).then(|| {
             format!("{} with no value or `?` count as absent here.", counted(cells, "cell"))
         }));
-    }
-
-    /// Where a rule stands, and the answers behind that.
-    pub fn why(snapshot: &'a Snapshot, explanation: &Explanation) -> Self {
-        let words = Words(snapshot);
-        let mut report = Self::new(
-            format!("{}: {}", words::status(explanation.status), words.rule(&explanation.rule)),
-            snapshot,
-        );
-        report.fields(explanation);
-        for part in &explanation.parts {
-            report.lines(
-                &format!("{}: {}", words::status(part.status), words.attribute(&part.attribute)),
-                words.verdict(part),
-            );
-        }
-        report
-    }
-
-    /// What fetching anew changed.
-    pub fn refresh(snapshot: &'a Snapshot, refresh: &Refresh) -> Self {
-        let words = Words(snapshot);
-        let title = format!(
-            "{} fixed, {} newly missing",
-            counted(refresh.fixed.len(), "statement"),
-            number(refresh.newly_missing.len() as u64)
-        );
-        let mut report = Self::new(title, snapshot);
-        report.note(format!(
-            "{} entered and {} left. {} more left the worklist unfixed.",
-            counted(refresh.entered as usize, "item"),
-            refresh.left,
-            refresh.lapsed
-        ));
-        report.fields(
-            json!({"entered": refresh.entered, "left": refresh.left, "lapsed": refresh.lapsed}),
-        );
-        for (key, heading, gaps) in [
-            ("fixed", "Fixed", &refresh.fixed),
-            ("newly_missing", "Newly missing", &refresh.newly_missing),
-        ] {
-            report.field(
-                key,
-                gaps.iter()
-                    .map(|(item, attribute)| json!({"item": item, "attribute": attribute}))
-                    .collect::<Vec<_>>(),
-            );
-            let row = |(id, attribute): &(String, _)| {
-                vec![
-                    Cell::Text(snapshot.page(id).unwrap_or(id.clone())),
-                    Cell::Text(words.attribute(attribute)),
-                ]
-            };
-            report.table(heading, &["item", "attribute"], gaps.iter().map(row));
-        }
-        report.suspended(&refresh.suspended);
-        report.field("reopened", &refresh.reopened);
-        report.lines(
-            "Counterexamples that no longer hold",
-            refresh.reopened.iter().map(|step| words.step(step)),
-        );
-        report
     }
 }

@@ -101,6 +101,7 @@ fn rule_row(rules: &Rules, index: usize) -> Vec<Cell> {
             examples.chain(detail.link.iter().map(|link| ("query".into(), Some(link.clone()))));
         against.extend(spans.flat_map(|span| [(" · ".into(), None), span]).skip(1));
     }
+    let answer = rules.answers.get(index).map(|number| format!(" [answer {number}]"));
     let sampled = if rules.set.exact[index] {
         String::new()
     } else {
@@ -108,7 +109,7 @@ fn rule_row(rules: &Rules, index: usize) -> Vec<Cell> {
     };
     vec![
         Cell::Text(if rule.premise.is_empty() { "(all)".into() } else { side(&rule.premise) }),
-        Cell::Text(side(&rule.conclusion) + &sampled),
+        Cell::Text(side(&rule.conclusion) + &answer.unwrap_or_default() + &sampled),
         Cell::Share(counts.confidence()),
         Cell::Count(counts.supporting),
         Cell::Count(counts.refuting),

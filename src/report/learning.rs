@@ -1,4 +1,4 @@
-//! The reports on what examples teach, and on what several experts think.
+//! The reports on what examples teach.
 
 use serde_json::{Value, json};
 
@@ -6,7 +6,6 @@ use super::RuleJson;
 use super::model::{Body, Cell, Report};
 use super::words::{self, Words, and, counted, number};
 use crate::analysis::{Branch, Condition, Description, Evidence, Feature};
-use crate::explore::{Agreement, Claim, Merge};
 use crate::model::{Attribute, Scope, Snapshot, SnapshotError};
 
 impl Words<'_> {
@@ -16,7 +15,11 @@ impl Words<'_> {
         match feature {
             Feature::Class(own) => format!("is{not} in the class {}", class(own.to_string())),
             Feature::Attribute(own @ Attribute::Value(_, value)) if self.0.is_type(own) => {
-                format!("is{not} an instance of {}", class(value.to_string()))
+                format!("is{not} directly an instance of {}", class(value.to_string()))
+            }
+            // A column's name may be a phrase, such as "has limbs".
+            Feature::Attribute(own @ Attribute::Named(_)) => {
+                format!("is{not} marked \"{}\"", self.0.label(own))
             }
             Feature::Attribute(own) if *holds => format!("has {}", self.0.label(own)),
             Feature::Attribute(own) => format!("lacks {}", self.0.label(own)),
@@ -71,16 +74,21 @@ impl<'a> Report<'a> {
         report.field("exact", snapshot.provenance().is_whole());
         let branch = |branch: &Branch| json!({"conditions": branch.conditions, "selects": branch.selects, "items": branch.items.len(), "words": words.branch(branch)});
         let fields = |(description, query): &(Description, _)| {
-            json!({
+            let scope = description.scope(snapshot)?;
+            Ok(json!({
                 "words": words.description(description),
                 "probability": description.probability,
                 "items": description.items().len(),
-                "options": description.scope().as_ref().map(options),
+                "options": scope.as_ref().map(|(scope, _)| options(scope)),
+                "options_need_data": scope.is_some_and(|(_, stands_alone)| !stands_alone),
                 "sparql": query,
                 "branches": Vec::from_iter(description.branches.iter().map(branch)),
-            })
+            }))
         };
-        report.field("descriptions", Vec::from_iter(likeness.descriptions.iter().map(fields)));
+        report.field(
+            "descriptions",
+            likeness.descriptions.iter().map(fields).collect::<Result<Vec<_>, SnapshotError>>()?,
+        );
         let row = |((description, _), place): (&(Description, _), u64)| {
             let likely = description
                 .probability
@@ -122,8 +130,13 @@ impl<'a> Report<'a> {
         }
         report.table("Why", &["selected", "because"], rows);
         report.field("explained", explained);
-        if let Some(scope) = chosen.scope().filter(|scope| !scope.is_everything()) {
-            report.section("As scope options", Body::Code(options(&scope)));
+        if let Some((scope, stands_alone)) =
+            chosen.scope(snapshot)?.filter(|own| !own.0.is_everything())
+        {
+            report.section(
+                if stands_alone { "As scope options" } else { "As options that narrow this data" },
+                Body::Code(options(&scope)),
+            );
         }
         if let Some(query) = query {
             report.note_live_query();
@@ -167,57 +180,6 @@ impl<'a> Report<'a> {
             "True, but only for…",
             &["holds", "for", "against", "question"],
             offers.iter().map(row),
-        );
-        report
-    }
-
-    /// Where several experts agree, and where they clash.
-    pub fn merge(merge: &'a Merge) -> Self {
-        let words = Words(merge.snapshot());
-        let group = |agreement| {
-            Vec::from_iter(merge.claims.iter().filter(|claim| claim.agreement == agreement))
-        };
-        let [all, some, clashes] = [Agreement::All, Agreement::Some, Agreement::Clash].map(group);
-        let title = format!(
-            "{} accepted by all, {} by some, {} in a clash",
-            counted(all.len(), "rule"),
-            some.len(),
-            clashes.len()
-        );
-        let mut report = Self::new(title, merge.snapshot());
-        report.note(format!("Experts: {}.", and(merge.experts.iter().cloned())));
-        report.notes.extend((!merge.disputed.is_empty()).then(|| {
-            format!(
-                "They describe {} differently. Each version is kept.",
-                and(merge.disputed.iter().cloned())
-            )
-        }));
-        report.notes.extend((merge.left_out > 0).then(|| {
-            format!("The first exploration's data lacks attributes that {} name. Those are compared, but not tried together or saved.", counted(merge.left_out, "answer"))
-        }));
-        report.fields(json!({"experts": merge.experts, "all": all, "some": some, "clashes": clashes, "disputed": merge.disputed, "left_out": merge.left_out}));
-        let row = |claim: &Claim| {
-            let mut text = words.rule(&claim.rule);
-            if claim.agreement != Agreement::All {
-                text += &format!(". Accepted by {}", and(claim.accepted_by.iter().cloned()));
-            }
-            if let Some(witness) = &claim.witness {
-                let by = if claim.refuted_by.is_empty() {
-                    "the answers together".into()
-                } else {
-                    and(claim.refuted_by.iter().cloned())
-                };
-                text += &format!("; refuted by {by}: {}", words.lacking(witness));
-                let through = witness.chain.iter().filter(|step| step.rule != claim.rule);
-                text.extend(through.map(|step| format!(", given {}", words.rule(&step.rule))));
-            }
-            let agreement = ["all", "some", "clash"][claim.agreement as usize];
-            vec![Cell::Text(agreement.into()), Cell::Text(text)]
-        };
-        report.table(
-            "Rules",
-            &["agreement", "rule"],
-            [all, some, clashes].concat().into_iter().map(row),
         );
         report
     }

@@ -2,6 +2,7 @@
 //!
 //! Each command builds one [`Report`], and each [`Format`] has one writer.
 
+mod answers;
 mod batch;
 mod csv;
 mod export;

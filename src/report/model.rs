@@ -93,6 +93,8 @@ pub struct Report<'a> {
     pub(super) sections: Vec<Section<'a>>,
     /// Only JSON lists the items behind each change, as there can be millions.
     pub(super) changes: Option<(&'a View, &'a Diff)>,
+    /// What stands in for the whole report in a format, being meant to be pasted.
+    pub(super) verbatim: Vec<(Format, String)>,
     /// The items that its rules do not apply to.
     pub(super) exceptions: Exceptions,
 }
@@ -148,6 +150,7 @@ impl<'a> Report<'a> {
             fields: Map::new(),
             sections: Vec::new(),
             changes: None,
+            verbatim: Vec::new(),
             exceptions: Exceptions::default(),
         }
     }
@@ -203,6 +206,9 @@ impl<'a> Report<'a> {
         format: Format,
         width: Option<usize>,
     ) -> Result<(), WriteError> {
+        if let Some((_, text)) = self.verbatim.iter().find(|own| own.0 == format) {
+            return Ok(writeln!(out, "{text}")?);
+        }
         let unsuitable =
             |problem: &str| WriteError::Unsuitable(format!("this format needs {problem}"));
         let first = self.sections.first().map(|section| &section.body);
@@ -225,7 +231,9 @@ impl<'a> Report<'a> {
             Format::Listeria => wiki::listeria(self, rules()?, out),
             Format::Quickstatements => match first {
                 Some(Body::Worklist(view, worklist)) => wiki::quickstatements(view, worklist, out),
-                _ => Err(unsuitable("a worklist. Use it with `missing`")),
+                _ => Err(unsuitable(
+                    "a worklist, or a new constraint on one property. Use it with `missing` or `propose --everywhere`",
+                )),
             },
             Format::Text => text::write(self, out, width),
             Format::Json => json::write(self, out),

@@ -5,9 +5,9 @@ use std::io::Write;
 use super::markup::Markup;
 use super::model::{Report, Rules, WriteError};
 use super::rows::write_rows;
-use super::words::Words;
-use crate::analysis::Worklist;
-use crate::model::{Attribute, ItemId, PropertyId, View};
+use super::words::{Words, and};
+use crate::analysis::{Gap, Worklist};
+use crate::model::{Attribute, ItemId, PropertyId, Rule, View};
 
 /// A query as a template's parameter, where bars and doubled braces would end it.
 fn in_template(query: &str) -> String {
@@ -26,6 +26,12 @@ pub(super) fn quickstatements(
 ) -> Result<(), WriteError> {
     if worklist.reasons.iter().any(|reason| reason.chain.iter().all(|step| step.answer.is_none())) {
         let remedy = "QuickStatements needs rules that somebody accepted, not mined ones. Use `implicata explore` first";
+        return Err(WriteError::Unsuitable(remedy.into()));
+    }
+    let has_value =
+        |gap: &Gap| matches!(view.attributes()[gap.attribute as usize], Attribute::Value(..));
+    if !worklist.gaps.is_empty() && !worklist.gaps.iter().any(has_value) {
+        let remedy = "QuickStatements needs values, and no accepted rule concludes one, as `P131 -> P17=Q155` would. Use another format, such as csv";
         return Err(WriteError::Unsuitable(remedy.into()));
     }
     write_rows(out, worklist.gaps.len(), |line, index| {
@@ -95,8 +101,28 @@ pub(super) fn complex_constraint(rule: &str, scope: &str, query: &str) -> String
 }
 
 /// A section for the property's talk page.
-pub(super) fn talk_page(rule: &str, scope: &str, facts: &[String], query: &str) -> String {
-    let [rule, scope] = [rule, scope].map(|text| Markup::Wikitext.text(text));
+pub(super) fn talk_page(
+    words: Words,
+    rule: &Rule,
+    scope: &str,
+    facts: &[String],
+    query: &str,
+) -> String {
+    let linked = |attribute: &Attribute| match attribute {
+        Attribute::Property(property) => format!("{{{{P|{}}}}}", property.0),
+        Attribute::Value(property, value) => {
+            format!("{{{{P|{}}}}}: {{{{Q|{}}}}}", property.0, value.0)
+        }
+        other => Markup::Wikitext.text(&words.attribute(other)),
+    };
+    let [premise, conclusion] =
+        [&rule.premise, &rule.conclusion].map(|side| and(side.iter().map(linked)));
+    let rule = if premise.is_empty() {
+        format!("each should have {conclusion}")
+    } else {
+        format!("whatever has {premise} should also have {conclusion}")
+    };
+    let scope = Markup::Wikitext.text(scope);
     let facts: String =
         facts.iter().map(|fact| format!("* {}\n", Markup::Wikitext.text(fact))).collect();
     format!(

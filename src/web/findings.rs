@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow};
 use clap::ValueEnum;
 use implicata::analysis::{Example, Listing};
-use implicata::app::App;
+use implicata::app::{App, Data};
 use implicata::explore::{Action, Entry};
 use implicata::fca::ObjectSet;
 use implicata::model::{Snapshot, View};
@@ -77,7 +77,13 @@ pub fn panel(game: &Game, panel: &Panel) -> Result<Value> {
             entry.dissent().map(|vote| format!("{}: {}", vote.name, words.vote(vote))).collect();
         if let Action::Accept { rule } = &entry.action {
             fields["sides"] = json!([words.list(&rule.premise), words.list(&rule.conclusion)]);
-            fields["tally"] = (words::tally(exploration.counts(rule)?) + words.within()).into();
+            let counts = exploration.weigh(rule, 0)?.0.counts;
+            fields["tally"] =
+                json!((!words.0.items().is_empty()).then(|| words::tally(counts) + words.within()));
+            fields["written"] = rule.to_string().into();
+        }
+        if entry.proposed {
+            fields["case"] = json!(words.case(exploration, entry)?);
         }
         Ok(fields)
     };
@@ -153,6 +159,10 @@ pub enum Download {
         #[serde(flatten)]
         drawing: lattice::Drawing,
     },
+    Proposal {
+        rule: String,
+        everywhere: bool,
+    },
     Exploration,
 }
 
@@ -170,6 +180,12 @@ pub fn download(server: &Server, download: &Download) -> Result<Vec<u8>> {
     };
     match download {
         Download::Exploration => server.with_game(|_| Ok(std::fs::read(&path)?)),
+        Download::Proposal { rule, everywhere } => {
+            let data = Data::Exploration(copy()?.into());
+            let proposal =
+                server.app.propose(&data, &data.snapshot().find_rule(rule)?, *everywhere)?;
+            bytes(&Report::proposal(data.snapshot(), &proposal), Format::Json)
+        }
         Download::Report { format } => {
             App::with_report(&mut copy()?, |report| bytes(report, named(format)?))?
         }

@@ -2,7 +2,9 @@
 
 use anyhow::{Result, bail};
 use implicata::app::{EXAMPLES, Error, Request, Session};
-use implicata::explore::{self, Answer, Attribution, Ballot, Choice, Conflict, Exploration, Vote};
+use implicata::explore::{
+    self, Action, Answer, Attribution, Ballot, Choice, Conflict, Exploration, Vote,
+};
 use implicata::model::Rule;
 use implicata::report::words::{self, Words};
 use serde_json::{Value, json};
@@ -42,7 +44,7 @@ impl Game {
         let mut card =
             state.as_ref().map_or_else(|error| json!({"stuck": error.to_string()}), Value::clone);
         self.question = serde_json::from_value(card["question"].clone()).ok();
-        self.ballot.follow(self.question.as_ref());
+        self.ballot.follow(self.session.exploration_mut(), self.question.as_ref());
         let (exploration, words) = (self.exploration(), self.words());
         let view = exploration.view();
         let attributes =
@@ -62,7 +64,7 @@ impl Game {
             "rules": exploration.rules().len(),
             "missing": exploration.missing(),
             "within": words.within(),
-            "last": last.map(|entry| words.entry(entry)),
+            "last": last.map(|entry| match entry.action { Action::Undo { .. } => "took an answer back".into(), _ => words.entry(entry) }),
         });
         self.card = card;
         Ok(state.map(drop)?)
@@ -101,7 +103,7 @@ impl Game {
         let shown = |vote: &Vote| {
             let objection = self.ballot.objection(&vote.name);
             let page = vote.item.as_ref().and_then(|id| self.words().0.page(id));
-            json!({"name": vote.name, "choice": vote.choice, "words": self.words().vote(vote), "url": page, "objection": objection})
+            json!({"name": vote.name, "choice": vote.choice, "words": self.words().vote(vote), "parts": vote.parts, "url": page, "objection": objection, "set_aside": vote.item.is_some() && objection.is_none()})
         };
         let person =
             |name: &String| json!({"name": name, "voted": self.ballot.vote(name).is_some()});

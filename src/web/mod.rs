@@ -18,6 +18,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use implicata::app::{App, Session};
+use implicata::report::words::{argument, inert};
 use reqwest::Url;
 use tokio::sync::watch;
 
@@ -131,7 +132,7 @@ pub fn run(
         progress,
         version,
     });
-    let mut out = std::io::stdout();
+    let mut out = Vec::new();
     writeln!(out, "Open {}", server.access.host_link(bound))?;
     server
         .access
@@ -139,6 +140,14 @@ pub fn run(
         .iter()
         .try_for_each(|link| writeln!(out, "Guests join at {link}"))?;
     writeln!(out, "Every answer is saved at once. Stop with Ctrl-C.")?;
+    if let Some(path) = lock(&server.game).as_ref().and_then(|game| game.exploration().path()) {
+        let (file, share) =
+            (argument(&path.display().to_string()), if options.share { " --share" } else { "" });
+        writeln!(out, "Resume with: implicata serve {}{share}", inert(&file))?;
+    }
+
+    // In one piece, since a script may read only the link.
+    std::io::stdout().write_all(&out)?;
 
     let watcher = Arc::clone(&server);
     std::thread::spawn(move || {

@@ -54,7 +54,9 @@ impl Room {
             bail!("give a name of 1 to {MAX_NAME} characters");
         }
         if self.people.iter().any(|person| person.name.to_lowercase() == name.to_lowercase()) {
-            bail!("someone here is called {name} already. Choose another name");
+            bail!(
+                "someone here is called {name} already. Choose another name, or ask the host to remove that one"
+            );
         }
         if self.people.len() >= MAX_PEOPLE {
             bail!("the room is full, at {MAX_PEOPLE} people. Ask the host to remove someone");

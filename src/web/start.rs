@@ -126,6 +126,7 @@ impl Server {
             "presets": Preset::all(),
             "saved": Vec::from_iter(saved().into_iter().map(file)),
             "language": self.app.chosen_language(),
+            "endpoint": self.app.endpoint_address(),
         })
     }
 

@@ -139,7 +139,7 @@ fn a_narrower_rule_covers_the_items_that_are_merely_incomplete() {
         )
     };
     assert_eq!([first(""), first("--incomplete gap")], [["a", "b"], ["a", "d"]]);
-    sandbox.fails("repair t.csv 'a -> c'", "Name a counterexample");
+    sandbox.fails("repair t.csv 'a -> c'", "--counterexample");
     sandbox.fails("repair t.csv 'a -> c' --counterexample 1", "does not speak against");
     let dialogue =
         sandbox.pipe("explore t.csv --mode complete --save file", "A\ni no\nB\nf\n\ngap\n1\n");

@@ -72,6 +72,10 @@ fn agreement_and_clashes_go_by_what_follows() {
         3
     );
     assert_eq!(rules(&sandbox.json("report all")["rules"]), ["c>e", "c>d"]);
+    for pending in [4, 5] {
+        expert.store(json!({"answer": "undo"}));
+        assert_eq!(sandbox.json("report all")["proposals"].as_array().unwrap().len(), pending);
+    }
 }
 
 #[test]

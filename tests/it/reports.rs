@@ -67,7 +67,12 @@ fn labels_stay_text_in_every_format() {
             ("wikitext", &["\u{1b}", "<script", "{{", "x|y", "[[z", "~~~~"]),
             ("html", &["\u{1b}", "<script>"]),
         ] {
-            let output = sandbox.ok(&format!("{command} --format {format}"));
+            let mut output = sandbox.ok(&format!("{command} --format {format}"));
+            if command.starts_with("propose") {
+                // Its own templates and signature are meant to act.
+                output =
+                    output.replace("{{P|", "").replace("{{SPARQL|", "").replace("\n~~~~\n", "");
+            }
             assert!(
                 !forbidden.iter().any(|sign| output.contains(sign)),
                 "{command} as {format}: {output}"
@@ -274,4 +279,37 @@ fn the_municipalities_changed_as_published() {
         json!([27_038, 162, 5514])
     );
     assert_eq!(["entered", "left"].map(|key| diff[key].as_array().unwrap().len()), [56, 56]);
+}
+
+#[test]
+fn a_proposal_owns_up_to_counterexamples_and_can_be_pasted() {
+    let sandbox = Sandbox::new();
+    let against = json!({"answer": "counterexample", "item": "Q6108019", "premise": ["P11892"], "lacks": ["P2003"]});
+    sandbox.expert("--save file").store(against);
+    let propose = "propose file 'P11892 -> P2003' --everywhere";
+    assert_eq!(sandbox.json(propose)["refuted"], true);
+    assert!(
+        sandbox
+            .ok(&format!("{propose} --format quickstatements"))
+            .ends_with("P2003\tP2303\tQ6108019\n")
+    );
+    assert!(
+        sandbox
+            .ok(&format!("{propose} --format wikitext"))
+            .starts_with("== Proposed constraint ==")
+    );
+    sandbox.fails(&format!("{propose} -o page.pdf"), "no report comes as .pdf");
+}
+
+#[test]
+fn a_mined_table_can_be_counted_again() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("mine sample --top 6 -o rules.csv");
+    let ids = |line| column(&sandbox.json(line)["rules"], "id");
+    assert_eq!(ids("check sample rules.csv --min-confidence 0"), ids("mine sample --top 6"));
+    sandbox.write(
+        "saved.csv",
+        "My rules;\r\nPremise;Conclusion\r\n;\r\nP11245;P2397\r\nP856;nothing\r\n",
+    );
+    sandbox.fails("check sample saved.csv", "line 5: unknown attribute");
 }

@@ -210,3 +210,15 @@ fn real_bases_match_the_published_hashes_and_counts() {
         assert_eq!((csv.lines().count() - 1).to_string(), row[3], "{}", row[0]);
     }
 }
+
+#[test]
+fn names_may_come_last_and_a_table_may_be_pasted_with_its_fence() {
+    let sandbox = Sandbox::new();
+    let export = |text: &str| {
+        sandbox.write("t.csv", text);
+        sandbox.ok("export t.csv --format pairs")
+    };
+    let clean = "name,a,b\none,x,\ntwo,x,x\nthree,,x\n";
+    assert_eq!(export("a,b,name\nx,,one\nx,x,two\n,x,three\n"), export(clean));
+    assert_eq!(export(&format!("```csv\n{clean}```\n")), export(clean));
+}

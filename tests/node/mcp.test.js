@@ -61,8 +61,8 @@ test("proposals change no result until a person confirms them", async (t) => {
   assert.deepEqual([total, pending_proposals], [0, 4]);
 
   assert.match(
-    box.run(["explore", "a.implicata"], "c\nn\nn\n\ny\n"),
-    /Proposal 4: accepted .*script \(AI\): scripted/s,
+    box.run(["explore", "a.implicata"], "c\nn\nn\ns\ny\n"),
+    /Proposal 4: accept .*script \(AI\): scripted/s,
   );
   assert.equal((await tool("worklist", { limit: 200 })).missing.length, 146);
   assert.equal((await tool("why", { rule: "P11245 -> P2397" })).status, "entailed");

@@ -63,6 +63,11 @@ test("from the start page to a downloaded worklist, through a reload and a resta
   await click(page, "Counterexamples");
   await sees(page, "blank is unknown");
   await inspect(page, "counterexamples");
+  await click(page, "Rules");
+  await click(page, "Propose as a constraint");
+  await sees(page, "whatever has {{P|");
+  await inspect(page, "constraint");
+  await click(page, "Close");
   await click(page, "History");
   await page.getByRole("button", { name: "Undo answer 1" }).waitFor();
   await inspect(page, "history");

@@ -43,9 +43,9 @@ test("a room of three browsers", async (t) => {
     await sees(page, name === "guest 1" ? "Choose another name" : `${name}, you have not voted yet`);
   }
   await click(first, "Yes");
-  await second.getByLabel("A reason").fill("no account is listed");
   await click(second, "Truly lacks it: JD Sports");
-  await sees(second, "you voted no, as JD Sports");
+  await second.getByLabel("A reason").fill("no account is listed");
+  await sees(second, /you voted no, as JD Sports.*no account is listed/);
   await second.reload();
   await sees(second, "you voted no, as JD Sports");
   for (const page of [host, first]) {
@@ -165,4 +165,35 @@ test("another site cannot reach the server through a browser", async (t) => {
     (await call(link, "open", { saved: `${box.cwd}/config.toml` })).error,
     /not in the data directory/,
   );
+});
+
+test("counterexamples come along to the next question, and an undo brings votes back", async (t) => {
+  const { link, invitation } = await sandbox(t).serve(
+    "--blank",
+    "--attributes",
+    "even,odd,prime",
+    "--share",
+    "--listen",
+    "127.0.0.1",
+  );
+  /** @type {(action: string, body: object, token?: string) => Promise<any>} */
+  const act = async (action, body, token) =>
+    call(link, action, { ...body, stamp: (await call(link, "state", {}, token)).game.stamp }, token);
+  const revealed = async () =>
+    (await act("reveal", {})).state.game.room.votes.map((/** @type {{words: string}} */ vote) => vote.words);
+  const tokens = [];
+  for (const [item, has] of Object.entries({ 2: ["even", "prime"], 9: ["odd"] })) {
+    tokens.push((await call(invitation, "join", { name: `Guest ${item}` })).token);
+    await act("vote", { answer: "counterexample", item, has }, tokens.at(-1));
+  }
+  const both = ["no, as 2, with even and prime, lacks odd", "no, as 9, with odd, lacks even and prime"];
+  assert.deepEqual(await revealed(), both);
+  await act("answer", { answer: "counterexample", item: "2", has: ["even", "prime"] });
+  assert.deepEqual(await revealed(), [both[1]]);
+  assert.match(
+    (await act("vote", { answer: "counterexample", item: "2", has: [] }, tokens[0])).error,
+    /answer 1 describes 2 otherwise/,
+  );
+  await act("answer", { answer: "undo" });
+  assert.deepEqual(await revealed(), both);
 });

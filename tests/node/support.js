@@ -83,7 +83,7 @@ export async function visit(test, link, options = {}) {
   page.setDefaultTimeout(10_000);
   /** @type {string[]} */
   const faults = [];
-  page.on("pageerror", (error) => /^(Refusal|Error)$/.test(error.name) || faults.push(String(error.stack)));
+  page.on("pageerror", (error) => faults.push(String(error.stack)));
   page.on(
     "console",
     (message) => message.text().includes("Content Security Policy") && faults.push(message.text()),

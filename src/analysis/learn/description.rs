@@ -3,7 +3,7 @@
 use roaring::RoaringBitmap;
 use serde::Serialize;
 
-use crate::model::{Attribute, ItemId, Scope};
+use crate::model::{Attribute, ItemId, Scope, Snapshot, SnapshotError, reachable};
 
 /// Something that an item has or is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -61,12 +61,29 @@ impl Description {
         self.branches.iter().find(|branch| branch.items.contains(key))
     }
 
-    /// The same selection as one scope, if scope options can say it.
-    pub fn scope(&self) -> Option<Scope> {
-        let [only] = self.selecting().collect::<Vec<_>>()[..] else { return None };
-        let (scope, excluded) = only.scope();
+    /// The same selection as one scope, if scope options can say it. It includes the scope of `data`
+    /// if they can say that too, and the flag tells whether it does.
+    pub fn scope(&self, data: &Snapshot) -> Result<Option<(Scope, bool)>, SnapshotError> {
+        let [only] = self.selecting().collect::<Vec<_>>()[..] else { return Ok(None) };
+        let (mut scope, excluded) = only.scope();
         // On the command line, several classes mean any of them.
-        (excluded.is_empty() && scope.classes.len() <= 1).then_some(scope)
+        if !excluded.is_empty() || scope.classes.len() > 1 {
+            return Ok(None);
+        }
+        let wider = &data.provenance().scope;
+        let classes = match (&wider.classes[..], &scope.classes[..]) {
+            ([], own) => Some(own.to_vec()),
+            ([given], []) => Some(vec![given.clone()]),
+            ([given], [own]) => reachable(&data.hierarchy()?.unwrap_or_default(), given)
+                .contains(own[0].0)
+                .then(|| vec![own.clone()]),
+            _ => None,
+        };
+        let is_plain = wider.any_of.is_empty() && wider.items.is_none() && wider.pattern.is_none();
+        let Some(classes) = classes.filter(|_| is_plain) else { return Ok(Some((scope, false))) };
+        scope.with.splice(..0, wider.with.clone());
+        scope.without.splice(..0, wider.without.clone());
+        Ok(Some((Scope { classes, ..scope }, true)))
     }
 }
 

@@ -40,8 +40,8 @@ pub fn repair(
         let improves = inside[0] * outside[1] >= outside[0] * inside[1];
         // Where the evidence is weak, a rule that still covers most of its items is worth more.
         let breadth = 2.0 * (inside[0] as f64 / good.len() as f64).ln();
-        (inside[0] > 0 && improves)
-            .then(|| gain([inside, outside]) + breadth - cost * length as f64)
+        let evidence = if improves { 1.0 } else { -1.0 } * gain([inside, outside]);
+        (inside[0] > 0).then_some(evidence + breadth - cost * length as f64)
     };
     let single = |attribute: &Attribute| {
         let items = snapshot.column(attribute)?.has & &all;

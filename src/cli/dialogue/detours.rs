@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 use implicata::app::{App, Error, Repair};
-use implicata::explore::{Action, Answer, Entry};
+use implicata::explore::{Answer, Entry};
 use implicata::model::split_list;
 use implicata::report::words::{self, counted};
 
-use super::Dialogue;
+use super::{Dialogue, print};
+use crate::cli::input::Key;
 
 impl Dialogue<'_> {
     pub(super) fn explain(&mut self) -> Result<()> {
@@ -48,7 +49,7 @@ impl Dialogue<'_> {
             let question = self.words().full_question(&offer.rule);
             self.list(
                 &format!("  [{key}] "),
-                &format!("{question} {}", words::tally(offer.counts)),
+                &format!("{question} {}{}", words::tally(offer.counts), self.words().within()),
             )?;
         }
         let reply = self.prompt("Accept which number? Enter for none:")?;
@@ -74,18 +75,15 @@ impl Dialogue<'_> {
         }
         for entry in proposals {
             self.list(&format!("Proposal {}: ", entry.number), &self.words().entry(&entry))?;
-            if let Action::Accept { rule } = &entry.action {
-                let counts = self.session.exploration().counts(rule)?;
-                self.list("  ", &(words::tally(counts) + self.words().within()))?;
+            for (text, link) in self.words().case(self.session.exploration(), &entry)? {
+                self.list("  ", &format!("{text} {}", link.unwrap_or_default()))?;
             }
-            let page = entry.action.item().and_then(|id| self.snapshot().page(id));
-            page.iter().try_for_each(|page| self.list("  ", page))?;
-            let reply = self.input.line("[y] confirm  [n] reject  [q] stop  Enter to pass:")?;
-            match reply.map(|reply| reply.to_lowercase()).as_deref() {
-                Some("y" | "yes") => self.store(Answer::Confirm { number: entry.number })?,
-                Some("n" | "no") => self.store(Answer::Reject { number: entry.number })?,
-                Some("q") | None => break,
-                Some(_) => {}
+            print("[y] confirm  [n] reject  [s] decide later  [q] back to the questions")?;
+            match self.input.key(|| Ok(false))? {
+                Key::Pressed('y') => self.store(Answer::Confirm { number: entry.number })?,
+                Key::Pressed('n') => self.store(Answer::Reject { number: entry.number })?,
+                Key::Pressed('q') | Key::End => break,
+                _ => {}
             }
         }
         self.present()

@@ -39,7 +39,7 @@ impl<'a> Report<'a> {
         let mut report = Self::new(format!("Concept lattice: {count}"), view.snapshot());
         report.notes.extend(lattice.min_support.map(|floor| {
             let floor = counted(floor as usize, words.noun());
-            format!("Cut by support: only concepts with at least {floor} are shown.")
+            format!("Cut by support: below the top, only concepts with at least {floor} are shown.")
         }));
         report.notes.extend(diagram.established.as_ref().map(|own| {
 let further = match own.others.len() { 0 => String::new(), count => format!(", with {} from answers", counted(count, "more object")) };

@@ -39,8 +39,9 @@ pub(super) fn read(
         pairs(&sheet, layout.is_some(), &mut cells)?;
         "pairs of object and attribute".into()
     } else {
-        let headings = sheet.take_headings()?;
-        table(&sheet, headings, layout, &mut cells)?
+        let mut headings = sheet.take_headings()?;
+        let names = headings.as_mut().and_then(|headings| names_first(&mut sheet, headings));
+        table(&sheet, headings, layout, names, &mut cells)?
     };
     let titles = if sheet.titles > 0 {
         format!(", below {} lines of title", sheet.titles)
@@ -49,6 +50,24 @@ pub(super) fn read(
     };
     draft.provenance.notes.push(format!("Read as {reading}{titles}."));
     cells.fill(draft)
+}
+
+/// If one later column of distinct words stands among columns of marks, it names the objects.
+/// Moves it to the front, and returns its heading.
+fn names_first(sheet: &mut Sheet, headings: &mut [String]) -> Option<String> {
+    let worded =
+        Vec::from_iter((0..sheet.fields.len()).filter(|&place| !sheet.fields[place].is_marks()));
+    let [place @ (1..)] = worded[..] else { return None };
+    let (field, rows) = (&sheet.fields[place], sheet.lines.len());
+    let words: hashbrown::HashSet<_> =
+        (0..rows).map(|row| field.value(row)).filter(|value| mark(value).is_none()).collect();
+    let are_names = rows >= 3 && words.len() == rows;
+    drop(words);
+    are_names.then(|| {
+        sheet.fields[..=place].rotate_right(1);
+        headings[..=place].rotate_right(1);
+        headings[0].clone()
+    })
 }
 
 fn has_pair_heading(sheet: &Sheet) -> bool {
@@ -102,11 +121,13 @@ fn table(
     sheet: &Sheet,
     headings: Option<Vec<String>>,
     layout: Option<Layout>,
+    names: Option<String>,
     cells: &mut Cells,
 ) -> Result<String, TableError> {
     let (first, rows) = (&sheet.fields[0], sheet.lines.len());
     // Names are nearly all distinct, which the values of an attribute are not.
-    let named = headings.as_ref().is_some_and(|headings| headings[0].is_empty())
+    let named = names.is_some()
+        || headings.as_ref().is_some_and(|headings| headings[0].is_empty())
         || !first.is_marks()
             && (layout == Some(Layout::Cross) || first.values.len() * 4 >= rows * 3);
     let is_total =
@@ -180,10 +201,12 @@ fn table(
     }
     let kind = if cross { "a cross table" } else { "a many-valued table" };
     let header = if headings.is_some() { "" } else { " without a header" };
-    Ok(format!(
-        "{kind}{header}, with {}",
-        if named { "object names in the first column" } else { "numbered objects" }
-    ))
+    let objects = match names {
+        Some(heading) => format!("object names in the column {heading:?}"),
+        None if named => "object names in the first column".into(),
+        None => "numbered objects".into(),
+    };
+    Ok(format!("{kind}{header}, with {objects}"))
 }
 
 /// Nominal scaling: an attribute `heading=value` for each value.
@@ -193,6 +216,10 @@ fn scale(field: &Field, heading: &str, cells: &mut Cells) -> Result<(), TableErr
     let mut columns = hashbrown::HashMap::new();
     let mut column = |value: &String| match mark(value) {
         Some(Mark::Blank | Mark::Unknown) => None,
+        // A column of ticks is one attribute here too.
+        _ if ticks => {
+            Some(*columns.entry(String::new()).or_insert_with(|| cells.add_attribute(heading)))
+        }
         // Letter case tells one-letter codes apart, but not words.
         known => {
             let key = if value.len() > 1 || known.is_some() {

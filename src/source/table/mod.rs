@@ -74,6 +74,15 @@ pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     detector.guess(None, Utf8Detection::Allow).decode(bytes).0
 }
 
+/// `text` without the Markdown fence that comes along when it is pasted from a chat or an issue.
+pub fn unfenced(text: &str) -> &str {
+    let inner = || {
+        let fenced = text.trim().strip_prefix("```")?.strip_suffix("```")?;
+        Some(fenced.split_once('\n')?.1)
+    };
+    inner().unwrap_or(text)
+}
+
 /// Reads the table stored as `bytes` at `path`, compressed or not.
 ///
 /// ```
@@ -95,7 +104,7 @@ pub fn read(path: &Path, bytes: &[u8], layout: Option<Layout>) -> Result<Snapsho
         return Err(TableError::new("a table may have 2 GB at most. Split it"));
     }
     let provenance = Provenance::new(Source::Table { file: SourceFile::new(path, bytes) });
-    Ok(parse(&decode(plain), layout, provenance)?.finish())
+    Ok(parse(unfenced(&decode(plain)), layout, provenance)?.finish())
 }
 
 pub(super) fn parse(

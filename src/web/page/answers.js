@@ -11,14 +11,15 @@ import { field, h } from "./dom.js";
  * @param {About} about
  * @param {() => string[]} ticked The parts of the conclusion that the user has singled out.
  * @param {(answer: Answer) => Promise<unknown>} send
+ * @param {string} verb What the user does by it.
  */
-export function answers(question, about, ticked, send) {
+export function answers(question, about, ticked, send, verb) {
   /** @type {(ids: string[]) => [string, string][]} */
   const named = (ids) => ids.map((id) => [id, question.labels[id]]);
   const meant = () => (ticked().length ? ticked() : question.conclusion);
   /** @type {(title: string, ids: string[], answer: (chosen: string[]) => Answer) => Promise<unknown>} */
   const choose = async (title, ids, answer) => {
-    const chosen = await pick(title, named(ids));
+    const chosen = await pick(title, named(ids), verb);
     return chosen && send(answer(chosen));
   };
   /** @type {(title: string, answer: (chosen: string[]) => Answer) => Promise<unknown>} */
@@ -36,6 +37,14 @@ export function answers(question, about, ticked, send) {
     const lacks = boxes(isDual ? "It truly does not hold for" : "It truly lacks", named(question.conclusion));
     const given = question.premise.map((id) => question.labels[id]).join(", ");
     const content = [
+      h(
+        "p",
+        {},
+        question.sentence.replace(
+          /these\?$/,
+          () => `${question.conclusion.map((id) => question.labels[id]).join(", ")}?`,
+        ),
+      ),
       field("Its name", name),
       given && h("p", { class: "faint" }, `${isDual ? "It holds for" : "It has"} ${given}.`),
       has.element,
@@ -51,7 +60,7 @@ export function answers(question, about, ticked, send) {
       return send({ answer: "counterexample", item: name.value, ...cells });
     };
     return dialog(`A new ${isDual ? "attribute" : "object"} that refutes it`, content, {
-      label: "Answer",
+      label: verb,
       submit,
     });
   };

@@ -9,7 +9,8 @@
  *   examples: Item[], labels: Record<string, string>, sentence: string, because: string, coverage: string,
  *   constrained: string[], whole_scope_unknown?: string}} Question
  * @typedef {{answer: string, [field: string]: unknown}} Answer
- * @typedef {{name: string, choice: "yes" | "no" | "unsure", words: string, url?: string, objection?: Answer}} Vote
+ * @typedef {{name: string, choice: "yes" | "no" | "unsure", words: string, parts: string[], url?: string,
+ *   objection?: Answer, set_aside: boolean}} Vote
  * @typedef {{people: {name: string, voted: boolean}[], votes: Vote[] | null, own: Vote | null}} Room
  * @typedef {{noun: string, language: string, attributes: Attribute[], closed_world: boolean, subject: string,
  *   items: number, answers: number, rules: number, missing: number, within: string, last: string | null}} About

@@ -1,16 +1,21 @@
 // The question: a sentence, the counts for and against, and the items against it.
 
 import { answers } from "./answers.js";
-import { call } from "./api.js";
+import { call, Refusal } from "./api.js";
 import { boxes, dialog } from "./dialogs.js";
 import { button, field, fill, h, latest, link, number, percent } from "./dom.js";
 
 /** @import { Answer, Game, Item, Part, Question } from "./api.js" */
 
 const PAGE = 5;
+/** A yes sooner than this, in milliseconds, was meant for the question before. */
+const TIME_TO_READ = 350;
 
 /** @param {string} key */
 export const hint = (key) => h("kbd", { "aria-hidden": "true", "data-key": key });
+
+/** @type {(question: Question, about: Game["about"]) => boolean} */
+export const mustDescribe = (question, about) => question.examples.length === 0 || about.closed_world;
 
 /** @param {Part} part */
 function bar({ present, missing, no_value }) {
@@ -65,7 +70,7 @@ export function card(first, { about }, send, isGuest) {
   const isList = conclusion.length > 1;
   const ticks = conclusion.map(() => h("input", { type: "checkbox", onchange: () => drawButtons() }));
   const ticked = () => conclusion.filter((_, place) => ticks[place].checked);
-  const say = answers(question, about, ticked, send);
+  const say = answers(question, about, ticked, send, isGuest ? "Vote" : "Answer");
 
   const counts = h("div", { class: isList ? "parts" : "single" });
   const drawCounts = () => {
@@ -77,14 +82,14 @@ export function card(first, { about }, send, isGuest) {
   const buttons = h("div", { class: "actions answer" });
   const drawButtons = () => {
     const count = ticked().length;
-    const yes = isList ? (count ? `Yes to the ${count} ticked` : "Yes to all") : "Yes";
-    const isNamed = question.examples.length === 0 || about.closed_world;
+    const yes = isList ? (count ? `Yes to ${count}` : "Yes to all") : "Yes";
+
     fill(
       buttons,
       button([yes, hint("y")], say.yes, { class: "primary" }),
-      button([count ? `No to the ${count} ticked` : "No", hint("n")], say.no),
+      button([count ? `No to ${count}` : "No", hint("n")], say.no),
       button([isGuest ? "Unsure" : "Skip", hint("s")], say.skip),
-      isNamed && button(["Describe a counterexample", hint("o")], say.describe),
+      mustDescribe(question, about) && button(["Describe a counterexample", hint("o")], say.describe),
     );
   };
 
@@ -253,7 +258,15 @@ export function table(send, isGuest, otherwise) {
     } else {
       const isTyping =
         !element.contains(document.activeElement) && document.activeElement?.matches("input, select");
-      current = game.question && card(game.question, game, (answer) => send(answer, game.stamp), isGuest);
+      const since = stamp ? performance.now() : -Infinity;
+      /** @param {Answer} answer */
+      const own = async (answer) => {
+        if (answer.answer === "accept" && performance.now() - since < TIME_TO_READ)
+          throw new Refusal("that yes came just as the question changed, so it was not taken", 0);
+        // A described object means the same under any question, and took a while to type.
+        return send(answer, answer.answer === "counterexample" && answer.has ? stamp : game.stamp);
+      };
+      current = game.question && card(game.question, game, own, isGuest);
       element.replaceChildren(current?.element ?? otherwise(game));
       // A screen reader then reads the new question.
       if (stamp && !isTyping) element.querySelector("h1")?.focus();

@@ -73,15 +73,16 @@ export function boxes(legend, options, type = "checkbox") {
  * Some of the options. One alone needs no asking.
  * @param {string} title
  * @param {[string, string][]} options
+ * @param {string} label
  */
-export async function pick(title, options) {
+export async function pick(title, options, label) {
   if (options.length <= 1) return options.map(([value]) => value);
   const group = boxes("Tick at least one", options);
   const submit = () => {
     if (!group.values().length) throw new Error("tick at least one");
     return group.values();
   };
-  return dialog(title, group.element, { label: "Answer", submit });
+  return dialog(title, group.element, { label, submit });
 }
 
 /**

@@ -2,14 +2,14 @@
 
 import { call } from "./api.js";
 import { table } from "./card.js";
-import { arrows, field, fill, h } from "./dom.js";
+import { arrows, field, fill, h, latest } from "./dom.js";
 import { results, turnout } from "./room.js";
 
 /** @import { View } from "./api.js" */
 
 /** @param {(token: string) => unknown} joined */
 export function door(joined) {
-  const name = h("input", { required: true, maxlength: 40, autocomplete: "nickname" });
+  const name = h("input", { required: true, autocomplete: "nickname" });
   /** @param {Event} event */
   const onsubmit = async (event) => {
     event.preventDefault();
@@ -34,10 +34,18 @@ export function guest() {
   /** @type {object | undefined} */
   let cast;
   /** @type {HTMLInputElement} */
-  const reason = h("input", { maxlength: 500, autocomplete: "off", onchange: () => cast && vote(cast) });
+  const reason = h("input", {
+    maxlength: 500,
+    autocomplete: "off",
+    oninput: latest(
+      async () => cast && vote(cast),
+      () => null,
+      400,
+    ),
+  });
   /** @param {object} stamped */
   const vote = (stamped) => {
-    // In order, so that a reason which is sent on leaving its field cannot undo the next click.
+    // In order, so that a reason which is sent while typing cannot undo the next click.
     const sent = queue.then(() => call("vote", { ...stamped, reason: reason.value }));
     queue = sent.then(
       () => (cast = stamped),
@@ -60,15 +68,8 @@ export function guest() {
   );
   const [own, last] = [h("p", { class: "own", role: "status" }), h("p", { class: "faint small" })];
   const room = h("section", { class: "room", "aria-label": "Room" });
-  const playing = h(
-    "div",
-    {},
-    own,
-    cards.element,
-    field("A reason for your vote, if you like", reason),
-    room,
-    last,
-  );
+  const reasoning = field("A reason for your vote, if you like", reason);
+  const playing = h("div", {}, own, cards.element, reasoning, room, last);
   const waiting = h(
     "div",
     { class: "card" },
@@ -90,13 +91,19 @@ export function guest() {
       const said = game.room.own
         ? `${name}, you voted ${game.room.own.words}. You can change that.`
         : `${name}, you have not voted yet.`;
-      if (own.textContent !== said) own.textContent = said;
+      const news = game.room.own?.set_aside
+        ? " The host has set your counterexample aside."
+        : game.room.votes
+          ? " The votes are revealed below."
+          : "";
+      if (own.textContent !== said + news) own.textContent = said + news;
+      for (const part of [own, reasoning, room]) part.hidden = !game.question;
       own.classList.toggle("on", Boolean(game.room.own));
       fill(
         room,
         h("h2", {}, turnout(game.room)),
         game.room.votes
-          ? results(game.room.votes)
+          ? results(game.room.votes, game.question)
           : h("p", { class: "faint" }, "Votes stay hidden until the host reveals them."),
       );
       last.textContent = game.about.last && `The host's last answer: ${arrows(game.about.last)}.`;

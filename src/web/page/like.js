@@ -5,7 +5,8 @@ import { button, counted, field, fill, h, latest, link, number, percent, select,
 
 /** @import { Item, View } from "./api.js" */
 /** @typedef {{conditions: {attribute?: string, class?: string}[], selects: boolean, items: number, words: string}} Branch */
-/** @typedef {{words: string, probability: number | null, items: number, options: string | null, sparql: string | null, branches: Branch[]}} Description */
+/** @typedef {{words: string, probability: number | null, items: number, options: string | null, options_need_data: boolean,
+ *   sparql: string | null, branches: Branch[]}} Description */
 /** @typedef {{descriptions: Description[], pick: number, total: number, selected: Item[], notes: string[], explained: {item: string, selected: boolean, branch: Branch}[]}} Likeness */
 
 /** @returns {View} */
@@ -64,7 +65,7 @@ export function like() {
 
   /** @param {Likeness} likeness */
   const explain = ({ descriptions, total, selected, notes }) => {
-    const { options, sparql, branches, probability } = descriptions[pick - 1];
+    const { options, options_need_data, sparql, branches, probability } = descriptions[pick - 1];
     const offer = (/** @type {Description} */ one, /** @type {number} */ place) =>
       h(
         "div",
@@ -95,7 +96,7 @@ export function like() {
     );
     return [
       code("As SPARQL", sparql),
-      code("As scope options", options),
+      code(options_need_data ? "As options that narrow this data" : "As scope options", options),
       h("p", { class: "faint small" }, notes.join(" ")),
       h("fieldset", { class: "offers" }, h("legend", {}, "Descriptions that fit"), descriptions.map(offer)),
       probability === null && [h("h3", {}, "The tree"), h("ul", {}, branches.map(branch))],

@@ -62,7 +62,9 @@ function draw(state) {
 /** @param {HTMLElement} element */
 function showOnly(element) {
   [view, shown, session.state] = [undefined, "", null];
+  offline.textContent = "";
   main.replaceChildren(element);
+  element.querySelector("input")?.focus();
   views.replaceChildren();
   delete views.dataset.shown;
 }
@@ -139,7 +141,11 @@ function complain(error) {
 
 session.onchange = draw;
 addEventListener("hashchange", enter);
-addEventListener("unhandledrejection", (event) => complain(event.reason));
+addEventListener("unhandledrejection", (event) => {
+  // A refusal is an answer, not a fault of the page.
+  if (event.reason instanceof Refusal) event.preventDefault();
+  complain(event.reason);
+});
 addEventListener("error", (event) => complain(event.error));
 addEventListener(
   "click",

@@ -5,7 +5,8 @@ import { dialog } from "./dialogs.js";
 import { arrows, button, counted, field, fill, h, latest, link, number, select, sentence } from "./dom.js";
 
 /** @import { About, Answer, Game, Item } from "./api.js" */
-/** @typedef {{number: number, words: string, sides?: [string, string], tally?: string, url?: string, dissent: string[]}} Entry */
+/** @typedef {{number: number, words: string, sides?: [string, string], tally?: string, url?: string,
+ *   written?: string, case?: [string, string | null][], dissent: string[]}} Entry */
 /** @typedef {{attribute: string, given: string, latest: number, total: number, items: Item[]}} Group */
 /** @typedef {Item & Record<"has" | "derived" | "lacks" | "excused", string[]>} Known */
 
@@ -53,6 +54,36 @@ function downloads() {
       h("p", {}, "The data and every answer, to resume or merge"),
       button("Download exploration", () => download({ what: "exploration" }, "exploration.implicata")),
     ),
+  ]);
+}
+
+/** @param {string} rule */
+async function propose(rule) {
+  const everywhere = h("input", { type: "checkbox", checked: !rule.startsWith("->") });
+  const draft = h("div");
+  const load = latest(
+    () => call("download", { what: "proposal", rule, everywhere: everywhere.checked }),
+    (reply) => {
+      /** @type {(title: string, text: string | null) => import("./dom.js").Child} */
+      const code = (title, text) => text && [h("h3", {}, title), h("pre", {}, text)];
+      /** @type {string[]} */
+      const notes = reply.notes;
+      fill(
+        draft,
+        notes.map((note) => h("p", { class: "small" }, note)),
+        code("For the talk page", reply.talk_page),
+        code("For QuickStatements, once others agree", reply.quickstatements),
+        code("The complex constraint", reply.complex_constraint),
+      );
+    },
+  );
+  everywhere.addEventListener("change", load);
+  await Promise.all([
+    dialog("Constraint proposal", [
+      field("For every item with the premise, not only this scope", everywhere),
+      draft,
+    ]),
+    load(),
   ]);
 }
 
@@ -121,7 +152,7 @@ export function panels(send) {
   let game;
 
   /** @type {(entry: Entry, verbs: [string, string][]) => HTMLElement} */
-  const entry = ({ number: place, words, sides, tally, url, dissent }, verbs) => {
+  const entry = ({ number: place, words, sides, tally, url, dissent, written, case: lines }, verbs) => {
     const isRule = current === "rules" && sides;
     const text = isRule
       ? [sides[0] || `every ${game.about.noun}`, h("span", { class: "arrow" }, " → "), h("b", {}, sides[1])]
@@ -133,8 +164,15 @@ export function panels(send) {
       h(
         "div",
         {},
-        h("p", {}, text, url && " ", url && link(url, "Open the item")),
-        tally && h("small", {}, tally),
+        h("p", {}, text, !lines && url && [" ", link(url, "Open the item")]),
+        lines
+          ? lines.map(([line, page]) => h("small", {}, link(page, arrows(line))))
+          : tally && h("small", {}, tally),
+        isRule &&
+          written &&
+          game.host.entities &&
+          game.about.subject === "attributes" &&
+          button("Propose as a constraint", () => propose(written), { class: "quiet inline" }),
         dissent.map((line) => h("small", { class: "dissent" }, `Dissent from ${line}`)),
       ),
       h(
@@ -158,6 +196,12 @@ export function panels(send) {
     );
   /** @param {Group[]} groups */
   const worklist = (groups) => [
+    game.about.within &&
+      h(
+        "p",
+        { class: "faint small empty" },
+        "These are the sample's. The download fetches the whole scope's.",
+      ),
     groups
       .sort((a, b) => b.latest - a.latest)
       .map(({ attribute, given, total, items }) =>

@@ -1,7 +1,7 @@
 // The host's table: the question, what each answer did, and the findings beside it.
 
 import { call, session } from "./api.js";
-import { hint, table } from "./card.js";
+import { hint, mustDescribe, table } from "./card.js";
 import { boxes, dialog, typed } from "./dialogs.js";
 import { arrows, button, field, fill, h } from "./dom.js";
 import { panels } from "./panels.js";
@@ -37,22 +37,52 @@ const KEYS = [
   ["?", "This help"],
 ];
 
-const idea = () => [
+const classic = () => [
   h(
     "p",
     {},
     "An ",
     h("b", {}, "implication"),
-    " is a rule such as “whoever has a place of death also has a date of death”. Some items break it, but data has gaps, so only you can tell what that means.",
+    " is a rule such as “whatever is a square is also a rectangle”.",
   ),
   h(
     "ul",
     {},
-    h("li", {}, "If they are just incomplete, say ", h("b", {}, "Yes"), ". They go on your worklist."),
-    h("li", {}, "If one ", h("b", {}, "truly lacks it"), ", it is a counterexample, and the rule is out."),
+    h("li", {}, "If it always holds, say ", h("b", {}, "Yes"), "."),
+    h("li", {}, "If not, describe a ", h("b", {}, "counterexample"), ": something for which it fails."),
   ),
-  h("p", {}, "Every answer is saved, and can be undone. Nothing here edits Wikidata."),
+  h(
+    "p",
+    {},
+    "When nothing is left to ask, every true rule follows from yours. Each answer is saved, and can be undone.",
+  ),
 ];
+
+const idea = () =>
+  session.state?.game?.about.closed_world
+    ? classic()
+    : [
+        h(
+          "p",
+          {},
+          "An ",
+          h("b", {}, "implication"),
+          " is a rule such as “whoever has a place of death also has a date of death”. Some items break it, but data has gaps, so only you can tell what that means.",
+        ),
+        h(
+          "ul",
+          {},
+          h("li", {}, "If they are just incomplete, say ", h("b", {}, "Yes"), ". They go on your worklist."),
+          h(
+            "li",
+            {},
+            "If one ",
+            h("b", {}, "truly lacks it"),
+            ", it is a counterexample, and the rule is out.",
+          ),
+        ),
+        h("p", {}, "Every answer is saved, and can be undone. Nothing here edits Wikidata."),
+      ];
 
 function help() {
   /** @type {HTMLInputElement} */
@@ -185,7 +215,7 @@ export function play() {
       tools,
       tool("Undo", "u"),
       question && tool("Stop asking about this", "x"),
-      question && tool("Describe a counterexample", "o"),
+      question && !mustDescribe(question, about) && tool("Describe a counterexample", "o"),
       tool("Revisit skipped", "v"),
       tool("Type a rule", "r"),
       tool("Look up a rule", "k"),

@@ -4,7 +4,7 @@ import { call } from "./api.js";
 import { dialog } from "./dialogs.js";
 import { button, fill, h, link, picture, sentence } from "./dom.js";
 
-/** @import { Answer, Room, State, Vote } from "./api.js" */
+/** @import { Answer, Question, Room, State, Vote } from "./api.js" */
 
 /** @param {Room} room */
 export function turnout({ people }) {
@@ -15,9 +15,23 @@ export function turnout({ people }) {
 
 /**
  * @param {Vote[]} votes
+ * @param {Question | undefined} question
  * @param {(vote: Vote) => import("./dom.js").Child} verbs
  */
-export function results(votes, verbs = () => null) {
+export function results(votes, question, verbs = () => null) {
+  /** @type {(id: string, choice: string) => number} */
+  const count = (id, choice) =>
+    votes.filter((vote) => vote.choice === choice && vote.parts.includes(id)).length;
+  const parts =
+    question &&
+    question.conclusion.length > 1 &&
+    h(
+      "ul",
+      { class: "small" },
+      question.conclusion.map((id) =>
+        h("li", {}, `${question.labels[id]}: ${count(id, "yes")} yes, ${count(id, "no")} no`),
+      ),
+    );
   const tally = ["yes", "no", "unsure"].map((choice) =>
     h(
       "p",
@@ -30,13 +44,14 @@ export function results(votes, verbs = () => null) {
   const row = (vote) =>
     h(
       "li",
-      { class: vote.objection && "objection" },
+      { class: Boolean(vote.objection) && "objection" },
       h(
         "p",
         {},
         h("b", {}, vote.name),
         " ",
         sentence(vote.words),
+        vote.set_aside && h("i", {}, " Set aside by the host."),
         vote.url && " ",
         vote.url && link(vote.url, "Open the item"),
       ),
@@ -45,7 +60,7 @@ export function results(votes, verbs = () => null) {
   const note =
     votes.some((vote) => vote.objection) &&
     h("p", { class: "faint small" }, "A counterexample that fits the data outweighs any majority.");
-  return [h("div", { class: "figures" }, tally), note, h("ul", { class: "votes" }, votes.map(row))];
+  return [h("div", { class: "figures" }, tally), parts, note, h("ul", { class: "votes" }, votes.map(row))];
 }
 
 /** @param {(answer: Answer, stamp: string) => Promise<unknown>} send */
@@ -132,7 +147,7 @@ export function room(send) {
             }),
         ),
       ),
-      own.votes ? results(own.votes, verbs) : h("ul", { class: "chips" }, people),
+      own.votes ? results(own.votes, game.question, verbs) : h("ul", { class: "chips" }, people),
     );
   };
   return { element, update };

@@ -1,6 +1,6 @@
 // The start page: the ways to begin.
 
-import { call } from "./api.js";
+import { call, Refusal } from "./api.js";
 import { button, field, fill, h, latest, number, select } from "./dom.js";
 
 /** @import { View } from "./api.js" */
@@ -126,7 +126,7 @@ export function start() {
   ];
   const fetchOwn = () => {
     if (!classes.ids().length && !properties.ids().length)
-      throw new Error("name a class or some properties first");
+      throw new Refusal("name a class or some properties first", 0);
     return open({ classes: classes.ids(), attributes: properties.ids() });
   };
   const upload = () => {
@@ -141,6 +141,7 @@ export function start() {
     );
   };
   const file = h("input", { type: "file", onchange: upload });
+  const source = h("p", { class: "faint small" });
   const names = h("input", { required: true, placeholder: "even, odd, prime, square", autocomplete: "off" });
   const [presets, saved] = [h("ul", { class: "presets" }), h("section", { hidden: true })];
 
@@ -163,7 +164,7 @@ export function start() {
       ),
     ),
     saved,
-    h("section", {}, h("h2", {}, "Fetch a preset from Wikidata"), presets),
+    h("section", {}, h("h2", {}, "Fetch a preset"), source, presets),
     h(
       "div",
       { class: "columns" },
@@ -202,9 +203,11 @@ export function start() {
     ),
   );
 
-  /** @type {Promise<{presets: {name: string, about: string}[], saved: {path: string, name: string, changed: string}[], language: string | null}>} */
+  /** @type {Promise<{presets: {name: string, about: string}[], saved: {path: string, name: string, changed: string}[], language: string | null,
+   *   endpoint: string | null}>} */
   const choices = call("choices");
   choices.then((offered) => {
+    source.textContent = offered.endpoint && `From ${offered.endpoint}`;
     language.value = offered.language ?? language.value;
     fill(
       presets,

@@ -1,0 +1,258 @@
+//! Why a question is asked, what an answer says, and what follows from it.
+
+use super::{Words, and, counted, item, number, tally};
+use crate::analysis::Step;
+use crate::explore::{
+    self, Action, Answer, Attribution, Choice, Completeness, Conflict, Entry, Exploration, Mode,
+    Motive, Outcome, Status, Subject, Verdict, Vote, Witness,
+};
+use crate::model::{Attribute, Item};
+
+/// What to say when no narrower rule is found.
+pub const NO_REPAIR: &str =
+    "No attribute in the data spares the counterexamples and covers the incomplete items.";
+
+/// Why a question is asked.
+pub fn motive(motive: Motive, gain: usize) -> String {
+    let finds = counted(gain, "missing statement");
+    match motive {
+        Motive::Checklist => {
+            format!("Most items have these, so they come first. Accepting all would find {finds}.")
+        }
+        Motive::ManyGaps => {
+            format!("The data makes it likely, and accepting it would find {finds}.")
+        }
+        Motive::NearCertain => format!(
+            "It has far fewer exceptions than chance would give. Accepting it would find {finds}."
+        ),
+        Motive::Constraint => {
+            "It finds nothing new now, but could guard the data as a constraint.".into()
+        }
+        Motive::Undecided { support, decided } => format!(
+            "Of all undecided premises, this one has the most support ({}). {} so far.",
+            number(support as u64),
+            counted(decided, "decided premise")
+        ),
+    }
+}
+
+/// A status as a heading.
+pub fn status(status: Status) -> &'static str {
+    match status {
+        Status::Entailed => "Entailed",
+        Status::Refuted => "Refuted",
+        Status::Skipped => "Skipped",
+        Status::Open => "Open",
+    }
+}
+
+/// What may be claimed about the accepted rules.
+pub fn completeness(completeness: Completeness) -> String {
+    match completeness {
+        Completeness::Complete => "Complete: every rule is entailed or refuted.".into(),
+        Completeness::Frequent { min_support } => {
+            format!(
+                "Only premises that fit at least {} are decided. Rarer ones were never asked.",
+                counted(min_support as usize, "item")
+            )
+        }
+        Completeness::Skipped => "Not complete: skipped questions remain undecided.".into(),
+        Completeness::Unfinished => "Not complete: questions remain.".into(),
+        Completeness::Selective { unasked } => format!(
+            "Not complete: gaps mode asks only about likely rules, and has {} left. Rarer and longer ones are never asked.",
+            number(unasked as u64)
+        ),
+    }
+}
+
+impl Words<'_> {
+    /// What is known about a witness, and from where.
+    pub fn witness(self, witness: &Witness) -> String {
+        let source = witness
+            .confirmed_by
+            .map_or("the closed-world data".into(), |number| format!("answer {number}"));
+        format!("{} [{source}]", self.lacking(witness))
+    }
+
+    pub(in crate::report) fn lacking(self, witness: &Witness) -> String {
+        let name = witness.item.as_ref().map_or("An anonymous witness".into(), item);
+        let has = if witness.has.is_empty() {
+            String::new()
+        } else {
+            format!(" has {} but", self.list(&witness.has))
+        };
+        format!("{name}{has} lacks {}", self.0.label(&witness.lacks))
+    }
+
+    /// The ways out of a conflict, in words and as answers.
+    pub fn ways_out(self, conflict: &Conflict, entries: &[Entry]) -> Vec<(String, Answer)> {
+        let undo = |&number: &usize| {
+            let words = format!("undo answer {number}: {}", self.entry(&entries[number - 1]));
+            (words, Answer::Undo { number: Some(number) })
+        };
+        let excuse = |item: &Item, attribute: &Attribute| {
+            let words = format!(
+                "make {} an exception, excused from {}",
+                item.label,
+                self.0.label(attribute)
+            );
+            (
+                words,
+                Answer::Exception {
+                    item: item.id.clone(),
+                    lacks: Some(vec![attribute.to_string()]),
+                },
+            )
+        };
+        let excuses = conflict
+            .witness
+            .item
+            .iter()
+            .flat_map(|item| conflict.exceptions.iter().map(move |a| excuse(item, a)));
+        conflict.answers.iter().map(undo).chain(excuses).collect()
+    }
+
+    /// What a reviewer needs in order to judge an answer: lines, some with an item's page.
+    pub fn case(
+        self,
+        exploration: &Exploration,
+        entry: &Entry,
+    ) -> Result<Vec<(String, Option<String>)>, explore::Error> {
+        let Action::Accept { rule } = &entry.action else {
+            let asked = entry
+                .question
+                .iter()
+                .filter(|_| entry.action.item().is_some())
+                .map(|rule| (format!("Against {}", self.rule(rule)), None));
+            let page =
+                entry.action.item().and_then(|id| Some((self.named(id), Some(self.0.page(id)?))));
+            return Ok(asked.chain(page).collect());
+        };
+        let (evidence, examples) = exploration.weigh(rule, 3)?;
+        let part = |(attribute, &counts)| {
+            (format!("{}: {}{}", self.0.label(attribute), tally(counts), self.within()), None)
+        };
+        let parts = evidence.rule.conclusion.iter().zip(&evidence.parts).map(part);
+        Ok(parts
+            .chain(
+                examples.into_iter().map(|example| {
+                    (format!("Against it: {}", example.item.label), example.item.url)
+                }),
+            )
+            .collect())
+    }
+
+    /// A vote in one line, without the voter's name.
+    pub fn vote(self, vote: &Vote) -> String {
+        let parts = self.list(&vote.parts);
+        let said = match (vote.choice, &vote.item) {
+            (Choice::Yes, _) => format!("yes to {parts}"),
+            (Choice::No, None) => format!("no to {parts}"),
+            (Choice::No, Some(name)) if vote.has.is_empty() => {
+                format!("no, as {} lacks {parts}", self.named(name))
+            }
+            (Choice::No, Some(name)) => {
+                format!("no, as {name}, with {}, lacks {parts}", self.list(&vote.has))
+            }
+            (Choice::Unsure, _) => "unsure".into(),
+        };
+        vote.reason.as_ref().map_or(said.clone(), |reason| format!("{said} ({reason})"))
+    }
+
+    /// The item with this id, with its label if the data has one.
+    fn named(self, id: &str) -> String {
+        let known = self.0.key(id).ok().flatten().and_then(|key| self.0.item(key).ok());
+        known.as_ref().map_or(id.into(), item)
+    }
+
+    /// What a stored answer did, as a sentence.
+    pub fn outcome(self, entry: &Entry, outcome: &Outcome, mode: Mode) -> String {
+        let changed = counted(outcome.found.unsigned_abs() as usize, "missing statement");
+        let within = self.within();
+        let effect = match (outcome.found, &entry.action) {
+            _ if entry.subject == Subject::Objects => String::new(),
+            (1.., _) => format!(" That found {changed}{within}."),
+            (..0, _) => format!(" That took {changed} off the list."),
+            (0, Action::Accept { .. }) if mode == Mode::Gaps => {
+                format!(" That found no missing statement{within}.")
+            }
+            _ => String::new(),
+        };
+        format!("Saved: {}.{effect}", self.entry(entry))
+    }
+
+    /// The reasons for a status, a line each.
+    pub fn verdict(self, verdict: &Verdict) -> Vec<String> {
+        let step = |step: &Step| match step.answer {
+            Some(_) => self.step(step),
+            None => format!("{} [by notation or scope]", self.step(step)),
+        };
+        match (verdict.status, &verdict.witness) {
+            (Status::Entailed, _) => verdict.derivation.iter().map(step).collect(),
+            (_, Some(witness)) => {
+                [self.witness(witness)].into_iter().chain(witness.chain.iter().map(step)).collect()
+            }
+            (Status::Skipped, _) => vec![format!(
+                "Put aside by answer {}.",
+                and(verdict.answers.iter().map(usize::to_string))
+            )],
+            _ => vec!["No accepted rule gives it, and no counterexample rules it out.".into()],
+        }
+    }
+
+    /// An answer in one line.
+    pub fn entry(self, entry: &Entry) -> String {
+        let said = match &entry.action {
+            Action::Accept { rule } if entry.proposed => format!("accept {}", self.rule(rule)),
+            Action::Accept { rule } => format!("accepted {}", self.rule(rule)),
+            Action::Skip { rule } if entry.proposed => format!("skip {}", self.rule(rule)),
+            Action::Counterexample { item, lacks, .. } => {
+                format!("{} truly lacks {}", self.named(item), self.list(lacks))
+            }
+            Action::Witness { name, has, lacks } if self.0.provenance().transposed => {
+                let has = if has.is_empty() {
+                    String::new()
+                } else {
+                    format!(" for {} but", self.list(has))
+                };
+                format!(
+                    "{} holds{has} not for {}",
+                    name.as_deref().unwrap_or("an anonymous witness"),
+                    self.list(lacks)
+                )
+            }
+            Action::Witness { name, has, lacks } => {
+                let has = if has.is_empty() {
+                    String::new()
+                } else {
+                    format!(" with {}", self.list(has))
+                };
+                format!(
+                    "{}{has} lacks {}",
+                    name.as_deref().unwrap_or("an anonymous witness"),
+                    self.list(lacks)
+                )
+            }
+            Action::Exception { item, lacks, .. } => {
+                format!("{} is excused from {}", self.named(item), self.list(lacks))
+            }
+            Action::Wrong { item, has, .. } => {
+                format!("{} wrongly has {}", self.named(item), self.list(has))
+            }
+            Action::Skip { rule } => format!("skipped {}", self.rule(rule)),
+            Action::Mute { attributes } => format!("stop asking about {}", self.list(attributes)),
+            Action::Revisit => "revisit what was skipped".into(),
+            Action::Add { attributes } => format!("added {}", self.list(attributes)),
+            Action::Reject { proposal } => format!("rejected proposal {proposal}"),
+            Action::Undo { undoes } => format!("undid answer {undoes}"),
+        };
+        said + &attribution(&entry.by)
+    }
+}
+
+/// Who gave an answer and why, to follow it.
+pub fn attribution(by: &Attribution) -> String {
+    let parts: Vec<_> =
+        by.expert.iter().chain(&by.reason).map(|part| part.trim_end_matches('.')).collect();
+    if parts.is_empty() { String::new() } else { format!(" [{}]", parts.join(": ")) }
+}

@@ -1,0 +1,142 @@
+//! What data is, where it came from, and how much of its scope it holds.
+
+use super::{Words, and, counted, moment, number};
+use crate::analysis::Evidence;
+use crate::explore::Exploration;
+use crate::model::{Attribute, Population, Sampling, Source, SourceFile};
+
+impl Words<'_> {
+    /// What the counts of `evidence` cover.
+    pub fn extent(self, evidence: &Evidence) -> String {
+        match (evidence.exact, evidence.counted) {
+            (true, Some(time)) => {
+                format!("Counts cover the whole scope, as of {}.", moment(time))
+            }
+            (true, None) => "Counts cover the whole scope.".into(),
+            (false, _) => self.coverage(),
+        }
+    }
+
+    /// What the snapshot's own counts cover.
+    pub fn coverage(self) -> String {
+        match self.0.provenance().sampling {
+            Sampling::Whole => "Counts cover the whole scope.".into(),
+            Sampling::Arbitrary { .. } => {
+                "Counts are for a sample that is not uniform, and may be biased.".into()
+            }
+            Sampling::Partial => "Counts cover only what could be read.".into(),
+            _ => "Counts are for the sample; ranges are 95% intervals.".into(),
+        }
+    }
+
+    /// The items that the data is about.
+    pub fn scope(self) -> String {
+        let provenance = self.0.provenance();
+        let scope = provenance.scope.describe(|id| self.0.term(id));
+        match &provenance.source {
+            Source::Sample => format!("{scope} in the built-in sample"),
+            Source::Table { file } => format!("{scope} in {}", file.name),
+            Source::Dump { files, .. } => format!("{scope} in {}", dump(files)),
+            _ => scope,
+        }
+    }
+
+    /// What the data is, where it came from and how old it is, then any notes.
+    pub fn provenance(self) -> Vec<String> {
+        let provenance = self.0.provenance();
+        let count = counted(self.0.items().len() as usize, self.noun());
+        let out_of = |population| match population {
+            Population::Exactly(size) => format!(" out of {}", number(size)),
+            Population::About(size) => format!(" out of about {}", number(significant(size))),
+            Population::Unknown => String::new(),
+        };
+        let items = match provenance.sampling {
+            Sampling::Whole => count,
+            Sampling::Partial => format!("An incomplete set of {count}"),
+            Sampling::Hashed { seed, population } | Sampling::Probed { seed, population } => {
+                format!("A uniform sample (seed {seed}) of {count}{}", out_of(population))
+            }
+            Sampling::Arbitrary { .. } => {
+                format!("A sample of {count} that is NOT uniform, being the first returned,")
+            }
+        };
+        let source = match &provenance.source {
+            Source::Sample => "from Wikidata: the built-in sample".into(),
+            Source::Endpoint { url } => format!("from {url}"),
+            Source::Table { file } => format!("from {}", file.name),
+            Source::Dump { files, .. } => format!("from {}", dump(files)),
+            Source::Blank => return vec!["No data: the expert supplies the objects.".into()],
+        };
+        let date = provenance.retrieved.map(|time| format!(", as of {}", moment(time)));
+        let mut lines = vec![format!("{items} {source}{}.", date.unwrap_or_default())];
+        if !provenance.scope.is_everything() {
+            lines.push(format!("Scope: {}.", provenance.scope.describe(|id| self.0.term(id))));
+        }
+        lines.extend_from_slice(&provenance.notes);
+        lines
+    }
+
+    /// What pins the data down: its files' hashes, its own, and the version that read it.
+    pub fn fingerprints(self) -> Vec<String> {
+        let provenance = self.0.provenance();
+        let files = match &provenance.source {
+            Source::Table { file } => std::slice::from_ref(file),
+            Source::Dump { files, .. } => files,
+            _ => &[],
+        };
+        let file = |file: &SourceFile| {
+            format!(
+                "{} has {} bytes and the XXH128 {}.",
+                file.name,
+                number(file.bytes),
+                file.xxh128
+            )
+        };
+        let content = self.0.content_hash().map(|hash| format!("Content hash: {hash}."));
+        files
+            .iter()
+            .take(10)
+            .map(file)
+            .chain(content)
+            .chain([format!("Read by implicata {}.", provenance.version)])
+            .collect()
+    }
+
+    /// What to say before the first question: the provenance, and what is withheld.
+    pub fn opening(exploration: &Exploration) -> Vec<String> {
+        let withheld = exploration.view().names(&exploration.withheld().sensitive);
+        let words = Words(exploration.data());
+        words.provenance().into_iter().chain(words.withheld(&withheld)).collect()
+    }
+
+    /// Says which sensitive attributes were kept out of conclusions, if any.
+    pub fn withheld(self, attributes: &[Attribute]) -> Option<String> {
+        let list = self.list(attributes);
+        (!attributes.is_empty()).then(|| {
+            format!("Not proposed, being sensitive: {list}. Name them, or use --include-sensitive.")
+        })
+    }
+}
+
+fn dump(files: &[SourceFile]) -> String {
+    match files {
+        [first, _, _, _, ..] => format!("{} and {} more files", first.name, files.len() - 1),
+        _ => and(files.iter().map(|file| file.name.clone())),
+    }
+}
+
+/// An estimate, rounded to two figures.
+fn significant(estimate: u64) -> u64 {
+    let unit = 10u64.pow(estimate.max(10).ilog10() - 1);
+    (estimate + unit / 2) / unit * unit
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn estimates_have_two_figures() {
+        assert_eq!(significant(10_349_211), 10_000_000);
+    }
+}

@@ -1,0 +1,125 @@
+//! Phrases that reports and dialogues share.
+
+mod answers;
+mod data;
+mod plain;
+
+pub use self::answers::{NO_REPAIR, attribution, completeness, motive, status};
+pub use self::plain::{
+    and, argument, counted, fitted, hanging, inert, moment, number, percent, sentence,
+};
+use crate::analysis::Step;
+use crate::fca::Counts;
+use crate::model::{Attribute, Item, Rule, Snapshot, Source};
+
+/// An item's label with its id.
+pub fn item(item: &Item) -> String {
+    labelled(item.label.clone(), &item.id)
+}
+
+pub(super) fn labelled(label: String, id: &str) -> String {
+    if label == id { label } else { format!("{label} ({id})") }
+}
+
+/// The items for and against.
+pub fn tally(counts: Counts) -> String {
+    let tally = format!("{} for, {} against", number(counts.supporting), number(counts.refuting));
+    if counts.no_value > 0 {
+        format!("{tally}, {} no value", number(counts.no_value))
+    } else {
+        tally
+    }
+}
+
+/// The confidence, with its interval if the counts are a sample's.
+pub fn confidence(counts: Counts, exact: bool) -> String {
+    match counts.interval().filter(|_| !exact) {
+        None => percent(counts.confidence()),
+        Some((low, high)) => format!(
+            "{} ({} to {})",
+            percent(counts.confidence()),
+            percent(Some(low)),
+            percent(Some(high))
+        ),
+    }
+}
+
+/// Phrases that need a snapshot's labels.
+#[derive(Clone, Copy)]
+pub struct Words<'a>(pub &'a Snapshot);
+
+impl Words<'_> {
+    /// An attribute's label with its id.
+    pub fn attribute(self, attribute: &Attribute) -> String {
+        labelled(self.0.label(attribute), &attribute.to_string())
+    }
+
+    /// Labels joined with "and".
+    pub fn list(self, attributes: &[Attribute]) -> String {
+        and(attributes.iter().map(|attribute| self.0.label(attribute)))
+    }
+
+    /// A rule with labels and ids.
+    pub fn rule(self, rule: &Rule) -> String {
+        let side = |side: &[Attribute]| {
+            side.iter().map(|a| self.attribute(a)).collect::<Vec<_>>().join(", ")
+        };
+        format!(
+            "{} -> {}",
+            if rule.premise.is_empty() { "(all)".into() } else { side(&rule.premise) },
+            side(&rule.conclusion)
+        )
+    }
+
+    /// A rule with where it comes from.
+    pub fn step(self, step: &Step) -> String {
+        step.answer.map_or_else(
+            || self.rule(&step.rule),
+            |number| format!("{} [answer {number}]", self.rule(&step.rule)),
+        )
+    }
+
+    /// A chain of rules in one line.
+    pub fn chain(self, chain: &[Step]) -> String {
+        chain.iter().map(|step| self.step(step)).collect::<Vec<_>>().join("; then ")
+    }
+
+    /// What to add to a number that is only a sample's.
+    pub fn within(self) -> &'static str {
+        if self.0.provenance().is_whole() { "" } else { " in the sample" }
+    }
+
+    /// What the things in the data are called.
+    pub fn noun(self) -> &'static str {
+        let provenance = self.0.provenance();
+        match (&provenance.source, &provenance.wikibase) {
+            _ if provenance.transposed => "attribute",
+            (Source::Sample, _) => "brand",
+            (_, Some(_)) => "item",
+            (_, None) => "object",
+        }
+    }
+
+    /// A rule as a question. A conclusion of several attributes is left to a list below it.
+    pub fn question(self, rule: &Rule) -> String {
+        let conclusion =
+            if rule.conclusion.len() > 1 { "these".into() } else { self.list(&rule.conclusion) };
+        self.ask(&rule.premise, &conclusion)
+    }
+
+    /// A rule as a question that names all of its conclusion.
+    pub fn full_question(self, rule: &Rule) -> String {
+        self.ask(&rule.premise, &self.list(&rule.conclusion))
+    }
+
+    fn ask(self, premise: &[Attribute], conclusion: &str) -> String {
+        let (noun, given) = (self.noun(), self.list(premise));
+        match (self.0.provenance().transposed, premise.len()) {
+            (false, 0) => format!("Must every {noun} have {conclusion}?"),
+            (false, _) => format!("Must every {noun} with {given} also have {conclusion}?"),
+            (true, 0) => format!("Does every attribute hold for {conclusion}?"),
+            (true, 1) => format!("Does whatever holds for {given} also hold for {conclusion}?"),
+            (true, _) => format!("Does whatever {given} share also hold for {conclusion}?"),
+        }
+    }
+}
