@@ -11,7 +11,7 @@ mod sensitive;
 mod suggest;
 mod worklist;
 
-pub use diagram::{Diagram, Established, extent};
+pub use diagram::{Diagram, Established, Node};
 pub use diff::{Diff, Fate, RuleChange};
 pub use evidence::{Evidence, Example, Examples};
 pub use learn::{

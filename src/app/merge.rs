@@ -39,9 +39,7 @@ impl App {
             let free = names.find(|name| parts.iter().all(|(other, _)| other != name));
             parts.push((free.unwrap_or_else(|| path.display().to_string()), own));
         }
-        if parts.len() < 2 {
-            return usage("name at least two explorations");
-        }
+
         Ok(Merge::new(parts)?)
     }
 

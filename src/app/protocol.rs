@@ -69,7 +69,10 @@ impl Session {
             Request::Answer(answer, by) => {
                 let expert = by.expert.or(expert.map(str::to_owned));
                 let outcome = self.answer(answer, &Attribution { expert, ..by })?;
-                let mut reply = self.state(EXAMPLES)?;
+                // An error would say that nothing was stored.
+                let stuck =
+                    |error: Error| json!({"done": {"complete": false, "stuck": error.to_string()}});
+                let mut reply = self.state(EXAMPLES).unwrap_or_else(stuck);
                 reply["stored"] = json!(outcome);
                 Ok(reply)
             }

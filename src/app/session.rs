@@ -176,6 +176,12 @@ impl Session {
         Ok(self.exploration.answer(&answer, by)?)
     }
 
+    /// Lets `answer` name an item that came with the counts. It sends nothing.
+    pub fn admit_at_hand(&mut self, answer: &mut Answer) -> Result<(), Error> {
+        let guest = answer.item_mut().and_then(|name| self.at_hand.remove(name));
+        Ok(guest.into_iter().try_for_each(|guest| self.exploration.admit(guest))?)
+    }
+
     /// An item in scope and everything recorded about it, fetched if the sample does not hold it.
     pub fn inspect(&mut self, name: &str) -> Result<(Item, Row), Error> {
         let id = match ItemId::parse(name).filter(|_| self.counter.is_some()) {

@@ -192,11 +192,9 @@ impl App {
         for background in backgrounds {
             let loaded = match exploration.load(background) {
                 Err(explore::Error::Conflict(conflict)) => {
-                    let words = Words(exploration.view().snapshot());
-                    let (witness, chain) =
-                        (words.witness(&conflict.witness), words.chain(&conflict.witness.chain));
+                    let clash = Words(exploration.view().snapshot()).clash(&conflict);
                     return usage(format!(
-                        "nothing was loaded from {}: {witness}, against {chain}. Remove one of these",
+                        "nothing was loaded from {}: {clash}. Remove one of these",
                         background.origin
                     ));
                 }

@@ -149,7 +149,7 @@ impl Dialogue<'_> {
             return print("[r]ule of your own  [a]dd attributes  [v] revisit  [u]ndo  [q]uit  [?]");
         };
         let (card, exploration) = (self.card(question), self.session.exploration());
-        let heading = card.heading(exploration.entries().len() + 1, exploration.missing());
+        let heading = card.heading(exploration.moves().count() + 1, exploration.missing());
         let text = [heading, card.counts(), card.items(), card.keys()].join("\n");
         self.height = Some(text.lines().count());
         print(&text)

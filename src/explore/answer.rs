@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::refuse;
 use super::knowledge::{Object, Who};
-use super::{Action, Error, Exploration};
+use super::{Action, Entry, Error, Exploration};
 use crate::model::{Attribute, LookupError, Row, Rule};
 
 /// The most attributes that answers may bring an exploration to.
@@ -115,6 +115,34 @@ impl Answer {
             Self::Exception { item, .. } | Self::Wrong { item, .. } => Some(item),
             _ => None,
         }
+    }
+}
+
+impl Action {
+    /// The answer that says the same about a rule or a named item, whatever the question is.
+    /// A counterexample is to `premise`, or else to the question.
+    pub(super) fn spelt_out(&self, premise: Option<&[Attribute]>) -> Option<Answer> {
+        let ids = |side: &[Attribute]| Some(side.iter().map(Attribute::to_string).collect());
+        let against = |item: &str, has, lacks| Answer::Counterexample {
+            item: Some(item.into()),
+            has,
+            lacks: ids(lacks),
+            premise: premise.and_then(ids),
+        };
+        Some(match self {
+            Self::Accept { rule } => Answer::Accept {
+                premise: ids(&rule.premise),
+                conclusion: ids(&rule.conclusion),
+                rule: None,
+            },
+            Self::Counterexample { item, lacks, .. } => against(item, None, lacks),
+            Self::Witness { name, has, lacks } => against(name.as_ref()?, ids(has), lacks),
+            Self::Exception { item, lacks, .. } => {
+                Answer::Exception { item: item.clone(), lacks: ids(lacks) }
+            }
+            Self::Wrong { item, has, .. } => Answer::Wrong { item: item.clone(), has: ids(has) },
+            _ => return None,
+        })
     }
 }
 
@@ -249,8 +277,14 @@ impl Exploration {
                 return refuse("only a person can review a proposal");
             }
             Answer::Confirm { number } => {
-                let proposal = self.proposal(*number)?;
-                (proposal.action.clone(), proposal.question.clone())
+                let Entry { action, question, .. } = self.proposal(*number)?.clone();
+                // What it was checked against may have been rejected or refreshed since.
+                let premise = question.as_ref().map_or(&[][..], |asked| &asked.premise);
+                action
+                    .spelt_out(Some(premise))
+                    .iter()
+                    .try_for_each(|own| self.interpret(own).map(drop))?;
+                (action, question)
             }
             Answer::Reject { number } => {
                 (Action::Reject { proposal: self.proposal(*number)?.number }, None)
@@ -322,6 +356,7 @@ impl Exploration {
         }
         let name =
             named.as_ref().map(|named| named.id.clone()).or(item.map(|name| name.trim().into()));
+        name.iter().try_for_each(|name| self.check_new(name))?;
         let described = has.is_some() && self.settings.closed_world;
         let earlier = self
             .known

@@ -59,6 +59,7 @@ impl Entry {
     }
 }
 
+const MAX_NAME: usize = 100;
 /// How many earlier questions keep their votes, in case an undo brings them back.
 const REMEMBERED: usize = 50;
 
@@ -69,6 +70,8 @@ pub struct Ballot {
     votes: BTreeMap<String, Vote>,
     /// The counterexamples that the host has not set aside, by who proposed them.
     objections: BTreeMap<String, Answer>,
+    /// The items that the host has set aside.
+    overruled: Vec<String>,
     revealed: bool,
     earlier: Vec<Ballot>,
 }
@@ -118,8 +121,10 @@ impl Ballot {
 
     /// Lets the host overrule a counterexample, from whoever gave it. The votes stay as dissent.
     pub fn set_aside(&mut self, name: &str) {
-        let item = |name: &str| self.votes.get(name).map(|vote| &vote.item);
-        self.objections.retain(|other, _| item(other) != item(name));
+        self.overruled.extend(self.votes.get(name).and_then(|vote| vote.item.clone()));
+        self.objections.retain(|name, _| {
+            !self.votes[name].item.iter().any(|item| self.overruled.contains(item))
+        });
     }
 
     /// Forgets the vote of someone who has left.
@@ -138,14 +143,19 @@ impl Ballot {
         answer: &Answer,
         reason: Option<String>,
     ) -> Result<(), Error> {
+        if !matches!(
+            answer,
+            Answer::Accept { .. } | Answer::Counterexample { .. } | Answer::Skip { .. }
+        ) {
+            return refuse("a vote is yes, no or unsure");
+        }
         let (action, claim) = exploration.interpret(answer)?;
         let (choice, parts) = match &action {
             Action::Accept { rule } => (Choice::Yes, rule.conclusion.clone()),
             Action::Counterexample { lacks, .. } | Action::Witness { lacks, .. } => {
                 (Choice::No, lacks.clone())
             }
-            Action::Skip { rule } => (Choice::Unsure, rule.conclusion.clone()),
-            _ => return refuse("a vote is yes, no or unsure"),
+            other => (Choice::Unsure, other.attributes().cloned().collect()),
         };
         let Some(question) = claim.filter(|claim| Some(claim) == self.question.as_ref()) else {
             return refuse("vote on the question that is being asked");
@@ -154,25 +164,27 @@ impl Ballot {
             return refuse("a vote can name only the attributes under exploration");
         }
         let item = action.item().map(str::to_owned);
-        let described = if let Action::Witness { name: Some(_), has, .. } = &action {
-            Some(has.clone())
+        let has = if let Action::Witness { name: Some(_), has, .. } = &action {
+            has.clone()
         } else {
-            None
+            Vec::new()
         };
+        if matches!(&action, Action::Witness { name: Some(own), .. } if own.chars().count() > MAX_NAME)
+        {
+            return refuse(format!("a name may have {MAX_NAME} characters at most. Shorten it"));
+        }
+        // Spelt out, so that it means the same under the next question.
+        let objection = item
+            .as_ref()
+            .filter(|item| !self.overruled.contains(item))
+            .and_then(|_| action.spelt_out(None));
         if item.is_some() {
             exploration.check(vec![(action, Some(question.clone()), Attribution::default())])?;
-            // Spelt out, so that it means the same under the next question.
-            let ids = |side: &Vec<Attribute>| side.iter().map(Attribute::to_string).collect();
-            let (has, lacks) = (described.as_ref().map(ids), Some(ids(&parts)));
-            self.objections.insert(
-                name.into(),
-                Answer::Counterexample { item: item.clone(), has, lacks, premise: None },
-            );
-        } else {
-            self.objections.remove(name);
         }
+        self.objections.remove(name);
+        self.objections.extend(objection.map(|objection| (name.into(), objection)));
         let parts = parts.into_iter().filter(|a| question.conclusion.contains(a)).collect();
-        let has = described.unwrap_or_default();
+
         self.votes
             .insert(name.into(), Vote { name: name.into(), choice, parts, item, has, reason });
         Ok(())

@@ -1,7 +1,7 @@
 //! Object exploration: the same dialogue on the transposed context.
 //!
 //! Both directions share one log. A counterexample that is described in one is a new column in the
-//! other, and nothing else crosses over.
+//! other, with its cells. No other answer crosses over.
 
 use super::error::refuse;
 use super::knowledge::Cells;
@@ -37,9 +37,12 @@ impl Exploration {
 
     /// The standing answers on `subject`'s other side that describe something by name.
     fn crossing(&self, subject: Subject) -> impl Iterator<Item = (&Entry, Attribute)> {
-        let stands = self.unretracted_on(subject.other(), self.entries.len());
-        let standing = self.entries.iter().zip(stands).filter(|(_, stands)| *stands);
-        standing.filter_map(|(entry, _)| Some((entry, entry.described()?)))
+        self.standing_on(subject.other()).filter_map(|entry| Some((entry, entry.described()?)))
+    }
+
+    fn standing_on(&self, subject: Subject) -> impl DoubleEndedIterator<Item = &Entry> {
+        let stands = self.unretracted_on(subject, self.entries.len());
+        self.entries.iter().zip(stands).filter_map(|(entry, stands)| stands.then_some(entry))
     }
 
     /// `names`, with the columns that have crossed over to `subject` and without retracted ones.
@@ -50,7 +53,15 @@ impl Exploration {
     ) -> Vec<Attribute> {
         let other = self.entries.iter().filter(|entry| entry.subject != subject);
         let ever: hashbrown::HashSet<_> = other.filter_map(Entry::described).collect();
-        names.retain(|name| !ever.contains(name));
+        if !ever.is_empty() {
+            // Once its description is undone, the name is free for a column of this side's own.
+            let own: hashbrown::HashSet<_> = self
+                .standing_on(subject)
+                .filter(|entry| matches!(entry.action, Action::Add { .. }))
+                .flat_map(Entry::attributes)
+                .collect();
+            names.retain(|name| !ever.contains(name) || own.contains(name));
+        }
         names.extend(self.crossing(subject).map(|(_, name)| name));
         names
     }
@@ -73,15 +84,52 @@ impl Exploration {
     /// Fails if the other side's answers rest on what this one described.
     pub(super) fn check_unused(&self, entry: &Entry) -> Result<(), Error> {
         let Some(name) = entry.described() else { return Ok(()) };
-        let stands = self.unretracted_on(self.subject.other(), self.entries.len());
-        let mut standing = self.entries.iter().zip(stands).filter(|(_, stands)| *stands);
-        match standing.rfind(|(other, _)| other.attributes().any(|a| *a == name)) {
-            Some((other, _)) => refuse(format!(
+        match self
+            .standing_on(self.subject.other())
+            .rfind(|other| other.attributes().any(|a| *a == name))
+        {
+            Some(other) => refuse(format!(
                 "answer {} in the other direction names {name}. Turn, and undo that first",
                 other.number
             )),
             None => Ok(()),
         }
+    }
+
+    /// Fails if the name of a new attribute is taken by one that is recorded, but not explored.
+    pub(super) fn check_new(&self, name: &str) -> Result<(), Error> {
+        match self.subject == Subject::Objects && self.data.find_attribute(name).is_ok() {
+            true => refuse(format!(
+                "the data records {name} already. Turn and add it, or choose another name"
+            )),
+            false => Ok(()),
+        }
+    }
+
+    /// Fails if the answers, the tentative ones too, give the other side a table that breaks its own.
+    pub(super) fn check_other_side(&self) -> Result<(), Error> {
+        if self.standing_on(self.subject.other()).next().is_none() {
+            return Ok(());
+        }
+        let mut other = Self::unbuilt(&self.data, self.settings.clone())?;
+        (other.entries, other.subject) = (self.entries.clone(), self.subject.other());
+        other.refreshed_after = self.refreshed_after;
+        other.rebuild(&[])?;
+        let Err(Error::Conflict(conflict)) =
+            other.find_conflict(&other.known, 0, other.entries.len())
+        else {
+            return Ok(());
+        };
+        let numbers: Vec<_> = conflict
+            .answers
+            .iter()
+            .filter(|&&n| self.entries[n - 1].subject != self.subject)
+            .map(usize::to_string)
+            .collect();
+        refuse(format!(
+            "that contradicts answer {} in the other direction. Turn, and undo that first",
+            numbers.join(" with ")
+        ))
     }
 
     /// Puts the right table under the view, if the subject or the crossing answers have changed.
@@ -134,8 +182,10 @@ impl Exploration {
             let Action::Witness { has, .. } = &entry.action else { continue };
             let keys = has.iter().filter_map(|object| table.key(&object.to_string()).transpose());
             let column = Column { has: keys.collect::<Result<_, _>>()?, ..Column::default() };
-            draft.columns.retain(|(id, _)| *id != name);
-            draft.columns.push((name, column));
+            match draft.columns.iter_mut().find(|(id, _)| *id == name) {
+                Some((_, earlier)) => earlier.merge(column),
+                None => draft.columns.push((name, column)),
+            }
         }
         Ok(draft.finish())
     }

@@ -194,37 +194,57 @@ impl Exploration {
         Ok(self.guests.contains_key(id) || self.view.snapshot().key(id)?.is_some())
     }
 
-    /// Takes in what other processes have stored. Returns whether they answered anything.
+    /// Takes in what other processes have stored. Returns whether there is anything new to show.
     pub fn catch_up(&mut self) -> Result<bool, Error> {
-        let news = self.store.as_mut().map(Store::news).transpose()?;
-        self.take_in(news.unwrap_or_default())
+        let (before, news) =
+            (self.entries.len(), self.store.as_mut().map(Store::news).transpose()?);
+        Ok(self.take_in(news.unwrap_or_default())? || self.entries.len() > before)
     }
 
+    /// Returns whether the news bears on the question.
     fn take_in(&mut self, news: Vec<Record>) -> Result<bool, Error> {
-        let moved = news.iter().any(|r| !matches!(r, Record::Evidence(_) | Record::Guest(_)));
+        let (before, is_reset) = (
+            self.moves().count(),
+            news.iter().any(|r| matches!(r, Record::Data { .. } | Record::Settings(_))),
+        );
         news.into_iter().try_for_each(|record| self.absorb(record))?;
-        if moved {
-            self.rebuild(&[])?;
+        let moved = is_reset || self.moves().count() > before;
+        match moved {
+            true => self.rebuild(&[])?,
+            false => self.facts.resize(self.entries.len(), Fact::Nothing),
         }
         Ok(moved)
     }
 
-    /// Makes a record durable, first catching up with what other processes have stored.
-    fn persist(&mut self, record: &Record) -> Result<(), Error> {
+    /// Makes a record durable, first catching up with what other processes have stored. Answers are
+    /// numbered anew if proposals came between.
+    fn persist(&mut self, record: &mut Record) -> Result<(), Error> {
         while let Some(store) = &mut self.store {
             let news = store.append(record)?;
             if news.is_empty() {
                 break;
             }
-            if self.take_in(news)? {
+            let (moved, pending) = (self.take_in(news)?, self.proposals());
+            let Record::Answers(entries) = record else {
+                if moved {
+                    return Err(Error::Overtaken);
+                }
+                continue;
+            };
+            let is_withdrawn = |number| pending.iter().all(|entry| entry.number != number);
+            if moved || entries.iter().filter_map(|entry| entry.by.confirms).any(is_withdrawn) {
                 return Err(Error::Overtaken);
             }
+            entries
+                .iter_mut()
+                .zip(self.entries.len() + 1..)
+                .for_each(|(entry, number)| entry.number = number);
         }
         Ok(())
     }
 
-    pub(super) fn append(&mut self, record: Record) -> Result<(), Error> {
-        self.persist(&record)?;
+    pub(super) fn append(&mut self, mut record: Record) -> Result<(), Error> {
+        self.persist(&mut record)?;
         self.absorb(record)
     }
 
@@ -277,7 +297,7 @@ impl Exploration {
         self.entries.extend_from_slice(entries);
         self.facts.extend_from_slice(&facts);
         let known = self.replay(&self.stands(self.entries.len()));
-        let verdict = self.vet(&known, first);
+        let verdict = self.vet(&known, first).and_then(|()| self.check_other_side());
         self.entries.truncate(first);
         self.facts.truncate(first);
         verdict.map(|()| (facts, known))
@@ -292,12 +312,20 @@ impl Exploration {
 
     /// Stores all of the answers, or none.
     pub(super) fn commit(&mut self, answers: Vec<Pending>) -> Result<Outcome, Error> {
-        let (first, entries) = (self.entries.len(), self.number(answers));
+        let entries = self.number(answers);
         let named: Vec<_> = entries.iter().flat_map(Entry::attributes).cloned().collect();
         let before = self.missing();
         let reopened = self.borrowing(&named, |this| {
-            let (facts, known) = this.try_out(&entries)?;
+            let (count, before) = (entries.len(), this.entries.len());
+            let (mut facts, mut known) = this.try_out(&entries)?;
             this.append(Record::Answers(entries))?;
+            let first = this.entries.len() - count;
+            if first > before {
+                let renumbered = this.entries.split_off(first);
+                let outcome = this.try_out(&renumbered);
+                this.entries.extend(renumbered);
+                (facts, known) = outcome?;
+            }
             this.facts.extend(facts);
             Ok(this.advance(known, first))
         })?;

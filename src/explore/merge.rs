@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
+use super::error::refuse;
 use super::exploration::Pending;
 use super::{Action, Attribution, Error, Exploration, Settings, Status, Subject, Witness};
-use crate::model::{Attribute, OutputFile, Rule};
+use crate::model::{Attribute, OutputFile, Rule, Snapshot};
 
 /// How far the experts agree on a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -44,7 +45,7 @@ pub struct Merge {
     pub claims: Vec<Claim>,
     /// The names of described objects on whose cells the experts differ. Each version is kept.
     pub disputed: Vec<String>,
-    /// How many answers name attributes that the first exploration's data does not record.
+    /// How many answers the first exploration's data contradicts, or lacks the attributes for.
     pub left_out: usize,
     /// The attributes that not every expert explored.
     pub unshared: Vec<Attribute>,
@@ -56,14 +57,25 @@ pub struct Merge {
 }
 
 impl Merge {
-    /// Compares explorations, each with its expert's name. There must be at least one.
+    /// Compares explorations, each with its expert's name.
     pub fn new(mut parts: Vec<(String, Exploration)>) -> Result<Self, Error> {
+        if parts.len() < 2 {
+            return refuse("name at least two explorations");
+        }
+        if parts
+            .iter()
+            .any(|(_, part)| part.settings.closed_world != parts[0].1.settings.closed_world)
+        {
+            return refuse(
+                "only some of these take every absence as confirmed, so their answers mean different things. Load the rules of one into the other with --background",
+            );
+        }
         let (data, first) = (parts[0].1.data.clone(), &parts[0].1.settings);
         let explored = parts.iter().flat_map(|(_, part)| part.view.attributes());
         let usable = explored.filter(|a| data.records(a) || data.items().is_empty());
         let settings = Settings {
             attributes: Rule::new(usable.cloned().collect(), Vec::new()).premise,
-            closed_world: parts.iter().all(|(_, part)| part.settings.closed_world),
+
             ..first.clone()
         };
         let is_shared = |a: &&Attribute| parts.iter().all(|(_, part)| part.view.index(a).is_some());
@@ -80,13 +92,13 @@ impl Merge {
             marks: Vec::new(),
             trial: Exploration::new(&data, settings)?,
         };
-        merge.gather_marks(&parts);
+        merge.gather_marks(&parts)?;
         merge.try_together()?;
         Ok(merge)
     }
 
     /// The data on which the answers are merged.
-    pub fn snapshot(&self) -> &crate::model::Snapshot {
+    pub fn snapshot(&self) -> &Snapshot {
         self.trial.view.snapshot()
     }
 
@@ -94,12 +106,34 @@ impl Merge {
         action.attributes().all(|attribute| self.trial.view.index(attribute).is_some())
     }
 
-    fn gather_marks(&mut self, parts: &[(String, Exploration)]) {
+    fn gather_marks(&mut self, parts: &[(String, Exploration)]) -> Result<(), Error> {
         for (expert, part) in parts {
-            for entry in part.standing() {
+            for (_, answer, own) in part.owned_cells() {
+                let (entry, own) = (&part.entries[answer - 1], part.view.names(&own));
                 let mut action = entry.action.clone();
-                if action.item().is_none() && !matches!(action, Action::Witness { .. }) {
-                    continue;
+                match &mut action {
+                    Action::Witness { has, lacks, .. } => {
+                        [has, lacks].into_iter().for_each(|cells| cells.retain(|a| own.contains(a)))
+                    }
+                    Action::Wrong { has: cells, .. } => *cells = own,
+                    Action::Counterexample { item, lacks, .. }
+                    | Action::Exception { item, lacks, .. } => {
+                        // As on a refresh, the data wins.
+                        let (now, then) = (
+                            recorded(self.snapshot(), item, &own)?,
+                            recorded(&part.data, item, &own)?,
+                        );
+                        *lacks = own
+                            .iter()
+                            .filter(|a| !now.contains(a) || then.contains(a))
+                            .cloned()
+                            .collect();
+                        self.left_out += usize::from(lacks.len() < own.len());
+                        if lacks.is_empty() {
+                            continue;
+                        }
+                    }
+                    _ => continue,
                 }
                 if let Action::Witness { name: Some(name), has, lacks } = &mut action {
                     let meet = |a: &[Attribute], b: &[Attribute]| a.iter().any(|x| b.contains(x));
@@ -127,6 +161,7 @@ impl Merge {
         }
         // A later answer moves a cell, and one expert's exception must not hide another's counterexample.
         self.marks.sort_by_key(|(action, ..)| matches!(action, Action::Counterexample { .. }));
+        Ok(())
     }
 
     /// Finds the clashes that need the answers of several experts.
@@ -176,6 +211,19 @@ impl Claim {
             Attribution { expert, ..Attribution::default() },
         )
     }
+}
+
+/// Those of `attributes` that `data` records for an item.
+fn recorded(
+    data: &Snapshot,
+    item: &str,
+    attributes: &[Attribute],
+) -> Result<Vec<Attribute>, Error> {
+    let (key, mut has) = (data.key(item)?, Vec::new());
+    for (key, attribute) in key.into_iter().cycle().zip(attributes) {
+        has.extend(data.column(attribute)?.has.contains(key).then(|| attribute.clone()));
+    }
+    Ok(has)
 }
 
 /// Each accepted rule, split by conclusion, with its status in each exploration.

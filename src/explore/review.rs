@@ -2,7 +2,7 @@
 
 use super::error::refuse;
 use super::replay::settled;
-use super::{Attribution, Entry, Error, Exploration, Suspension};
+use super::{Action, Attribution, Entry, Error, Exploration, Suspension};
 
 impl Exploration {
     /// From now on this handle only proposes its answers. It sees the pending proposals as if they
@@ -19,6 +19,18 @@ impl Exploration {
         open.map(|(entry, _)| entry)
             .filter(|entry| entry.proposed && entry.subject == self.subject)
             .collect()
+    }
+
+    /// The entries that can move this handle on to another question, oldest first. Somebody else's
+    /// proposing, and withdrawing a proposal, cannot.
+    pub fn moves(&self) -> impl DoubleEndedIterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| match entry.action {
+            _ if self.proposing => true,
+            Action::Undo { undoes } => {
+                self.entries.get(undoes.wrapping_sub(1)).is_none_or(|own| !own.proposed)
+            }
+            _ => !entry.proposed,
+        })
     }
 
     pub(super) fn proposal(&self, number: usize) -> Result<&Entry, Error> {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::knowledge::{Fact, Object, Who};
 use super::{Action, Attribution, Error, Exploration, Mode, Suspension};
 use crate::analysis::{Established, RuleSet, Step};
-use crate::fca::{Context, Implication, ObjectSet};
+use crate::fca::{AttributeSet, Context, Implication, ObjectSet};
 use crate::model::{Attribute, Item, Rule, Snapshot};
 
 /// How much of the theory the answers cover.
@@ -192,6 +192,22 @@ impl Exploration {
         self.known.objects.iter().map(known).collect()
     }
 
+    /// Each answer about an object, with those of its cells that no later answer has taken over.
+    pub(super) fn owned_cells(&self) -> Vec<(&Object, usize, AttributeSet)> {
+        let mut owned = Vec::new();
+        for object in &self.known.objects {
+            let (mut taken, first) = (AttributeSet::new(), owned.len());
+            for &answer in object.answers.iter().rev() {
+                let Fact::Mark { marked, .. } = &self.facts[answer - 1] else { continue };
+                let own = &marked.all() - &taken;
+                taken |= &own;
+                owned.extend((!own.is_empty()).then_some((object, answer, own)));
+            }
+            owned[first..].reverse();
+        }
+        owned
+    }
+
     /// Gathers the findings.
     pub fn summary(&mut self) -> Result<Summary, Error> {
         let (completeness, open) = (self.completeness()?, self.upcoming(5)?);
@@ -219,38 +235,26 @@ impl Exploration {
             missing: self.missing(),
             completeness,
         };
-        for object in &known.objects {
-            for (place, &answer) in object.answers.iter().enumerate() {
-                let cells = |answer: usize| match &self.facts[answer - 1] {
-                    Fact::Mark { marked, .. } => marked.all(),
-                    _ => [].into(),
-                };
-                // A later answer takes a cell over from an earlier one.
-                let own = object.answers[place + 1..]
-                    .iter()
-                    .fold(cells(answer), |own, &later| &own - &cells(later));
-                let current = |list: &[Attribute]| view.names(&(&view.set(list) & &own));
-                let entry = &self.entries[answer - 1];
-                let (list, has, lacks) = match &entry.action {
-                    Action::Counterexample { lacks, .. } => {
-                        (&mut summary.counterexamples, Vec::new(), current(lacks))
-                    }
-                    Action::Witness { has, lacks, .. } => {
-                        (&mut summary.counterexamples, current(has), current(lacks))
-                    }
-                    Action::Exception { lacks, .. } => {
-                        (&mut summary.exceptions, Vec::new(), current(lacks))
-                    }
-                    Action::Wrong { has, .. } => (&mut summary.to_check, current(has), Vec::new()),
-                    _ => continue,
-                };
-                if !own.is_empty() {
-                    let described = matches!(entry.action, Action::Witness { .. });
-                    let (item, against) = (self.item(&object.who)?, entry.question.clone());
-                    let by = Attribution { votes: Vec::new(), ..entry.by.clone() };
-                    list.push(Marked { answer, by, item, described, has, lacks, against });
+        for (object, answer, own) in self.owned_cells() {
+            let current = |list: &[Attribute]| view.names(&(&view.set(list) & &own));
+            let entry = &self.entries[answer - 1];
+            let (list, has, lacks) = match &entry.action {
+                Action::Counterexample { lacks, .. } => {
+                    (&mut summary.counterexamples, Vec::new(), current(lacks))
                 }
-            }
+                Action::Witness { has, lacks, .. } => {
+                    (&mut summary.counterexamples, current(has), current(lacks))
+                }
+                Action::Exception { lacks, .. } => {
+                    (&mut summary.exceptions, Vec::new(), current(lacks))
+                }
+                Action::Wrong { has, .. } => (&mut summary.to_check, current(has), Vec::new()),
+                _ => continue,
+            };
+            let described = matches!(entry.action, Action::Witness { .. });
+            let (item, against) = (self.item(&object.who)?, entry.question.clone());
+            let by = Attribution { votes: Vec::new(), ..entry.by.clone() };
+            list.push(Marked { answer, by, item, described, has, lacks, against });
         }
         Ok(summary)
     }

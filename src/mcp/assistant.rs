@@ -1,6 +1,6 @@
 //! What each tool takes, and what it calls.
 
-use std::path::{Component, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail};
 use implicata::analysis::{Listing, Suggester};
@@ -144,13 +144,14 @@ impl Assistant {
             }
             None if is_usual => self.app.explore(data.as_deref(), target, start)?,
             _ => {
+                let here = std::env::current_dir()?.canonicalize()?;
                 let is_below = |path: &PathBuf| {
-                    path.components()
-                        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+                    path == "sample"
+                        || path.canonicalize().is_ok_and(|path| path.starts_with(&here))
                 };
                 if !open.data.iter().all(is_below) {
                     bail!(
-                        "name a file in or below the working directory. The user can start `implicata mcp FILE` for any other"
+                        "name an existing file in or below the working directory. The user can start `implicata mcp FILE` for any other"
                     );
                 }
                 let target = Target {
@@ -254,11 +255,10 @@ impl Assistant {
         fields.retain(|_, value| !value.is_null());
         let mut reply = session.respond(Request::from_fields(fields)?, Some(&expert)).map_err(|error| match error {
             Error::Explore(explore::Error::Conflict(conflict)) => {
-                let words = Words(session.exploration().data());
-                let (witness, chain) = (words.witness(&conflict.witness), words.chain(&conflict.witness.chain));
-                anyhow!("conflict, so nothing was stored: {witness}, against {chain}. Undo one of your answers, or skip")
-            }
-            other => other.into(),
+                let clash = Words(session.exploration().data()).clash(&conflict);
+anyhow!("conflict, so nothing was stored: {clash}. Undo one of your answers, or skip")
+}
+other => other.into(),
         })?;
         if !trusted {
             let stored = reply["stored"].take();

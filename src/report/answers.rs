@@ -226,7 +226,7 @@ impl<'a> Report<'a> {
             "Answers about objects, and the attributes that they describe, are not merged.".into()
         }));
         report.notes.extend((merge.left_out > 0).then(|| {
-            format!("The first exploration's data lacks attributes that {} name. Those are compared, but not tried together or saved.", counted(merge.left_out, "answer"))
+            format!("The first exploration's data contradicts {}, or lacks their attributes. Those are compared, but not tried together or saved.", counted(merge.left_out, "answer"))
         }));
         report.fields(json!({"experts": merge.experts, "all": all, "some": some, "clashes": clashes, "disputed": merge.disputed, "left_out": merge.left_out}));
         let row = |claim: &Claim| {

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use implicata::app::{EXAMPLES, Error, Request, Session};
 use implicata::explore::{
-    self, Action, Answer, Attribution, Ballot, Choice, Conflict, Exploration, Vote,
+    self, Action, Answer, Attribution, Ballot, Choice, Conflict, Entry, Exploration, Vote,
 };
 use implicata::model::Rule;
 use implicata::report::words::{self, Words};
@@ -49,10 +49,11 @@ impl Game {
         let view = exploration.view();
         let attributes =
             view.attributes().iter().map(|id| json!({"id": id, "label": words.0.label(id)}));
+        // Guests see this, and a reason may name a file.
         let last = exploration
-            .entries()
-            .iter()
-            .rfind(|entry| !entry.proposed && entry.subject == exploration.subject());
+            .moves()
+            .rfind(|entry| entry.subject == exploration.subject())
+            .map(|entry| Entry { by: Attribution::default(), ..entry.clone() });
         card["about"] = json!({
             "noun": words.noun(),
             "language": words.0.provenance().language,
@@ -60,11 +61,11 @@ impl Game {
             "closed_world": exploration.settings().closed_world,
             "subject": exploration.subject(),
             "items": words.0.items().len(),
-            "answers": exploration.entries().len(),
+            "answers": exploration.moves().count(),
             "rules": exploration.rules().len(),
             "missing": exploration.missing(),
             "within": words.within(),
-            "last": last.map(|entry| match entry.action { Action::Undo { .. } => "took an answer back".into(), _ => words.entry(entry) }),
+            "last": last.map(|entry| match entry.action { Action::Undo { .. } => "took an answer back".into(), _ => words.entry(&entry) }),
         });
         self.card = card;
         Ok(state.map(drop)?)
@@ -95,7 +96,7 @@ impl Game {
 
     /// Names the question and all answers before it, so that no answer or undo counts twice.
     fn stamp(&self) -> String {
-        format!("{}-{}", self.question_stamp(), self.exploration().entries().len())
+        format!("{}-{}", self.question_stamp(), self.exploration().moves().count())
     }
 
     pub fn state(&self, guest: Option<&str>, people: &[String]) -> Value {
@@ -123,6 +124,7 @@ impl Game {
                 "file": exploration.path().map(|path| path.display().to_string()),
                 "provenance": Words::opening(exploration),
                 "proposals": exploration.proposals().len(),
+                "latest": exploration.entries().len(),
                 "can_turn": exploration.cannot_turn().is_none(),
                 "entities": exploration.data().holds_entities(),
             });
@@ -184,7 +186,7 @@ impl Game {
         if stamp != self.question_stamp() {
             bail!(Stale);
         }
-        let Request::Answer(answer, by) = request else { bail!("a vote is yes, no or unsure") };
+        let Request::Answer(mut answer, by) = request else { bail!("a vote is yes, no or unsure") };
         let reason = by
             .reason
             .map(|reason| words::inert(reason.trim()).into_owned())
@@ -192,6 +194,7 @@ impl Game {
         if reason.as_ref().is_some_and(|reason| reason.chars().count() > MAX_REASON) {
             bail!("a reason may have {MAX_REASON} characters at most. Shorten it");
         }
+        self.session.admit_at_hand(&mut answer)?;
         match self.ballot.cast(self.session.exploration_mut(), name, &answer, reason) {
             Err(explore::Error::Conflict(conflict)) => {
                 bail!(

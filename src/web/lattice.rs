@@ -1,7 +1,7 @@
 //! The lattice in the page, and what lies behind a node.
 
 use anyhow::Result;
-use implicata::analysis::{Diagram, extent};
+use implicata::analysis::{Diagram, Node};
 use implicata::explore::Exploration;
 use implicata::fca::Budget;
 use implicata::model::Attribute;
@@ -55,49 +55,29 @@ pub fn drawing(server: &Server, drawing: &Drawing) -> Result<Value> {
 }
 
 #[derive(Deserialize)]
-pub struct Node {
+pub struct Chosen {
     established: bool,
     intent: Vec<Attribute>,
 }
 
 /// A concept's items, the accepted rules that apply to them, and what most of them have too.
-pub fn concept(exploration: &Exploration, node: &Node) -> Result<Value> {
+pub fn concept(exploration: &Exploration, node: &Chosen) -> Result<Value> {
     let view = exploration.view();
     let (words, intent) = (Words(view.snapshot()), view.set(&node.intent));
     let established = node.established.then(|| exploration.established()).transpose()?;
-    let (total, items) = extent(view, established.as_ref(), &intent, LISTED)?;
-    let context = established.as_ref().map_or(view.context(), |own| &own.context);
-    let holders = context.extent(&intent);
-    let shared = |m| (holders.count_shared(&[context.column(m)], None), m);
-    let mut further: Vec<_> =
-        (0..context.attributes()).map(shared).filter(|&(n, _)| 0 < n && n < total).collect();
-    further.sort_by_key(|&(count, _)| std::cmp::Reverse(count));
-    let share = |&(count, m): &(usize, usize)| {
-        format!(
-            "{} have {}",
-            percent(Some(count as f64 / total as f64)),
-            words.0.label(&view.attributes()[m])
-        )
+    let found = Node::new(view, established.as_ref(), &intent, LISTED)?;
+    let share = |&(m, count): &(usize, usize)| {
+        let share = percent(Some(count as f64 / found.support as f64));
+        format!("{share} have {}", words.0.label(&view.attributes()[m]))
     };
-    // What the node's other attributes already bring with them.
-    let implied = |m: &usize| context.extent(&intent.without(*m)).len() == total;
-    let exact = intent.iter().filter(implied).filter(|_| total > 0).map(|m| {
-        let mut premise = intent.without(m);
-        for other in intent.iter() {
-            if context.extent(&premise.without(other)).is_subset(context.column(m)) {
-                premise.remove(other);
-            }
-        }
-        words.rule(&view.rule(&implicata::fca::Implication::new(premise, [m])))
-    });
-    let rules =
+    let accepted =
         exploration.rules().into_iter().filter(|rule| view.set(&rule.premise).is_subset(&intent));
     Ok(json!({
         "title": words.list(&node.intent),
-        "total": total,
-        "items": items,
-        "accepted": Vec::from_iter(rules.map(|rule| words.rule(&rule))),
-        "exact": Vec::from_iter(exact.take(20)),
-        "further": Vec::from_iter(further.iter().take(5).map(share)),
+        "total": found.support,
+        "items": found.examples,
+        "accepted": Vec::from_iter(accepted.map(|rule| words.rule(&rule))),
+        "exact": Vec::from_iter(found.rules.iter().map(|rule| words.rule(&view.rule(rule)))),
+        "further": Vec::from_iter(found.further.iter().take(5).map(share)),
     }))
 }

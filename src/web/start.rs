@@ -84,8 +84,6 @@ pub struct Form {
     saved: Option<PathBuf>,
     preset: Option<String>,
     classes: Vec<String>,
-    with: Vec<String>,
-    without: Vec<String>,
     attributes: Vec<String>,
     blank: bool,
     /// The name of an uploaded file.
@@ -176,8 +174,7 @@ impl Server {
     fn begin(&self, path: Option<&Path>, form: &Form) -> Result<Value> {
         let target = Target {
             class: form.classes.clone(),
-            with: form.with.clone(),
-            without: form.without.clone(),
+
             preset: form.preset.clone(),
             attributes: form.attributes.clone(),
             ..Target::default()

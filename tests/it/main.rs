@@ -14,6 +14,7 @@ mod learning;
 mod manual;
 mod merging;
 mod objects;
+mod proposals;
 mod reports;
 mod samples;
 mod soundness;

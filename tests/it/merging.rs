@@ -99,3 +99,23 @@ fn an_object_that_is_described_in_two_ways_is_kept_twice() {
     assert_eq!(sandbox.json("merge first second --save both")["disputed"], json!(["it"]));
     assert_eq!(sandbox.json("report both")["counterexamples"][1]["item"], "it (second)");
 }
+
+#[test]
+fn only_what_an_expert_still_holds_and_the_data_allows_is_merged() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", TABLE);
+    sandbox.write("newer.csv", TABLE.replace("two,x,,", "two,x,x,"));
+    let against =
+        json!({"answer": "counterexample", "item": "two", "premise": ["a"], "lacks": ["b"]});
+    let excuse = json!({"answer": "exception", "item": "two", "lacks": ["b"]});
+    explore(&sandbox, "t.csv --save relented", &[against.clone(), excuse, accept("a -> b")]);
+    explore(&sandbox, "t.csv --save plain", &[accept("a -> b")]);
+    assert_eq!(rules(&sandbox.json("merge relented plain")["all"]), ["a>b"]);
+
+    explore(&sandbox, "t.csv --save old", &[against]);
+    explore(&sandbox, "newer.csv --save new", &[]);
+    assert_eq!(sandbox.json("merge new old --any-scope --save both")["left_out"], 1);
+    assert_eq!(sandbox.json("why both 'a -> b'")["status"], "open");
+    explore(&sandbox, "t.csv --closed-world --save closed", &[]);
+    sandbox.fails("merge closed plain", "mean different things");
+}

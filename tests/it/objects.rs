@@ -156,3 +156,34 @@ fn a_described_column_stays_while_the_other_side_uses_it() {
     assert_eq!(sandbox.json("info file")["explored"], json!(["a", "b"]));
     sandbox.fails("explore sample --objects", "1000 objects at most");
 }
+
+#[test]
+fn neither_side_can_break_the_other() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", ",a,b,c,d\ng1,1,1,0,1\ng2,1,0,1,0\ng3,0,1,1,0\ng4,1,1,1,0\n");
+    let (turn, accept) =
+        (json!({"answer": "turn"}), |rule| json!({"answer": "accept", "rule": rule}));
+    let describe = |name, has| json!({"answer": "counterexample", "item": name, "has": [has], "premise": [], "lacks": ["g2"]});
+    let refusal =
+        |expert: &mut Expert, answer| expert.send(answer)["error"].as_str().unwrap().to_owned();
+
+    let mut expert = sandbox.expert("t.csv --attributes a,b,c --objects");
+    assert!(refusal(&mut expert, describe("d", "g1")).contains("records d already"));
+    expert.store(describe("n", "g1"));
+    expert.send(&turn);
+    expert.store(accept("n -> a"));
+    expert.store(json!({"answer": "counterexample", "item": "g3", "premise": [], "lacks": ["a"]}));
+    expert.send(&turn);
+    assert!(
+        refusal(&mut expert, describe("n", "g3"))
+            .contains("answer 2 with 3 in the other direction")
+    );
+
+    let mut expert = sandbox.expert("t.csv --attributes a,b,c --objects --closed-world");
+    expert.store(accept("g1 -> g4"));
+    expert.send(&turn);
+    assert!(
+        refusal(&mut expert, json!({"answer": "add", "attributes": ["d"]}))
+            .contains("answer 1 in the other")
+    );
+}

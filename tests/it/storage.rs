@@ -107,7 +107,7 @@ fn two_processes_cannot_answer_past_each_other() {
     assert_eq!(second.store(json!({"answer": "skip"}))["stored"]["number"], 2);
 }
 
-/// The fixtures are one file of each format version, and are never regenerated.
+/// The fixtures hold each format version, and are never regenerated.
 #[test]
 fn stored_files_of_every_version_still_open() {
     let sandbox = Sandbox::new();
@@ -120,4 +120,14 @@ fn stored_files_of_every_version_still_open() {
         .map(|key| report[key].as_array().unwrap().len());
     assert_eq!((sizes, &report["answers"]), ([1, 2, 1, 1, 1, 1], &json!(12)));
     assert_eq!(sandbox.json("missing exploration")["missing"][0]["label"], "Cy");
+
+    // Votes, proposals and answers about objects.
+    sandbox.write("shared", include_bytes!("../fixtures/version-1-shared.implicata"));
+    let report = sandbox.json("report shared");
+    let sizes = ["rules", "dissent", "proposals"].map(|key| report[key].as_array().unwrap().len());
+    assert_eq!(
+        (sizes, &report["missing"], &report["labels"]["dives"]),
+        ([1, 1, 1], &json!(2), &json!("dives"))
+    );
+    assert_eq!(sandbox.json("why shared 'penguin -> duck' --objects")["status"], "entailed");
 }

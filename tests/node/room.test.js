@@ -98,6 +98,7 @@ test("fifty guests vote at once, and none is lost", async (t) => {
     );
   }
   await call(link, "set-aside", { name: "Guest 7", ...own });
+  await call(link, "vote", { ...vote(7), stamp }, tokens[7]);
   const twice = await Promise.all([1, 2].map(() => call(link, "answer", { answer: "accept", ...own })));
   assert.deepEqual(twice.map(({ status }) => status).toSorted(), [200, 409]);
   assert.equal((await call(link, "vote", { answer: "accept", stamp }, tokens[0])).status, 409);
@@ -125,6 +126,8 @@ test("guests can vote and nothing more, and strangers nothing", async (t) => {
     { answer: "counterexample", item: "Q1" },
     { answer: "counterexample", item: "Tesco" },
     { answer: "turn" },
+    { answer: "confirm", number: 1 },
+    { answer: "counterexample", item: "x".repeat(200), has: [] },
   ]) {
     assert.equal((await call(link, "vote", { ...vote, stamp }, token)).status, 400, JSON.stringify(vote));
   }

@@ -84,6 +84,11 @@ impl Words<'_> {
         format!("{name}{has} lacks {}", self.0.label(&witness.lacks))
     }
 
+    /// A conflict in one line.
+    pub fn clash(self, Conflict { witness, .. }: &Conflict) -> String {
+        format!("{}, against {}", self.witness(witness), self.chain(&witness.chain))
+    }
+
     /// The ways out of a conflict, in words and as answers.
     pub fn ways_out(self, conflict: &Conflict, entries: &[Entry]) -> Vec<(String, Answer)> {
         let undo = |&number: &usize| {

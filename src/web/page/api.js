@@ -14,7 +14,8 @@
  * @typedef {{people: {name: string, voted: boolean}[], votes: Vote[] | null, own: Vote | null}} Room
  * @typedef {{noun: string, language: string, attributes: Attribute[], closed_world: boolean, subject: string,
  *   items: number, answers: number, rules: number, missing: number, within: string, last: string | null}} About
- * @typedef {{file: string, provenance: string[], proposals: number, can_turn: boolean, entities: boolean}} Host
+ * @typedef {{file: string, provenance: string[], proposals: number, latest: number,
+ *   can_turn: boolean, entities: boolean}} Host
  * @typedef {{stamp: string, question?: Question, done?: {sentence: string}, stuck?: string, about: About, room: Room, host: Host}} Game
  * @typedef {{name: string, done: number, total: number | null, notice: string}} Progress
  * @typedef {{version: number, guest: string | null, game: Game | null, invitations: string[], progress: Progress | null}} State

@@ -104,7 +104,7 @@ function why() {
     /** @type {{parts: {heading: string, lines: string[]}[]}} */
     const { parts } = await call("why", { rule });
     dialog(
-      rule,
+      arrows(rule),
       parts.map(({ heading, lines }) => [
         h("h3", {}, heading),
         h(
@@ -249,8 +249,9 @@ export function play() {
       if (!game) return;
       cards.update(game);
       votes.update(state);
-      if (game.stamp === drawn) return;
-      drawn = game.stamp;
+      const key = `${game.stamp} ${game.host.latest}`;
+      if (key === drawn) return;
+      drawn = key;
       drawTools(game);
       fill(
         source,
