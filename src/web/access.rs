@@ -47,7 +47,7 @@ struct Sharing {
     public: Option<Url>,
 }
 
-/// By default the server is on loopback, and whoever reaches it is the host.
+/// By default the server is on loopback, where its own user is the host.
 #[derive(Default)]
 pub struct Access(Option<Sharing>);
 
@@ -60,6 +60,10 @@ impl Access {
             addresses: addresses.into(),
             public: public.cloned(),
         })))
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.0.is_some()
     }
 
     /// Tokens go in the fragment, which browsers send to nobody.

@@ -4,16 +4,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::{Body, to_bytes};
-use axum::extract::{Request, State};
+use axum::extract::connect_info::Connected;
+use axum::extract::{ConnectInfo, Request, State};
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use axum::serve::ListenerExt;
+use axum::serve::IncomingStream;
 use implicata::report::{LATTICE_STYLE, PALETTE};
 use serde_json::json;
+use tokio::net::TcpListener;
 use tokio::time::timeout;
 
 use super::access::Role;
 use super::api::{Call, Reply, Stale};
+use super::neighbours::is_foreign;
 use super::{Server, lock};
 
 /// How long a request for news is held.
@@ -51,18 +54,31 @@ fn file(path: &str) -> Option<Response> {
     Some(([(header::CONTENT_TYPE, format!("{kind}; charset=utf-8"))], text).into_response())
 }
 
-pub async fn serve(listener: tokio::net::TcpListener, server: Arc<Server>) -> std::io::Result<()> {
-    let handle = |State(server), request| async {
-        let mut response = respond(server, request).await.unwrap_or_else(|(status, error)| {
-            (status, Reply::Json(json!({"error": error}))).into_response()
-        });
+/// Whether a connection is another user's, judged when it is made.
+#[derive(Clone)]
+struct Foreign(bool);
+
+impl Connected<IncomingStream<'_, TcpListener>> for Foreign {
+    fn connect_info(stream: IncomingStream<'_, TcpListener>) -> Self {
+        let _ = stream.io().set_nodelay(true);
+        let own = stream.io().local_addr().ok().filter(|own| own.ip().is_loopback());
+        Self(own.is_some_and(|own| is_foreign(own.port(), *stream.remote_addr())))
+    }
+}
+
+pub async fn serve(listener: TcpListener, server: Arc<Server>) -> std::io::Result<()> {
+    let handle = |State(server), ConnectInfo(foreign), request| async {
+        let mut response =
+            respond(server, foreign, request).await.unwrap_or_else(|(status, error)| {
+                (status, Reply::Json(json!({"error": error}))).into_response()
+            });
         response
             .headers_mut()
             .extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
         response
     };
-    let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-    axum::serve(listener, axum::Router::new().fallback(handle).with_state(server)).await
+    let router = axum::Router::new().fallback(handle).with_state(server);
+    axum::serve(listener, router.into_make_service_with_connect_info::<Foreign>()).await
 }
 
 impl IntoResponse for Reply {
@@ -118,7 +134,17 @@ async fn read(body: Body, limit: usize, patience: Duration) -> Result<bytes::Byt
     }
 }
 
-async fn respond(server: Arc<Server>, request: Request) -> Result<Response, Refusal> {
+async fn respond(
+    server: Arc<Server>,
+    foreign: Foreign,
+    request: Request,
+) -> Result<Response, Refusal> {
+    if foreign.0 && !server.access.is_shared() {
+        return refuse(
+            StatusCode::FORBIDDEN,
+            "this server is another user's. They can let you in with --share",
+        );
+    }
     let (parts, body) = request.into_parts();
     let text = |name: &str| parts.headers.get(name).map(|value| value.to_str().unwrap_or_default());
     if !server.access.is_own(text("host").unwrap_or_default(), text("origin")) {

@@ -8,6 +8,7 @@ mod findings;
 mod game;
 mod http;
 mod lattice;
+mod neighbours;
 mod room;
 mod start;
 
