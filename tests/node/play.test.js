@@ -47,6 +47,8 @@ test("from the start page to a downloaded worklist, through a reload and a resta
   await page.keyboard.press("s");
   await sees(page, "Question 2");
   await inspect(page, "several");
+  // A yes needs the time to read the question.
+  await page.waitForTimeout(400);
   await page.getByRole("button", { name: /^Yes/ }).dblclick();
   await sees(page, /That found \d+ missing statements/);
   await sees(page, "Question 3");
