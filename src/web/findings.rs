@@ -37,6 +37,14 @@ pub fn items(game: &mut Game, search: &Search, is_host: bool) -> Result<Value> {
     if search.text.trim().is_empty() && other.is_none() && !all {
         return Ok(json!({"items": game.session.exploration_mut().examples(limit)?}));
     }
+    // On a sample, the endpoint has supplied items that the data does not hold.
+    let is_fetched = other.is_none() && !all && !game.exploration().data().provenance().is_whole();
+    let mut found =
+        if is_fetched { game.session.exploration_mut().examples(MAX_LISTED)? } else { Vec::new() };
+    let wanted = search.text.trim().to_lowercase();
+    found.retain(|own| {
+        own.item.label.to_lowercase().contains(&wanted) || own.item.id.eq_ignore_ascii_case(&wanted)
+    });
     let exploration = game.exploration();
     let rule = match other {
         Some(text) => exploration.find_rule(text)?,
@@ -51,11 +59,14 @@ pub fn items(game: &mut Game, search: &Search, is_host: bool) -> Result<Value> {
         "" => within.iter().take(limit).collect(),
         text => snapshot.items_matching(text, &within, limit)?,
     };
-    let examples = keys
-        .into_iter()
-        .filter_map(|key| view.object(key))
-        .map(|object| Example::new(&view, &rule, object));
-    Ok(json!({"items": examples.collect::<Result<Vec<_>, _>>()?}))
+    for object in keys.into_iter().filter_map(|key| view.object(key)) {
+        let example = Example::new(&view, &rule, object)?;
+        if found.iter().all(|own| own.item != example.item) {
+            found.push(example);
+        }
+    }
+    found.truncate(limit);
+    Ok(json!({"items": found}))
 }
 
 #[derive(Deserialize)]

@@ -145,7 +145,12 @@ export function card(first, { about }, send, isGuest) {
     fill(
       after,
       found.length > limit && button(["Show more", hint("m")], more, { class: "quiet" }),
-      !found.length && h("p", { class: "faint" }, "Nothing against it matches."),
+      !found.length &&
+        h(
+          "p",
+          { class: "faint" },
+          `Nothing against it matches${about.within}.${about.within && !isGuest ? " An id reaches any item in scope." : ""}`,
+        ),
       !found.length &&
         id &&
         !isGuest &&
