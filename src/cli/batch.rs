@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use implicata::analysis::{Diff, Mining, RuleSet};
 use implicata::app::{App, Data, Target};
+use implicata::explore::Exploration;
 use implicata::model::{Rule, Snapshot, View};
 use implicata::report::Report;
 
@@ -75,6 +76,9 @@ pub fn diff(
     let mut attributes = std::collections::BTreeSet::new();
     for (data, selection) in &sides {
         attributes.extend(data.attributes(selection)?);
+        // Without one of its attributes, an accepted rule would turn into another.
+        let accepted = data.exploration().map(Exploration::rules).unwrap_or_default();
+        attributes.extend(accepted.iter().flat_map(Rule::attributes).cloned());
     }
     if let Some(attribute) = attributes.iter().find(|a| !Diff::can_compare(snapshots, a)) {
         bail!("only one side records {attribute}. Choose what to compare with --attributes");

@@ -184,6 +184,17 @@ fn diff_follows_items_and_rules() {
 }
 
 #[test]
+fn diff_keeps_accepted_rules_whole_whatever_is_selected() {
+    let sandbox = Sandbox::new();
+    sandbox.write("data", list(3, "x"));
+    let mut expert = sandbox.expert("data --save own");
+    expert.store(json!({"answer": "accept", "rule": "P1, P17 -> P2"}));
+    expert.finish();
+    let diff = sandbox.json("diff own own --attributes P1,P2");
+    assert_eq!(diff["rules"][0]["premise"], json!(["P1", "P17"]));
+}
+
+#[test]
 fn proposals_choose_the_kind_of_constraint_and_count_all_users() {
     let endpoint = Endpoint::turtle(&format!("{WIKIDATA} wd:Q900 wdt:P19 wd:Q64 ."));
     let sandbox = Sandbox::with_endpoint(&endpoint.url);
