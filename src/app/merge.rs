@@ -1,10 +1,10 @@
 //! Opening explorations to compare them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::error::usage;
 use super::{App, Error};
-use crate::explore::Merge;
+use crate::explore::{Exploration, Merge};
 use crate::report::words::Words;
 
 impl App {
@@ -24,12 +24,7 @@ impl App {
             }
             let own = self.open_exploration(path)?;
             if let Some((_, first)) = parts.first() {
-                let [wanted, given] = [first, &own].map(|part| Words(part.data()).scope());
-                let doubt = format!(
-                    "{} is about {given}, which may not include all {wanted}",
-                    path.display()
-                );
-                self.check_scope(any_scope || first.is_covered_by(&own), &doubt)?;
+                self.check_scope(first, &own, path, any_scope)?;
             }
             let experts: hashbrown::HashSet<_> =
                 own.standing().map(|entry| entry.by.expert.clone()).collect();
@@ -43,10 +38,22 @@ impl App {
         Ok(Merge::new(parts)?)
     }
 
-    /// Lets rules into another scope only if they are known to hold there, or the user says so.
-    pub(super) fn check_scope(&self, is_covered: bool, doubt: &str) -> Result<(), Error> {
-        if is_covered || self.frontend.confirm(&format!("Note that {doubt}. Use its rules anyway?"))
-        {
+    /// Lets the rules of `other`, at `path`, into the scope of `own` only if they are known to hold
+    /// there, or the user says so.
+    pub(super) fn check_scope(
+        &self,
+        own: &Exploration,
+        other: &Exploration,
+        path: &Path,
+        any_scope: bool,
+    ) -> Result<(), Error> {
+        if any_scope || own.is_covered_by(other) {
+            return Ok(());
+        }
+        let [wanted, given] = [own, other].map(|part| Words(part.data()).scope());
+        let doubt =
+            format!("{} is about {given}, which may not include all {wanted}", path.display());
+        if self.frontend.confirm(&format!("Note that {doubt}. Use its rules anyway?")) {
             return Ok(());
         }
         usage(format!("{doubt}. If its rules hold here too, add --any-scope"))

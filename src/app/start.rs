@@ -169,16 +169,8 @@ impl App {
                 continue;
             }
             let other = self.open_exploration(path)?;
-            let background = other.as_background(origin);
-            let about = |exploration: &Exploration| Words(exploration.view().snapshot()).scope();
-            let doubt = format!(
-                "{} is about {}, which may not include all {}",
-                path.display(),
-                about(&other),
-                about(exploration)
-            );
-            self.check_scope(start.any_scope || exploration.is_covered_by(&other), &doubt)?;
-            backgrounds.push(background);
+            self.check_scope(exploration, &other, path, start.any_scope)?;
+            backgrounds.push(other.as_background(origin));
         }
         Ok(backgrounds)
     }

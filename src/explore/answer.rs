@@ -95,14 +95,13 @@ impl Answer {
 
     /// Spells out what the answer takes from `question`, so that it can be given later.
     pub fn pin(&mut self, question: &Rule) {
-        let ids = |side: &[Attribute]| side.iter().map(Attribute::to_string).collect();
         match self {
             Self::Accept { premise: premise @ None, conclusion, rule: None } => {
-                *premise = Some(ids(&question.premise));
-                conclusion.get_or_insert_with(|| ids(&question.conclusion));
+                *premise = Some(Attribute::ids(&question.premise));
+                conclusion.get_or_insert_with(|| Attribute::ids(&question.conclusion));
             }
             Self::Counterexample { premise: premise @ None, lacks: Some(_), .. } => {
-                *premise = Some(ids(&question.premise))
+                *premise = Some(Attribute::ids(&question.premise))
             }
             _ => {}
         }
@@ -122,7 +121,7 @@ impl Action {
     /// The answer that says the same about a rule or a named item, whatever the question is.
     /// A counterexample is to `premise`, or else to the question.
     pub(super) fn spelt_out(&self, premise: Option<&[Attribute]>) -> Option<Answer> {
-        let ids = |side: &[Attribute]| Some(side.iter().map(Attribute::to_string).collect());
+        let ids = |side: &[Attribute]| Some(Attribute::ids(side));
         let against = |item: &str, has, lacks| Answer::Counterexample {
             item: Some(item.into()),
             has,
@@ -173,13 +172,10 @@ impl Exploration {
     }
 
     fn resolve(&self, names: &Names) -> Result<Option<Vec<Attribute>>, Error> {
-        let all =
-            |names: &Vec<String>| names.iter().map(|name| self.find_attribute(name)).collect();
-        Ok(names
-            .as_ref()
-            .map(all)
-            .transpose()
-            .map(|all| all.map(|all| Rule::new(all, Vec::new()).premise))?)
+        let Some(names) = names else { return Ok(None) };
+        let all: Vec<_> =
+            names.iter().map(|name| self.find_attribute(name)).collect::<Result<_, _>>()?;
+        Ok(Some(Attribute::distinct(&all)))
     }
 
     fn asked(&mut self) -> Result<Rule, Error> {
@@ -358,17 +354,13 @@ impl Exploration {
             named.as_ref().map(|named| named.id.clone()).or(item.map(|name| name.trim().into()));
         name.iter().try_for_each(|name| self.check_new(name))?;
         let described = has.is_some() && self.settings.closed_world;
-        let earlier = self
-            .known
-            .objects
-            .iter()
-            .find(|object| name.iter().any(|name| object.who == Who::Named(name.clone())));
+        let earlier = name.clone().and_then(|name| self.object(Who::Named(name)));
         let has = has.or(named.map(|named| named.row.has)).unwrap_or_else(|| claim.premise.clone());
         let row = Row { has, no_value: Vec::new() };
         let lacks = match lacks {
             _ if described => {
                 let said = lacks.unwrap_or_default();
-                Rule::new([said, absent(self.view.attributes(), &row)].concat(), Vec::new()).premise
+                Attribute::distinct(said.iter().chain(&absent(self.view.attributes(), &row)))
             }
             Some(lacks) => lacks,
             None => self.only(absent(&claim.conclusion, &row), "lacks")?,
@@ -393,13 +385,16 @@ impl Exploration {
         Ok(Action::Witness { name: name.filter(|name| !name.is_empty()), has: row.has, lacks })
     }
 
+    fn object(&self, who: Who) -> Option<&Object> {
+        self.known.objects.iter().find(|object| object.who == who)
+    }
+
     /// The item of this name, with its statements less those marked wrong.
     fn named(&self, name: &str, mentioned: &[&Option<Vec<Attribute>>]) -> Result<Named, Error> {
         let snapshot = self.view.snapshot();
-        let object = |who: Who| self.known.objects.iter().find(|object| object.who == who);
         let (id, mut row, real) = if let Some(guest) = self.guests.get(name) {
             (name.to_owned(), guest.row.clone(), true)
-        } else if let Some(object) = object(Who::Named(name.trim().to_owned())) {
+        } else if let Some(object) = self.object(Who::Named(name.trim().to_owned())) {
             let row = Row { has: self.view.names(&object.cells.has), no_value: Vec::new() };
             (name.trim().to_owned(), row, false)
         } else {
@@ -407,7 +402,7 @@ impl Exploration {
             let mentioned = mentioned.iter().copied().flatten().flatten();
             (snapshot.item(key)?.id, self.view.row(key, mentioned)?, true)
         };
-        if let Some(object) = object(self.locate(&id, None)?.0) {
+        if let Some(object) = self.object(self.locate(&id, None)?.0) {
             row.has.retain(|a| self.view.index(a).is_none_or(|m| object.cells.has.contains(m)));
         }
         Ok(Named { id, row, real })
@@ -423,8 +418,7 @@ impl Exploration {
             }
             found => found,
         };
-        let mut new =
-            Rule::new(names.iter().map(find).collect::<Result<_, _>>()?, Vec::new()).premise;
+        let mut new = Attribute::distinct(&names.iter().map(find).collect::<Result<Vec<_>, _>>()?);
         let withheld = self.withheld().all;
         new.retain(|a| self.view.index(a).is_none_or(|m| withheld.contains(m)));
         if new.is_empty() {

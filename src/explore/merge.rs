@@ -73,11 +73,7 @@ impl Merge {
         let (data, first) = (parts[0].1.data.clone(), &parts[0].1.settings);
         let explored = parts.iter().flat_map(|(_, part)| part.view.attributes());
         let usable = explored.filter(|a| data.records(a) || data.items().is_empty());
-        let settings = Settings {
-            attributes: Rule::new(usable.cloned().collect(), Vec::new()).premise,
-
-            ..first.clone()
-        };
+        let settings = Settings { attributes: Attribute::distinct(usable), ..first.clone() };
         let is_shared = |a: &&Attribute| parts.iter().all(|(_, part)| part.view.index(a).is_some());
         let mut merge = Self {
             unshared: settings.attributes.iter().filter(|a| !is_shared(a)).cloned().collect(),
@@ -219,8 +215,9 @@ fn recorded(
     item: &str,
     attributes: &[Attribute],
 ) -> Result<Vec<Attribute>, Error> {
-    let (key, mut has) = (data.key(item)?, Vec::new());
-    for (key, attribute) in key.into_iter().cycle().zip(attributes) {
+    let Some(key) = data.key(item)? else { return Ok(Vec::new()) };
+    let mut has = Vec::new();
+    for attribute in attributes {
         has.extend(data.column(attribute)?.has.contains(key).then(|| attribute.clone()));
     }
     Ok(has)

@@ -6,7 +6,7 @@ use super::question::Agenda;
 use super::store::Record;
 use super::{Action, Entry, Error, Exploration, Subject};
 use crate::fca::AttributeSet;
-use crate::model::{Attribute, Row, Rule, Snapshot, View};
+use crate::model::{Attribute, Row, Snapshot, View};
 
 impl Exploration {
     /// Takes in stored records. Unless all are evidence, `rebuild` must follow.
@@ -41,12 +41,8 @@ impl Exploration {
             Subject::Objects => self.view.snapshot().attributes().cloned().collect(),
         };
         let bearing = self.entries.iter().filter(|entry| self.bears_on(subject, entry));
-        let mut seen: hashbrown::HashSet<_> = names.iter().collect();
-        let brought: Vec<_> =
-            bearing.flat_map(Entry::attributes).filter(|&a| seen.insert(a)).cloned().collect();
-        drop(seen);
-        names.extend(brought);
-        Rule::new(self.with_crossed(subject, names), Vec::new()).premise
+        names.extend(bearing.flat_map(Entry::attributes).cloned());
+        Attribute::distinct(&self.with_crossed(subject, names))
     }
 
     /// Whether an entry has any bearing on what this handle derives.

@@ -116,9 +116,7 @@ pub struct Assistant {
 }
 
 fn parsed(report: &Report) -> Result<Value> {
-    let mut bytes = Vec::new();
-    report.write(&mut bytes, Format::Json, None)?;
-    let mut value: Value = serde_json::from_slice(&bytes)?;
+    let mut value: Value = serde_json::from_slice(&report.to_bytes(Format::Json)?)?;
     // `open` has said that once, and every word costs the assistant.
     value.as_object_mut().map(|fields| fields.remove("provenance"));
     Ok(value)

@@ -39,6 +39,17 @@ impl Attribute {
         exact.unwrap_or_else(|| Self::Named(id.to_owned()))
     }
 
+    /// The id of each.
+    pub fn ids(attributes: &[Self]) -> Vec<String> {
+        attributes.iter().map(Self::to_string).collect()
+    }
+
+    /// The first occurrence of each.
+    pub(crate) fn distinct<'a>(attributes: impl IntoIterator<Item = &'a Self>) -> Vec<Self> {
+        let mut seen = hashbrown::HashSet::new();
+        attributes.into_iter().filter(|&attribute| seen.insert(attribute)).cloned().collect()
+    }
+
     /// Reads the notation as people type it: in either case, with prefixes or URLs as ids.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim();

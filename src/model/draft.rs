@@ -22,6 +22,11 @@ impl Column {
         self.has |= other.has;
         self.no_value |= other.no_value;
     }
+
+    /// The items that state "no value", or else those that have the attribute.
+    pub(crate) fn part(&mut self, no_value: bool) -> &mut RoaringBitmap {
+        if no_value { &mut self.no_value } else { &mut self.has }
+    }
 }
 
 /// Keys in any order as a set. Sorting them first is far quicker than inserting each.

@@ -142,10 +142,7 @@ impl<'a> Report<'a> {
         );
         report.fields(explanation);
         for part in &explanation.parts {
-            report.lines(
-                &format!("{}: {}", words::status(part.status), words.attribute(&part.attribute)),
-                words.verdict(part),
-            );
+            report.lines(&words.heading(part), words.verdict(part));
         }
         report
     }

@@ -77,7 +77,7 @@ impl Export {
     /// Writes the view's items and attributes; for a snapshot, all of its data.
     pub fn write(self, view: &View, out: &mut dyn Write) -> Result<(), WriteError> {
         let (context, objects) = (view.context(), view.context().objects());
-        let ids: Vec<_> = view.attributes().iter().map(Attribute::to_string).collect();
+        let ids = Attribute::ids(view.attributes());
         let name = |object| view.item(object).map(|item| item.id);
         match self {
             Self::Snapshot => Ok(out.write_all(&view.snapshot().to_bytes()?)?),

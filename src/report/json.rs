@@ -176,13 +176,13 @@ fn write_changes(view: &View, diff: &Diff, out: &mut dyn Write) -> Result<(), Wr
     out.write_all(&line)?;
     write_array(out, "rules", diff.rules.len(), |line, index| {
         let change = &diff.rules[index];
-        let Rule { premise, conclusion } = &view.rule(&change.rule);
+        let rule @ Rule { premise, conclusion } = &view.rule(&change.rule);
         let [old, new] = change.counts.map(|counts| {
             let mut fields = json!(counts);
             fields["confidence"] = json!(counts.confidence());
             fields
         });
-        let id = view.rule(&change.rule).id().to_string();
+        let id = rule.id().to_string();
         serde_json::to_writer(
             &mut *line,
             &json!({"id": id, "premise": premise, "conclusion": conclusion, "change": change.fate, "old": old, "new": new}),

@@ -199,6 +199,13 @@ impl<'a> Report<'a> {
         }
     }
 
+    /// The report in memory, not wrapped.
+    pub fn to_bytes(&self, format: Format) -> Result<Vec<u8>, WriteError> {
+        let mut bytes = Vec::new();
+        self.write(&mut bytes, format, None)?;
+        Ok(bytes)
+    }
+
     /// Writes the report. Text is wrapped at `width`, if one is given.
     pub fn write(
         &self,

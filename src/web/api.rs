@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use implicata::app::{App, Request};
+use implicata::report::{Format, Report};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
@@ -79,10 +80,12 @@ impl Server {
         Ok(reply)
     }
 
+    fn play(&self, role: &Role, work: impl FnOnce(&mut Game) -> Result<Value>) -> Result<Value> {
+        self.change(role, || self.with_game(work))
+    }
+
     pub fn call(&self, call: &Call) -> Result<Reply> {
         let role = &call.role;
-        let play =
-            |work: &dyn Fn(&mut Game) -> Result<Value>| self.change(role, || self.with_game(work));
         Ok(Reply::Json(match (call.action.as_str(), role) {
             ("state", _) => self.state(role),
             ("codes", _) => json!({"codes": self.access.codes()?}),
@@ -92,23 +95,23 @@ impl Server {
             ("upload", _) => self.change(role, || self.upload(&call.uri, &call.body))?,
             ("answer", _) => {
                 let (stamp, request) = call.stamped()?;
-                play(&|game| game.answer(&stamp, request.clone(), self.expert.as_deref()))?
+                self.play(role, |game| game.answer(&stamp, request, self.expert.as_deref()))?
             }
             ("vote", Role::Guest(name)) => {
                 let (stamp, request) = call.stamped()?;
-                play(&|game| game.vote(&stamp, name, request.clone()))?
+                self.play(role, |game| game.vote(&stamp, name, request))?
             }
             ("join", _) => {
                 let token = lock(&self.room).join(&call.read::<Named>()?.name)?;
                 announce(&self.version);
                 json!({"token": token.text()})
             }
-            ("reveal", _) => play(&|game| {
+            ("reveal", _) => self.play(role, |game| {
                 game.moderate(&call.read::<Stamped>()?.stamp, |ballot| ballot.reveal())
             })?,
             ("set-aside", _) => {
                 let Named { name } = call.read()?;
-                play(&|game| {
+                self.play(role, |game| {
                     game.moderate(&call.read::<Stamped>()?.stamp, |ballot| ballot.set_aside(&name))
                 })?
             }
@@ -132,7 +135,8 @@ impl Server {
             }
             ("like", _) => {
                 let data = self.with_game(|game| Ok(game.exploration().data().clone()))?;
-                return findings::like(&data, &App::like(&data, &call.read()?)?).map(Reply::File);
+                let report = Report::like(&data, &App::like(&data, &call.read()?)?)?;
+                return Ok(Reply::File(report.to_bytes(Format::Json)?));
             }
             ("download", _) => return findings::download(self, &call.read()?).map(Reply::File),
             (other, _) => bail!("there is no action {other:?}"),

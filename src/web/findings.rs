@@ -6,9 +6,9 @@ use implicata::analysis::{Example, Listing};
 use implicata::app::{App, Data};
 use implicata::explore::{Action, Entry};
 use implicata::fca::ObjectSet;
-use implicata::model::{Snapshot, View};
+use implicata::model::View;
 use implicata::report::words::{self, Words};
-use implicata::report::{Format, Likeness, Report};
+use implicata::report::{Format, Report};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -140,20 +140,11 @@ pub fn why(game: &mut Game, Written { rule }: &Written) -> Result<Value> {
     let rule = game.exploration().find_rule(rule)?;
     let explanation = game.session.exploration_mut().why(&rule)?;
     let words: Words = game.words();
-    let parts = explanation.parts.iter().map(|part| {
-        json!({"heading": format!("{}: {}", words::status(part.status), words.attribute(&part.attribute)), "lines": words.verdict(part)})
-    });
+    let parts = explanation
+        .parts
+        .iter()
+        .map(|part| json!({"heading": words.heading(part), "lines": words.verdict(part)}));
     Ok(json!({"parts": Vec::from_iter(parts)}))
-}
-
-pub fn bytes(report: &Report, format: Format) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    report.write(&mut bytes, format, None)?;
-    Ok(bytes)
-}
-
-pub fn like(data: &Snapshot, likeness: &Likeness) -> Result<Vec<u8>> {
-    bytes(&Report::like(data, likeness)?, Format::Json)
 }
 
 #[derive(Deserialize)]
@@ -195,20 +186,20 @@ pub fn download(server: &Server, download: &Download) -> Result<Vec<u8>> {
             let data = Data::Exploration(copy()?.into());
             let proposal =
                 server.app.propose(&data, &data.snapshot().find_rule(rule)?, *everywhere)?;
-            bytes(&Report::proposal(data.snapshot(), &proposal), Format::Json)
+            Ok(Report::proposal(data.snapshot(), &proposal).to_bytes(Format::Json)?)
         }
         Download::Report { format } => {
-            App::with_report(&mut copy()?, |report| bytes(report, named(format)?))?
+            App::with_report(&mut copy()?, |report| Ok(report.to_bytes(named(format)?)?))?
         }
         Download::Worklist { format } => {
             let format = named(format)?;
             server.app.with_worklist(&copy()?, &Listing::default(), format, |report| {
-                bytes(report, format)
+                Ok(report.to_bytes(format)?)
             })?
         }
         Download::Lattice { format, drawing } => {
             lattice::with_diagram(server, drawing, |diagram| {
-                bytes(&Report::lattice(diagram), named(format)?)
+                Ok(Report::lattice(diagram).to_bytes(named(format)?)?)
             })
         }
     }

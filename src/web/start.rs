@@ -174,7 +174,6 @@ impl Server {
     fn begin(&self, path: Option<&Path>, form: &Form) -> Result<Value> {
         let target = Target {
             class: form.classes.clone(),
-
             preset: form.preset.clone(),
             attributes: form.attributes.clone(),
             ..Target::default()

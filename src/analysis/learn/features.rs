@@ -52,6 +52,11 @@ impl Candidate {
         (!self.ignored.contains(&example)).then(|| self.items.contains(example))
     }
 
+    /// Whether an example can be on the side `holds`. One for which it is ignored is on both.
+    pub fn admits(&self, example: u32, holds: bool) -> bool {
+        self.outcome(example) != Some(!holds)
+    }
+
     /// The part of `items` with the outcome `holds`.
     pub fn side(&self, items: &RoaringBitmap, holds: bool) -> RoaringBitmap {
         if holds { items & &self.items } else { items - &self.items }

@@ -30,7 +30,7 @@ impl Learner<'_> {
 
     fn extended(&self, old: &Hypothesis, (place, holds): Literal) -> Hypothesis {
         let candidate = &self.candidates[place];
-        let remains = |&example: &u32| candidate.outcome(example) != Some(!holds);
+        let remains = |&example: &u32| candidate.admits(example, holds);
         Hypothesis {
             literals: [&old.literals[..], &[(place, holds)]].concat(),
             items: candidate.side(&old.items, holds),
@@ -78,11 +78,7 @@ impl Learner<'_> {
                     let candidate = &self.candidates[place];
                     let inside = old.items.intersection_len(&candidate.items);
                     let size = if holds { inside } else { old.items.len() - inside };
-                    let faults = old
-                        .faults
-                        .iter()
-                        .filter(|&&g| candidate.outcome(g) != Some(!holds))
-                        .count();
+                    let faults = old.faults.iter().filter(|&&g| candidate.admits(g, holds)).count();
                     if size < old.items.len() {
                         steps.push((
                             faults,

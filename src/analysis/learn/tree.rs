@@ -11,11 +11,11 @@ use super::{Branch, Description, LearnError, gain};
 /// The wanted and the unwanted examples at a node.
 type Examples = [Vec<u32>; 2];
 
-/// Those that can go to the side `holds`. One for which the test is ignored goes to both.
+/// Those that can go to the side `holds`.
 fn passing(examples: &Examples, candidate: &Candidate, holds: bool) -> Examples {
-    examples.each_ref().map(|keys| {
-        keys.iter().copied().filter(|&key| candidate.outcome(key) != Some(!holds)).collect()
-    })
+    examples
+        .each_ref()
+        .map(|keys| keys.iter().copied().filter(|&key| candidate.admits(key, holds)).collect())
 }
 
 impl Learner<'_> {

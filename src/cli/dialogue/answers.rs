@@ -18,14 +18,18 @@ macro_rules! or_cancel {
     };
 }
 
-fn ids(attributes: &[Attribute]) -> Vec<String> {
-    attributes.iter().map(Attribute::to_string).collect()
-}
-
 impl Dialogue<'_> {
     /// A line that is not empty.
     pub(super) fn prompt(&mut self, prompt: &str) -> Result<Option<String>> {
         Ok(self.input.line(prompt)?.filter(|line| !line.is_empty()))
+    }
+
+    fn pick_lacking(
+        &mut self,
+        offered: &[Attribute],
+        all: &[Attribute],
+    ) -> Result<Option<Vec<String>>> {
+        self.pick("Which does it truly lack?", offered, all)
     }
 
     /// Some of `offered`, by their letters among `all` or by name. One alone needs no asking.
@@ -36,7 +40,7 @@ impl Dialogue<'_> {
         all: &[Attribute],
     ) -> Result<Option<Vec<String>>> {
         if offered.len() <= 1 {
-            return Ok(Some(ids(offered)));
+            return Ok(Some(Attribute::ids(offered)));
         }
         let lettered: Vec<_> = all
             .iter()
@@ -51,7 +55,7 @@ impl Dialogue<'_> {
         self.list("  ", &choices.join("  "))?;
         let reply = or_cancel!(self.prompt(&format!("{prompt} Letters, or * for all:"))?);
         if reply == "*" {
-            return Ok(Some(ids(offered)));
+            return Ok(Some(Attribute::ids(offered)));
         }
         let by_key = |key: &str| {
             lettered
@@ -136,14 +140,10 @@ impl Dialogue<'_> {
             .find(|&index| conclusion.len() > 1 && letter(index) == key.to_string());
         Ok(Some(match (key, listed, part) {
             (_, Some(example), _) => {
-                let lacks = or_cancel!(self.pick(
-                    "Which does it truly lack?",
-                    &example.lacks,
-                    conclusion
-                )?);
+                let lacks = or_cancel!(self.pick_lacking(&example.lacks, conclusion)?);
                 against(Some(example.item.id), None, Some(lacks))
             }
-            (_, _, Some(index)) => accept(ids(&conclusion[index..=index])),
+            (_, _, Some(index)) => accept(Attribute::ids(&conclusion[index..=index])),
             ('y', ..) => Answer::ACCEPT,
             ('p', ..) => accept(or_cancel!(self.pick("Which hold?", conclusion, conclusion)?)),
             ('n', ..) => against(
@@ -164,11 +164,7 @@ impl Dialogue<'_> {
                 against(
                     Some(item),
                     None,
-                    Some(or_cancel!(self.pick(
-                        "Which does it truly lack?",
-                        conclusion,
-                        conclusion
-                    )?)),
+                    Some(or_cancel!(self.pick_lacking(conclusion, conclusion)?)),
                 )
             }
             ('o', ..) => {
@@ -179,17 +175,13 @@ impl Dialogue<'_> {
                             "What else does it have, beside the premise? Separate with commas:",
                         true => "Which other objects does it hold for? Separate with commas:",
                     })?);
-                let has = Some([ids(&rule.premise), split_list(&further)].concat());
+                let has = Some([Attribute::ids(&rule.premise), split_list(&further)].concat());
                 match self.session.exploration().settings().closed_world {
                     true => against(Some(name), has, None),
                     false => against(
                         Some(name),
                         has,
-                        Some(or_cancel!(self.pick(
-                            "Which does it truly lack?",
-                            conclusion,
-                            conclusion
-                        )?)),
+                        Some(or_cancel!(self.pick_lacking(conclusion, conclusion)?)),
                     ),
                 }
             }

@@ -14,8 +14,7 @@ impl Dialogue<'_> {
         let Some(text) = self.prompt("Which rule, such as P1, P2 -> P3?")? else { return Ok(()) };
         let rule = self.session.exploration().find_rule(&text).map_err(Error::from)?;
         for part in self.session.exploration_mut().why(&rule)?.parts {
-            let attribute = self.words().attribute(&part.attribute);
-            self.say(&format!("{}: {attribute}", words::status(part.status)))?;
+            self.say(&self.words().heading(&part))?;
             self.words().verdict(&part).iter().try_for_each(|line| self.list("  ", line))?;
         }
         Ok(())

@@ -76,12 +76,17 @@ impl Words<'_> {
 
     pub(in crate::report) fn lacking(self, witness: &Witness) -> String {
         let name = witness.item.as_ref().map_or("An anonymous witness".into(), item);
-        let has = if witness.has.is_empty() {
+        let has = self.clause(" has ", &witness.has, " but");
+        format!("{name}{has} lacks {}", self.0.label(&witness.lacks))
+    }
+
+    /// The attributes between two phrases, or nothing if there are none.
+    fn clause(self, before: &str, attributes: &[Attribute], after: &str) -> String {
+        if attributes.is_empty() {
             String::new()
         } else {
-            format!(" has {} but", self.list(&witness.has))
-        };
-        format!("{name}{has} lacks {}", self.0.label(&witness.lacks))
+            format!("{before}{}{after}", self.list(attributes))
+        }
     }
 
     /// A conflict in one line.
@@ -186,6 +191,11 @@ impl Words<'_> {
         format!("Saved: {}.{effect}", self.entry(entry))
     }
 
+    /// One part of a conclusion, with its status.
+    pub fn heading(self, verdict: &Verdict) -> String {
+        format!("{}: {}", status(verdict.status), self.attribute(&verdict.attribute))
+    }
+
     /// The reasons for a status, a line each.
     pub fn verdict(self, verdict: &Verdict) -> Vec<String> {
         let step = |step: &Step| match step.answer {
@@ -215,11 +225,7 @@ impl Words<'_> {
                 format!("{} truly lacks {}", self.named(item), self.list(lacks))
             }
             Action::Witness { name, has, lacks } if self.0.provenance().transposed => {
-                let has = if has.is_empty() {
-                    String::new()
-                } else {
-                    format!(" for {} but", self.list(has))
-                };
+                let has = self.clause(" for ", has, " but");
                 format!(
                     "{} holds{has} not for {}",
                     name.as_deref().unwrap_or("an anonymous witness"),
@@ -227,11 +233,7 @@ impl Words<'_> {
                 )
             }
             Action::Witness { name, has, lacks } => {
-                let has = if has.is_empty() {
-                    String::new()
-                } else {
-                    format!(" with {}", self.list(has))
-                };
+                let has = self.clause(" with ", has, "");
                 format!(
                     "{}{has} lacks {}",
                     name.as_deref().unwrap_or("an anonymous witness"),

@@ -44,12 +44,8 @@ pub(super) fn snapshot(
             Key::Type(class) => Attribute::Value(import.wikibase.instance_of, class),
             Key::Richer(index) | Key::RicherNoValue(index) => wanted.richer[index as usize].clone(),
         };
-        let column = columns.entry(attribute).or_default();
-        *if matches!(key, Key::NoValue(_) | Key::RicherNoValue(_)) {
-            &mut column.no_value
-        } else {
-            &mut column.has
-        } |= set;
+        let is_no_value = matches!(key, Key::NoValue(_) | Key::RicherNoValue(_));
+        *columns.entry(attribute).or_default().part(is_no_value) |= set;
     }
     let mut facts = collected.rest;
     items -= facts.redirects.iter().map(|(old, _)| old.0).collect::<RoaringBitmap>();

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use xxhash_rust::xxh3::Xxh3;
 
@@ -27,7 +27,7 @@ struct Measured {
 impl Read for Measured {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.input.read(buffer)?;
-        let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut seen = blocks::lock(&self.seen);
         seen.0 += length as u64;
         seen.1.update(&buffer[..length]);
         (self.observer)(Event::Advance(length as u64));
@@ -168,7 +168,7 @@ pub(super) fn read(
         }
     };
     read().map_err(failure(path))?;
-    let seen = seen.lock().unwrap_or_else(PoisonError::into_inner);
+    let seen = blocks::lock(&seen);
     Ok(SourceFile {
         bytes: seen.0,
         xxh128: format!("{:032x}", seen.1.digest128()),

@@ -40,8 +40,7 @@ impl Remote {
                 if let Some(column) =
                     attribute.map(|attribute| columns.entry(attribute).or_default())
                 {
-                    if cell.starts_with('!') { &mut column.no_value } else { &mut column.has }
-                        .insert(item.0);
+                    column.part(cell.starts_with('!')).insert(item.0);
                 }
             }
         }
@@ -114,8 +113,7 @@ impl Remote {
                 let column = attribute
                     .and_then(|attribute| columns.get_mut(attribute))
                     .ok_or(Error::Incomplete)?;
-                if cell.starts_with('!') { &mut column.no_value } else { &mut column.has }
-                    .insert(item.0);
+                column.part(cell.starts_with('!')).insert(item.0);
             }
         }
         Ok(())

@@ -257,7 +257,7 @@ impl Remote {
         draft.columns = columns.into_iter().collect();
         self.add_terms(&mut draft).await?;
         if !self.richer(&new)?.is_empty() {
-            let names: Vec<_> = new.iter().map(Attribute::to_string).collect();
+            let names = Attribute::ids(&new);
             let day = self.oldest().unwrap_or_default().strftime("%F");
             draft
                 .provenance

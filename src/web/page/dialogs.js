@@ -1,6 +1,6 @@
 // Questions to the user that need an answer before anything else.
 
-import { button, field, h, sentence } from "./dom.js";
+import { button, complaint, field, h } from "./dom.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
@@ -25,7 +25,7 @@ export function dialog(title, content, action) {
         resolve(await action.submit());
         element.close();
       } catch (error) {
-        problem.textContent = sentence(error instanceof Error ? error.message : String(error));
+        problem.textContent = complaint(error);
       }
       isBusy = false;
     };

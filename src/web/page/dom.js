@@ -114,6 +114,20 @@ export const arrows = (text) => text.replaceAll(" -> ", " → ");
 export const sentence = (text) =>
   text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!…]$/.test(text) ? "" : ".");
 
+/** @param {unknown} error */
+export const complaint = (error) => sentence(error instanceof Error ? error.message : String(error));
+
+/** @param {string[]} lines Each may hold rules. */
+export const bullets = (lines) =>
+  h(
+    "ul",
+    {},
+    lines.map((line) => h("li", {}, arrows(line))),
+  );
+
+/** @type {(title: string, text: string | null) => Child} */
+export const code = (title, text) => text && [h("h3", {}, title), h("pre", {}, text)];
+
 /**
  * Wraps a request so that a slow reply never replaces a later one.
  * @template T

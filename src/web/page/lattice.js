@@ -1,7 +1,7 @@
 // The concept lattice: zoom, drag, and choose a node for its items and rules.
 
 import { call, download } from "./api.js";
-import { arrows, button, counted, field, fill, h, latest, link, picture, select } from "./dom.js";
+import { bullets, button, counted, field, fill, h, latest, link, picture, select } from "./dom.js";
 
 /** @import { About, Item, View } from "./api.js" */
 
@@ -74,15 +74,7 @@ export function lattice() {
     () => call("concept", { established: drawing().established, intent }),
     (concept) => {
       /** @type {(title: string, lines: string[]) => import("./dom.js").Child} */
-      const list = (title, lines) =>
-        lines.length > 0 && [
-          h("h3", {}, title),
-          h(
-            "ul",
-            {},
-            lines.map((line) => h("li", {}, arrows(line))),
-          ),
-        ];
+      const list = (title, lines) => lines.length > 0 && [h("h3", {}, title), bullets(lines)];
       /** @type {Item[]} */
       const items = concept.items;
       const row = (/** @type {Item} */ item) =>

@@ -1,7 +1,20 @@
 // A scope from examples: tick items, and watch the query change.
 
 import { call, Refusal } from "./api.js";
-import { button, counted, field, fill, h, latest, link, number, percent, select, sentence } from "./dom.js";
+import {
+  button,
+  code,
+  counted,
+  field,
+  fill,
+  h,
+  latest,
+  link,
+  number,
+  percent,
+  select,
+  sentence,
+} from "./dom.js";
 
 /** @import { Item, View } from "./api.js" */
 /** @typedef {{conditions: {attribute?: string, class?: string}[], selects: boolean, items: number, words: string}} Branch */
@@ -85,8 +98,6 @@ export function like() {
           `${counted(one.items, "item")} · ${one.probability === null ? "decision tree" : `${percent(Math.min(0.999, one.probability))} likely`}`,
         ),
       );
-    /** @type {(title: string, text: string | null) => import("./dom.js").Child} */
-    const code = (title, text) => text && [h("h3", {}, title), h("pre", {}, text)];
     const branch = (/** @type {Branch} */ one) =>
       h("li", {}, `${one.selects ? "Select" : "Leave out"} the ${number(one.items)} where it ${one.words}`);
     fill(

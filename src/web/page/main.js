@@ -1,7 +1,7 @@
 // Choosing the view, keeping it up to date, and saying what goes wrong.
 
 import { call, poll, Refusal, session } from "./api.js";
-import { button, fill, h, sentence } from "./dom.js";
+import { button, complaint, fill, h } from "./dom.js";
 import { door, guest } from "./guest.js";
 import { lattice } from "./lattice.js";
 import { like } from "./like.js";
@@ -127,7 +127,7 @@ function enter() {
 
 /** @param {unknown} error */
 function complain(error) {
-  const text = sentence(error instanceof Error ? error.message : String(error));
+  const text = complaint(error);
   // Behind an open dialog it could be neither seen nor heard.
   const inDialog = document.querySelector("dialog[open]:last-of-type .problem");
   if (inDialog) inDialog.textContent = text;

@@ -2,7 +2,20 @@
 
 import { call, download } from "./api.js";
 import { dialog } from "./dialogs.js";
-import { arrows, button, counted, field, fill, h, latest, link, number, select, sentence } from "./dom.js";
+import {
+  arrows,
+  button,
+  code,
+  counted,
+  field,
+  fill,
+  h,
+  latest,
+  link,
+  number,
+  select,
+  sentence,
+} from "./dom.js";
 
 /** @import { About, Answer, Game, Item } from "./api.js" */
 /** @typedef {{number: number, words: string, sides?: [string, string], tally?: string, url?: string,
@@ -64,8 +77,6 @@ async function propose(rule) {
   const load = latest(
     () => call("download", { what: "proposal", rule, everywhere: everywhere.checked }),
     (reply) => {
-      /** @type {(title: string, text: string | null) => import("./dom.js").Child} */
-      const code = (title, text) => text && [h("h3", {}, title), h("pre", {}, text)];
       /** @type {string[]} */
       const notes = reply.notes;
       fill(

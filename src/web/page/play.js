@@ -3,7 +3,7 @@
 import { call, session } from "./api.js";
 import { hint, mustDescribe, table } from "./card.js";
 import { boxes, dialog, typed } from "./dialogs.js";
-import { arrows, button, field, fill, h } from "./dom.js";
+import { arrows, bullets, button, field, fill, h } from "./dom.js";
 import { panels } from "./panels.js";
 import { repair } from "./repair.js";
 import { room } from "./room.js";
@@ -105,14 +105,7 @@ function why() {
     const { parts } = await call("why", { rule });
     dialog(
       arrows(rule),
-      parts.map(({ heading, lines }) => [
-        h("h3", {}, heading),
-        h(
-          "ul",
-          {},
-          lines.map((line) => h("li", {}, arrows(line))),
-        ),
-      ]),
+      parts.map(({ heading, lines }) => [h("h3", {}, heading), bullets(lines)]),
     );
   });
 }
@@ -140,14 +133,9 @@ export function play() {
         ways.map(({ words }, place) => [String(place), arrows(words)]),
         "radio",
       );
-      const chain = h(
-        "ul",
-        {},
-        conflict.chain.map((/** @type {string} */ step) => h("li", {}, arrows(step))),
-      );
       const content = [
         h("p", {}, `${conflict.witness}, yet these rules give it that:`),
-        chain,
+        bullets(conflict.chain),
         group.element,
       ];
       const way = await dialog("That clashes with earlier answers", content, {
