@@ -21,6 +21,8 @@ pub struct Evidence {
     pub exact: bool,
     /// When an endpoint counted them, if they are not the snapshot's own.
     pub counted: Option<Timestamp>,
+    /// The address of that endpoint. Version 1 explorations do not record it.
+    pub counted_by: Option<String>,
     /// Refuting items that the endpoint supplied.
     pub further: Vec<Example>,
 }
@@ -39,6 +41,7 @@ impl Evidence {
             parts: rule.conclusion.iter().map(part).collect(),
             exact: view.snapshot().provenance().is_whole(),
             counted: None,
+            counted_by: None,
             further: Vec::new(),
         }
     }

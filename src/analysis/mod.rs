@@ -1,26 +1,27 @@
 //! Snapshot in, findings out: evidence, rules, gaps, suggestions and differences.
 
+mod constraint;
 mod diagram;
 mod diff;
 mod evidence;
+mod held;
 mod learn;
-mod proposal;
 mod rules;
 mod select;
 mod sensitive;
 mod suggest;
 mod worklist;
 
+pub use constraint::{ConstraintDraft, Objection};
 pub use diagram::{Diagram, Established, Node};
 pub use diff::{Diff, Fate, RuleChange};
 pub use evidence::{Evidence, Example, Examples};
 pub use learn::{
     Branch, Condition, Description, Emphasis, Feature, LearnError, Lesson, describe, repair,
 };
-pub use proposal::Proposal;
 pub(crate) use rules::certainty;
 pub use rules::{Detail, Exceptions, Mining, RuleKind, RuleSet};
 pub use select::{Selection, choose_attributes};
-pub use sensitive::{Withheld, is_sensitive};
+pub use sensitive::{Withheld, is_sensitive, names_gender};
 pub use suggest::{Suggester, Suggestion};
-pub use worklist::{Gap, Grouping, Listing, Reason, Step, Worklist};
+pub use worklist::{Gap, Grouping, Held, Listing, Reason, Step, Worklist};

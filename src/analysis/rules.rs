@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use super::Withheld;
-use crate::fca::{self, AttributeSet, Budget, Counts, Implication, Measures, Stopped, Thresholds};
+use crate::fca::{self, Budget, Counts, Implication, Measures, Stopped, Thresholds};
 use crate::model::{Attribute, Item, ItemId, Rule, SnapshotError, View};
 
 /// The families of rules that can be mined.
@@ -59,15 +59,14 @@ impl Mining {
     pub(crate) fn concise(
         &self,
         view: &View,
-        withheld: &AttributeSet,
+        withheld: &Withheld,
         budget: &Budget,
     ) -> Result<Vec<(Implication, Counts)>, Stopped> {
         let thresholds = self.thresholds(view.context().objects());
         let mut rules = fca::concise_rules(view.context(), thresholds, budget)?;
         let given = view.given();
         rules.retain(|(rule, _)| {
-            !rule.conclusion.meets(withheld)
-                && !rule.conclusion.meets(&given.closure(&rule.premise))
+            withheld.allows(rule) && !rule.conclusion.meets(&given.closure(&rule.premise))
         });
         Ok(rules)
     }
@@ -82,11 +81,9 @@ impl Mining {
         let context = view.context();
         let Thresholds { min_support, min_confidence, .. } = self.thresholds(context.objects());
         let rules = match self.kind {
-            RuleKind::Concise => self
-                .concise(view, &withheld.all, budget)?
-                .into_iter()
-                .map(|(rule, _)| rule)
-                .collect(),
+            RuleKind::Concise => {
+                self.concise(view, withheld, budget)?.into_iter().map(|(rule, _)| rule).collect()
+            }
             RuleKind::Canonical => fca::canonical_basis(context, min_support, budget)?,
             RuleKind::Luxenburger => {
                 fca::luxenburger_basis(context, min_support, min_confidence, budget)?
@@ -116,7 +113,7 @@ impl Mining {
             exact: vec![view.snapshot().provenance().is_whole(); rules.len()],
             rules,
             measures,
-            details: Vec::new(),
+            ..RuleSet::default()
         })
     }
 }
@@ -166,13 +163,15 @@ pub struct RuleSet {
     pub exact: Vec<bool>,
     /// The details of each, or nothing.
     pub details: Vec<Detail>,
+    /// The endpoints that gave whole-scope counts.
+    pub counted_by: BTreeSet<String>,
 }
 
 impl RuleSet {
     /// Measures `rules` in the view.
     pub fn new(view: &View, rules: Vec<Implication>) -> Self {
         let exact = vec![view.snapshot().provenance().is_whole(); rules.len()];
-        Self { measures: fca::measure(view.context(), &rules), rules, exact, details: Vec::new() }
+        Self { measures: fca::measure(view.context(), &rules), rules, exact, ..Self::default() }
     }
 
     /// The rules whose confidence is below `threshold` once excused items are left out.
@@ -214,7 +213,8 @@ impl RuleSet {
     }
 
     /// Replaces a rule's counts on a sample with those of the whole scope.
-    pub fn set_exact(&mut self, index: usize, counts: Counts) {
+    pub fn set_exact(&mut self, index: usize, counts: Counts, endpoint: Option<String>) {
+        self.counted_by.extend(endpoint);
         self.measures[index].counts = counts;
         self.exact[index] = true;
     }

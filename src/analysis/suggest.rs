@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use super::is_sensitive;
+use super::sensitive::{is_sensitive, says_dead};
 use crate::model::{Attribute, Item, ItemId, Snapshot, SnapshotError, draw_sample};
 
 /// The most items to learn from. Larger data is sampled.
@@ -52,6 +52,8 @@ pub struct Suggester {
     /// For each attribute, whether it is no type, and whether it may be suggested.
     plain: Vec<bool>,
     allowed: Vec<bool>,
+    /// For each attribute, whether only the dead have it.
+    deaths: Vec<bool>,
     /// Inverse document frequency: a rare attribute says more about an item.
     weights: Vec<f32>,
     columns: Vec<Vec<u32>>,
@@ -129,6 +131,7 @@ impl Suggester {
                 .iter()
                 .map(|a| !snapshot.is_type(a) && (include_sensitive || !is_sensitive(snapshot, a)))
                 .collect(),
+            deaths: attributes.iter().map(|a| says_dead(snapshot, a)).collect(),
             masses: rows
                 .iter()
                 .map(|row: &Vec<u32>| row.iter().map(|&m| weights[m as usize]).sum())
@@ -199,6 +202,7 @@ impl Suggester {
                 .filter_map(|a| self.indices.get(a).copied())
                 .collect::<std::collections::BTreeSet<_>>()
         };
+        let has_died = given.iter().any(|attribute| says_dead(&self.snapshot, attribute));
         let (mut given, without) = (known(given), known(without));
         given.retain(|&m| !self.columns[m].is_empty());
         let mass: f32 = given.iter().map(|&m| self.weights[m]).sum();
@@ -237,8 +241,12 @@ impl Suggester {
             }
         }
         let frequency = |m: usize| self.columns[m].len() as f32 / self.rows.len() as f32;
-        let open = (0..self.attributes.len())
-            .filter(|m| self.allowed[*m] && !given.contains(m) && !without.contains(m));
+        let open = (0..self.attributes.len()).filter(|m| {
+            self.allowed[*m]
+                && (has_died || !self.deaths[*m])
+                && !given.contains(m)
+                && !without.contains(m)
+        });
         let candidates = best(
             open.map(|m| (if given.is_empty() { frequency(m) } else { broad[m] + surest[m] }, m)),
             CANDIDATES.max(limit),

@@ -24,6 +24,19 @@ pub struct Reason {
     pub chain: Vec<Step>,
     /// The product of their confidences.
     pub confidence: f64,
+    /// What stands against making the edit, if anything does.
+    pub held: Option<Held>,
+}
+
+/// Why an entry is a thing to check rather than an edit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+pub enum Held {
+    /// The item has that statement, or one that the chain of rules needs, as deprecated.
+    #[serde(rename = "deprecated")]
+    Deprecated,
+    /// It has another value for a property that takes one.
+    #[serde(rename = "other value")]
+    OtherValue,
 }
 
 /// One missing statement.
@@ -85,6 +98,16 @@ impl Listing {
                 && self.among.iter().all(|among| among.contains(view.key(gap.object as usize)))
                 && Some(reasons[gap.reason as usize].confidence) >= self.min_confidence
         });
+        // `P17` and `P17=Q155` on one item are one statement.
+        let refinements = view.refinements();
+        let is_refinement: crate::fca::AttributeSet =
+            refinements.iter().flatten().copied().collect();
+        let refined = gaps.iter().filter(|gap| is_refinement.contains(gap.attribute as usize));
+        let refined: hashbrown::HashSet<_> =
+            refined.map(|gap| (gap.object, gap.attribute as usize)).collect();
+        gaps.retain(|gap| {
+            !refinements[gap.attribute as usize].iter().any(|&m| refined.contains(&(gap.object, m)))
+        });
         let total = gaps.len();
         gaps.truncate(self.limit.unwrap_or(total));
         if let Some(by) = self.by {
@@ -101,6 +124,11 @@ impl Listing {
 }
 
 impl Worklist {
+    /// Why an entry is listed.
+    pub fn reason(&self, gap: &Gap) -> &Reason {
+        &self.reasons[gap.reason as usize]
+    }
+
     /// The items that refute mined rules, each under the first rule that it refutes.
     pub fn from_rules(view: &View, mined: &RuleSet) -> Self {
         let context = view.context();
@@ -119,7 +147,7 @@ impl Worklist {
             if worklist.gaps.len() > before {
                 let chain = vec![Step { rule: view.rule(rule), answer: None }];
                 let confidence = measures.counts.confidence().unwrap_or(0.0);
-                worklist.reasons.push(Reason { chain, confidence });
+                worklist.reasons.push(Reason { chain, confidence, held: None });
             }
         }
         worklist

@@ -74,6 +74,13 @@ fn config_directory() -> Option<PathBuf> {
 }
 
 impl Config {
+    pub fn endpoints(&self) -> Result<Vec<(&str, Endpoint)>, Error> {
+        self.endpoints
+            .iter()
+            .map(|(name, custom)| Ok((name.as_str(), custom.endpoint()?)))
+            .collect()
+    }
+
     pub fn read(given: Option<&Path>) -> Result<Self, Error> {
         let usual = || Some(config_directory()?.join("config.toml")).filter(|path| path.exists());
         let Some(path) = given.map(Path::to_owned).or_else(usual) else {
@@ -120,16 +127,9 @@ impl Custom {
 }
 
 impl App {
-    /// The endpoints that have a name: the config file's, then the presets.
-    pub(super) fn named_endpoints(&self) -> Result<Vec<(&str, Endpoint)>, Error> {
-        let custom = self
-            .config
-            .endpoints
-            .iter()
-            .map(|(name, custom)| Ok((name.as_str(), custom.endpoint()?)));
-        custom
-            .chain(Endpoint::presets().map(|(name, endpoint)| Ok((name as &str, endpoint))))
-            .collect()
+    /// The config file that was named.
+    pub fn config_file(&self) -> Option<&Path> {
+        self.options.config.as_deref()
     }
 
     /// The endpoint of the options, else of the config file, else Wikidata.
@@ -139,7 +139,11 @@ impl App {
 
     pub(super) fn endpoint(&self) -> Result<Endpoint, Error> {
         let wanted = self.endpoint_name();
-        let mut named = self.named_endpoints()?.into_iter();
+        let mut named = self
+            .config
+            .endpoints()?
+            .into_iter()
+            .chain(Endpoint::presets().map(|(name, endpoint)| (name as &str, endpoint)));
         match named.find(|(name, endpoint)| {
             name.eq_ignore_ascii_case(wanted) || endpoint.url.as_str() == wanted
         }) {
@@ -167,7 +171,7 @@ impl App {
         Ok(code.to_ascii_lowercase())
     }
 
-    /// The user's contact. Before the first request to a public service it is asked for, once.
+    /// The user's contact. Before the first request to Wikimedia it is asked for, once.
     pub(super) fn contact(&self, ask: bool) -> Option<String> {
         let file = config_directory().map(|directory| directory.join("contact"));
         let given = self.options.contact.clone().or(self.config.contact.clone());

@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use bytes::Bytes;
-
 use super::error::usage;
 use super::network::Errand;
 use super::{App, Error, Preset};
@@ -157,32 +155,36 @@ impl Data {
     }
 }
 
-fn read_bytes(path: &Path) -> Result<Bytes, Error> {
-    let read = || {
-        let file = File::open(path)?;
-        if !file.metadata()?.is_file() {
-            let mut bytes = Vec::new();
-            file.take(table::MAX_BYTES + 1).read_to_end(&mut bytes)?;
-            return Ok(bytes.into());
-        }
-        // SAFETY: implicata replaces files by renaming and never writes into one that it maps.
-        // If another program truncates the file meanwhile, this process ends on a signal.
-        unsafe { memmap2::Mmap::map(&file) }.map(Bytes::from_owner)
+/// The first `limit` bytes of a file.
+fn read_start(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
+    let read = |file: File| {
+        let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize);
+        file.take(limit).read_to_end(&mut bytes).map(|_| bytes)
     };
-    read().map_err(|error| Error::io(path, &error))
+    File::open(path).and_then(read).map_err(|error| Error::io(path, &error))
 }
 
 pub(super) fn read_text(path: &Path) -> Result<String, Error> {
-    let bytes = read_bytes(path)?;
+    let bytes = read_start(path, (64 << 20) + 1)?;
     if bytes.len() > 64 << 20 {
         return Err(Error::file(path, "it has over 64 MB. Check that it is the right file"));
     }
     Ok(table::unfenced(&table::decode(&bytes)).into())
 }
 
+/// Whether the file at `path` is a snapshot, judged by its first bytes.
+pub fn is_snapshot(path: &Path) -> Result<bool, Error> {
+    Ok(path.is_file() && Snapshot::recognises(&read_start(path, 32)?))
+}
+
+/// Whether the file at `path` is an item list, judged by its first lines.
+pub fn is_item_list(path: &Path) -> Result<bool, Error> {
+    Ok(path.is_file() && table::is_item_list(&table::decode(&read_start(path, 1 << 16)?)))
+}
+
 /// Whether the file at `path` is an exploration, judged by its first bytes.
 pub fn is_exploration(path: &Path) -> Result<bool, Error> {
-    Ok(path.is_file() && Exploration::recognises(&read_bytes(path)?))
+    Ok(path.is_file() && Exploration::recognises(&read_start(path, 32)?))
 }
 
 impl App {
@@ -194,26 +196,37 @@ impl App {
         if is_exploration(path)? {
             return Ok(Data::Exploration(self.open_exploration(path)?.into()));
         }
-        let bytes = read_bytes(path)?;
+        let length = path.metadata().map_err(|error| Error::io(path, &error))?.len();
+        if is_snapshot(path)? {
+            let file = File::open(path).map_err(|error| Error::io(path, &error))?;
+            return Snapshot::from_file(file, length as usize)
+                .map(Data::Snapshot)
+                .map_err(|error| Error::file(path, error));
+        }
+        if length > table::MAX_BYTES {
+            return Err(Error::file(
+                path,
+                "a table may have 2 GB at most. Split it, or import it if it is a dump",
+            ));
+        }
+        // What comes through a pipe can be read only once, and may be a snapshot too.
+        let bytes = read_start(path, table::MAX_BYTES + 1)?;
         Ok(Data::Snapshot(match Snapshot::recognises(&bytes) {
-            true => Snapshot::from_bytes(bytes).map_err(|error| Error::file(path, error))?,
+            true => Snapshot::from_bytes(bytes.into()).map_err(|error| Error::file(path, error))?,
             false => table::read(path, &bytes, layout).map_err(|error| Error::file(path, error))?,
         }))
     }
 
     /// Opens a file that has to be an exploration.
     pub fn open_exploration(&self, path: &Path) -> Result<Exploration, Error> {
-        if path == Path::new("sample") || !Exploration::recognises(&read_bytes(path)?) {
+        if path == Path::new("sample") || !Exploration::recognises(&read_start(path, 32)?) {
             return usage(format!(
                 "{0} holds no answers. Start with `implicata explore {0} --save FILE`",
                 path.display()
             ));
         }
         let exploration = Exploration::open(path)?;
-        if exploration.ends_torn() {
-            let answers = exploration.entries().len();
-            self.note(format!("{} ends in an unfinished record, as after a crash or a partial copy. The {answers} answers before it are intact.", path.display()));
-        }
+        crate::report::words::torn(&exploration).into_iter().for_each(|note| self.note(note));
         Ok(exploration)
     }
 

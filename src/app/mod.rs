@@ -11,6 +11,7 @@ mod merge;
 mod names;
 mod network;
 mod presets;
+mod propose;
 mod protocol;
 mod queries;
 mod reports;
@@ -21,7 +22,7 @@ mod whole;
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub use config::Options;
-pub use data::{Data, Target, is_exploration};
+pub use data::{Data, Target, is_exploration, is_item_list, is_snapshot};
 pub use error::Error;
 pub use learn::{Like, Repair};
 pub use presets::Preset;
@@ -96,6 +97,11 @@ impl App {
     pub fn fetching(mut self) -> Self {
         self.options.endpoint = Some(self.endpoint_name().into());
         self
+    }
+
+    /// The options that a command needs in order to reach no further than this run does.
+    pub fn restraints(&self) -> &'static str {
+        if self.options.offline { " --offline" } else { "" }
     }
 
     fn note(&self, note: impl Into<String>) {

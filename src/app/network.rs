@@ -27,8 +27,7 @@ impl App {
     ) -> Result<Remote, Error> {
         let frontend = Arc::clone(&self.frontend);
         let connection = Connection {
-            contact: self
-                .contact(Endpoint::presets().any(|(_, preset)| preset.url == endpoint.url)),
+            contact: self.contact(endpoint.is_wikimedia()),
             cache: self.cache(),
             not_before,
             freshness: match errand {
@@ -44,7 +43,8 @@ impl App {
 
     /// A client for the endpoint that `snapshot` came from.
     ///
-    /// A file can come from anyone, so its address counts only if the user knows it too.
+    /// A file can come from anyone, so its address counts only if it is Wikimedia's or the user has
+    /// chosen it too.
     pub(super) fn remote_for(&self, snapshot: &Snapshot, errand: Errand) -> Result<Remote, Error> {
         let provenance = snapshot.provenance();
         let (Source::Endpoint { url }, Some(wikibase)) = (&provenance.source, &provenance.wikibase)
@@ -58,7 +58,8 @@ impl App {
             Some(_) => Some(chosen),
             None => [chosen]
                 .into_iter()
-                .chain(self.named_endpoints()?.into_iter().map(|named| named.1))
+                .chain(self.config.endpoints()?.into_iter().map(|named| named.1))
+                .chain(Endpoint::presets().map(|named| named.1).filter(Endpoint::is_wikimedia))
                 .find(|e| e.public_url() == *url),
         };
         match endpoint {
@@ -71,6 +72,31 @@ impl App {
             )),
             None => usage(format!(
                 "the data's endpoint is not one that you have configured. To contact it, add --endpoint {url}"
+            )),
+        }
+    }
+
+    /// Whether `snapshot` came from an endpoint, or the user has named one.
+    pub(super) fn has_endpoint(&self, snapshot: &Snapshot) -> bool {
+        matches!(snapshot.provenance().source, Source::Endpoint { .. })
+            || self.options.endpoint.is_some()
+    }
+
+    /// A client that can say more about the items of `snapshot`, wherever that came from.
+    pub(super) fn remote_about(
+        &self,
+        snapshot: &Snapshot,
+        errand: Errand,
+    ) -> Result<Remote, Error> {
+        let (provenance, endpoint) = (snapshot.provenance(), self.endpoint()?);
+        match provenance.source {
+            Source::Endpoint { .. } => self.remote_for(snapshot, errand),
+            _ if provenance.wikibase.as_ref() == Some(&endpoint.wikibase) => {
+                self.remote(endpoint, errand, None)
+            }
+            _ => usage(format!(
+                "{} serves another Wikibase than this data. Choose another --endpoint",
+                endpoint.public_url()
             )),
         }
     }

@@ -33,13 +33,15 @@ impl App {
             Self::add_details(view, &mut set, &exploration.exceptions())?;
             return Ok(write(&Report::rules(view, &set, exploration.exceptions())));
         }
-        let found = self.missing(exploration, listing)?;
-        Ok(write(&Report::worklist(
+        let found = self.missing(exploration, listing, format == Format::Quickstatements)?;
+        let mut report = Report::worklist(
             &found.view,
             view.snapshot(),
             &found.worklist,
             found.total,
             found.exact,
-        )))
+        );
+        found.notes.iter().for_each(|note| report.note(note));
+        Ok(write(&report))
     }
 }

@@ -73,6 +73,11 @@ impl Session {
         }
     }
 
+    /// Its settings.
+    pub fn app(&self) -> &App {
+        &self.app
+    }
+
     /// The exploration.
     pub fn exploration(&self) -> &Exploration {
         &self.exploration

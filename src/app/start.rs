@@ -149,7 +149,11 @@ impl App {
             self.load_all(&mut trial, &backgrounds, false)?;
             trial.turn(start.subject())?;
         }
-        let mut exploration = Exploration::create(&snapshot, settings, &file)?;
+        let mut exploration = Exploration::new(&snapshot, settings)?;
+        match start.save {
+            Some(_) => exploration.save(&file)?,
+            None => exploration.save_when_answered(file),
+        }
         self.load_all(&mut exploration, &backgrounds, true)?;
         exploration.turn(start.subject())?;
         Ok(Session::new(self, exploration))

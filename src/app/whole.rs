@@ -9,7 +9,7 @@ use super::network::Errand;
 use super::{App, Error};
 use crate::analysis::{Evidence, Example, Examples, Listing, RuleSet, Worklist};
 use crate::explore::{Exploration, Guest, Refresh};
-use crate::model::{Attribute, ItemId, Provenance, Rule, Snapshot, SnapshotError, View};
+use crate::model::{Attribute, ItemId, Provenance, Rule, Snapshot, SnapshotError, Source, View};
 use crate::report::words::{self, number};
 use crate::source::Event;
 use crate::source::sparql::{self, Remote};
@@ -28,6 +28,8 @@ pub struct Missing {
     pub total: Option<usize>,
     /// Whether they are drawn from the whole scope.
     pub exact: bool,
+    /// What the reader must know.
+    pub notes: Vec<String>,
 }
 
 pub(super) fn guests(snapshot: &Snapshot) -> Result<Vec<Guest>, SnapshotError> {
@@ -56,13 +58,20 @@ pub(super) async fn count(
                 .0,
         );
     }
-    let mut evidence =
-        Evidence { rule: rule.clone(), counts, parts, exact: true, counted, further: Vec::new() };
+    let counted_by = Some(remote.endpoint().public_url());
+    let mut evidence = Evidence {
+        rule: rule.clone(),
+        counts,
+        parts,
+        exact: true,
+        counted,
+        counted_by,
+        further: Vec::new(),
+    };
     // The counts are whole without examples, so a failure here loses nothing that is claimed.
     if counts.refuting > 0
         && examples > 0
-        && let Ok((found, _)) =
-            remote.fetch_refuting(like, std::slice::from_ref(rule), Some(examples)).await
+        && let Ok(found) = remote.examples(like, rule, examples).await
     {
         let view = View::new(&found, rule.attributes())?;
         let rule = view.implication(rule);
@@ -144,7 +153,7 @@ impl App {
                     self.frontend.tell(Event::Advance(1));
                     match result {
                         Ok((counts, _)) => {
-                            set.set_exact(index, counts);
+                            set.set_exact(index, counts, Some(remote.endpoint().public_url()));
                             timeouts = 0;
                         }
                         Err(sparql::Error::TooHeavy(_)) if timeouts + 1 < GIVE_UP => timeouts += 1,
@@ -165,13 +174,28 @@ impl App {
 
     /// The statements that the accepted rules find missing, in the whole scope
     /// unless its endpoint may not be contacted.
-    pub fn missing(&self, exploration: &Exploration, listing: &Listing) -> Result<Missing, Error> {
+    pub fn missing(
+        &self,
+        exploration: &Exploration,
+        listing: &Listing,
+        for_editing: bool,
+    ) -> Result<Missing, Error> {
         let snapshot = exploration.view().snapshot();
         let cut = |on: &Exploration, counted: bool, exact| {
             // Fetched items all have gaps, so confidences come from the sample.
-            let mut worklist = on.worklist_ranked_by(exploration.view());
+            let mut worklist = on.worklist_ranked_by(exploration.view())?;
+            let mut notes = Vec::new();
+            if let Source::Endpoint { url } = &on.data().provenance().source
+                && exact
+                && !snapshot.provenance().is_whole()
+            {
+                notes.push(format!("The gaps were listed by {url}."));
+            }
+            if for_editing {
+                notes.extend(self.check_edits(on.view(), snapshot, &mut worklist)?);
+            }
             let total = Some(listing.apply(on.view(), &mut worklist)).filter(|_| counted);
-            Ok(Missing { view: on.view().clone(), worklist, total, exact })
+            Ok(Missing { view: on.view().clone(), worklist, total, exact, notes })
         };
         if snapshot.provenance().is_whole() || exploration.rules().is_empty() {
             return cut(exploration, true, true);
@@ -198,6 +222,44 @@ impl App {
                 "cannot list the whole scope's gaps: {error}. --offline lists those of the sample"
             )),
         }
+    }
+
+    /// Holds the entries that the endpoint contradicts. It is asked if the data came from it, or
+    /// does not show deprecated statements. Says what could not be checked.
+    fn check_edits(
+        &self,
+        view: &View,
+        data: &Snapshot,
+        worklist: &mut Worklist,
+    ) -> Result<Vec<String>, Error> {
+        let (mut live, mut notes) = (std::collections::BTreeMap::new(), Vec::new());
+        for (property, items) in worklist.edits(view)? {
+            let shows_ranks = view.snapshot().statements(property)?.deprecated.is_some();
+            if shows_ranks && !self.has_endpoint(data) {
+                continue;
+            }
+            let remote = self.remote_about(data, Errand::Refresh);
+            let cause =
+                match remote.and_then(|remote| self.wait(remote.statements(&items, property))) {
+                    Ok(found) => live
+                        .entry(property)
+                        .or_insert(found)
+                        .deprecated
+                        .is_none()
+                        .then(|| "the endpoint shows no ranks".to_owned()),
+                    Err(error) => Some(error.to_string()),
+                };
+            let what = if shows_ranks {
+                "edits since this data was read"
+            } else {
+                "deprecated statements"
+            };
+            notes.extend(cause.map(|cause| {
+                format!("The lines for {property} could not be checked against {what}: {cause}.")
+            }));
+        }
+        worklist.hold(view, data, &live)?;
+        Ok(notes)
     }
 
     /// Fetches the exploration's items anew, past the cache, and replays its answers on them.

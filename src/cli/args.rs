@@ -325,6 +325,9 @@ pub enum Command {
         /// Propose it for every item that has the premise, not only for the data's scope
         #[arg(long)]
         everywhere: bool,
+        /// Draft it even if it concludes a sensitive personal property
+        #[arg(long)]
+        include_sensitive: bool,
         #[command(flatten)]
         output: Output,
     },
@@ -336,6 +339,19 @@ pub enum Command {
         exploration: PathBuf,
         #[command(flatten)]
         output: Output,
+    },
+    /// Save the intact answers of a damaged exploration to a new file
+    #[command(after_help = "Example:
+  implicata recover damaged.implicata -o recovered.implicata")]
+    Recover {
+        /// The damaged file, which is left as it is
+        exploration: PathBuf,
+        /// The new exploration
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+        /// The data to use if the file's own is lost
+        #[arg(long)]
+        data: Option<PathBuf>,
     },
     /// Write DATA as a snapshot or a context file
     #[command(after_help = "Examples:
@@ -387,6 +403,34 @@ pub enum Command {
 }
 
 impl Command {
+    /// Every file that the command reads.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let (mut files, target) = match self {
+            Self::Fetch { target, .. } => (Vec::new(), Some(target)),
+            Self::Import { dumps, target, .. } => (dumps.clone(), Some(target)),
+            Self::Check { data, rule, target, .. } => {
+                (vec![data.clone(), rule.into()], Some(target))
+            }
+            Self::Suggest { data, queries, target, .. } => {
+                (queries.iter().chain([data]).cloned().collect(), Some(target))
+            }
+            Self::Diff { old, new, target, .. } => (vec![old.clone(), new.clone()], Some(target)),
+            Self::Mine { data, target, .. } | Self::Missing { data, target, .. } => {
+                (Vec::from_iter(data.clone()), Some(target))
+            }
+            Self::Info { data, target, .. }
+            | Self::Lattice { data, target, .. }
+            | Self::Like { data, target, .. }
+            | Self::Repair { data, target, .. }
+            | Self::Export { data, target, .. } => (vec![data.clone()], Some(target)),
+            Self::Propose { data, .. } => (vec![data.clone()], None),
+            // No output ever replaces an exploration.
+            _ => (Vec::new(), None),
+        };
+        files.extend(target.and_then(|target| target.items.clone()));
+        files
+    }
+
     /// Whether standard input belongs to a program, so that nothing may be asked on it.
     pub fn is_scripted(&self) -> bool {
         matches!(self, Self::Explore { json: true, .. } | Self::Mcp { .. })

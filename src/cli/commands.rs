@@ -14,8 +14,8 @@ use implicata::app::{App, Data, Preset, Target, is_exploration};
 use implicata::explore::{Exploration, Subject};
 use implicata::fca::Budget;
 use implicata::model::{Attribute, OutputFile, Snapshot, View, split_list};
+use implicata::report::Report;
 use implicata::report::words::{Words, counted, hanging, moment, sentence};
-use implicata::report::{Export, Report};
 
 use super::args::{CacheAction, Cli, Command};
 use super::console::{Console, width};
@@ -24,7 +24,8 @@ use super::output::{Destination, Reporter};
 use super::{batch, suggest};
 
 pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
-    let mut out = std::io::stdout();
+    let (mut out, mut inputs) = (std::io::stdout(), command.inputs());
+    inputs.extend(app.config_file().map(Into::into));
     match command {
         Command::Explore { json, play } => play.explore(&app, json, console)?,
         Command::Serve { play, server } => play.serve(&app, &server)?,
@@ -35,33 +36,22 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
                 .try_for_each(|(purpose, query)| writeln!(out, "# {purpose}\n{query}\n"))?;
         }
         Command::Fetch { output, target, .. } => {
-            let destination = Destination::new(output.as_deref(), target.items.as_deref())?;
+            let destination = Destination::snapshot(output.as_deref(), &inputs)?;
             save(app.load(None, &target)?.0.snapshot(), &destination, console)?;
         }
         Command::Import { dumps, output, skip_bad_lines, target } => {
-            let destination = Destination::new(Some(&output), dumps.iter().chain(&target.items))?;
+            let destination = Destination::snapshot(Some(&output), &inputs)?;
             save(&app.import(&dumps, &target, skip_bad_lines)?, &destination, console)?;
         }
         Command::Export { data, output, format, target } => {
-            let destination = Destination::new(output.as_deref(), Some(&data))?;
             let (data, selection) = app.load(Some(&data), &target)?;
             let snapshot = &if let Data::Exploration(exploration) = &data {
                 exploration.described()?
             } else {
                 data.snapshot().clone()
             };
-            let entities = snapshot.holds_entities();
-            let usual = if destination.is_file() {
-                ""
-            } else if entities {
-                "tsv"
-            } else {
-                "cxt"
-            };
-            let format = format.unwrap_or(Export::from_extension(
-                destination.extension().unwrap_or(usual),
-                entities,
-            ));
+            let (destination, format) =
+                Destination::export(output.as_deref(), format, snapshot.holds_entities(), &inputs)?;
             let view = format.view(snapshot, &selection)?;
             destination.write(|out| format.write(&view, out))?;
             Words(snapshot)
@@ -71,17 +61,17 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
                 .for_each(|line| console.say(line));
         }
         Command::Info { data, output, target } => {
-            let reporter = Reporter::new(&output, Some(&data), console)?;
+            let reporter = Reporter::new(&output, &inputs, console)?;
             let (data, _) = app.load(Some(&data), &target)?;
             reporter.write(&Report::info(data.snapshot(), data.exploration())?)?;
         }
         Command::Check { data, rule, min_confidence, limit, output, target } => {
-            let reporter = Reporter::new(&output, [data.as_path(), Path::new(&rule)], console)?;
+            let reporter = Reporter::new(&output, &inputs, console)?;
             let (data, _) = app.load(Some(&data), &target)?;
             return batch::check(&app, data.snapshot(), &rule, min_confidence, limit, &reporter);
         }
         Command::Suggest { data, item, queries, limit, include_sensitive, output, target } => {
-            let reporter = Reporter::new(&output, [&data].into_iter().chain(&queries), console)?;
+            let reporter = Reporter::new(&output, &inputs, console)?;
             let data = whole(&app, &data, &target)?;
             suggest::run(
                 &data,
@@ -93,17 +83,35 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
             )?;
         }
         Command::Diff { old, new, rules, limits, output, target } => {
-            let reporter = Reporter::new(&output, [&old, &new], console)?;
+            let reporter = Reporter::new(&output, &inputs, console)?;
             batch::diff(&app, [&old, &new], &target, &limits.mining(rules), &limits, &reporter)?;
         }
-        Command::Propose { data, rule, everywhere, output } => {
-            let reporter = Reporter::new(&output, Some(&data), console)?;
-            let data = app.open(&data, None)?;
-            let proposal = app.propose(&data, &data.snapshot().find_rule(&rule)?, everywhere)?;
-            reporter.write(&Report::proposal(data.snapshot(), &proposal))?;
+        Command::Propose { data, rule, everywhere, include_sensitive, output } => {
+            let reporter = Reporter::new(&output, &inputs, console)?;
+            let mut data = app.open(&data, None)?;
+            let rule = data.snapshot().find_rule(&rule)?;
+            let draft = app.propose(&mut data, &rule, everywhere, include_sensitive)?;
+            reporter.write(&Report::constraint(data.snapshot(), &draft))?;
+        }
+        Command::Recover { exploration, output, data } => {
+            let file = OutputFile::new(&output)?;
+            super::output::check_extension(
+                &output,
+                "implicata",
+                "It writes an exploration, such as NAME.implicata",
+            )?;
+            let data = data.map(|path| app.open(&path, None)).transpose()?;
+            let recovery = implicata::explore::recover(
+                &exploration,
+                data.as_ref().map(Data::snapshot),
+                &file,
+            )?;
+            implicata::report::words::recovery(&recovery)
+                .iter()
+                .try_for_each(|line| writeln!(out, "{line}"))?;
         }
         Command::Mine { data, rules, count_time, limits, output, target } => {
-            let reporter = Reporter::new(&output, data.as_deref(), console)?;
+            let reporter = Reporter::new(&output, &inputs, console)?;
             let (data, selection) = app.load(data.as_deref(), &target)?;
             let mining = limits.mining(rules);
             let (view, withheld, mut set) =
@@ -115,19 +123,19 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
             reporter.write(&Report::mined(&view, &set, &mining, &withheld))?;
         }
         Command::Missing { data, only, by, limit, limits, output, target } => {
-            let reporter = Reporter::new(&output, data.as_deref(), console)?;
+            let reporter = Reporter::new(&output, &inputs, console)?;
             let listing =
                 Listing { by, limit, min_confidence: limits.min_confidence, ..Listing::default() };
             missing(&app, data.as_deref(), &target, (only, listing), &limits, &reporter, console)?;
         }
         Command::Report { exploration, objects, output } => {
-            let reporter = Reporter::new(&output, [&exploration], console)?;
+            let reporter = Reporter::new(&output, &inputs, console)?;
             App::with_report(&mut facing(&app, &exploration, objects)?, |report| {
                 reporter.write(report)
             })??;
         }
         Command::Lattice { data, min_support, max_concepts, recorded, output, target } => {
-            let reporter = Reporter::new(&output, [&data], console)?;
+            let reporter = Reporter::new(&output, &inputs, console)?;
             let cut = reporter.format().cut(min_support, max_concepts.map(|most| most as usize));
             let (data, selection) = app.load(Some(&data), &target)?;
             let own = data.exploration().filter(|_| !recorded && selection == Selection::default());
@@ -141,18 +149,18 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
             reporter.write(&Report::lattice(&diagram))?;
         }
         Command::Like { data, like, output, target } => {
-            let reporter = Reporter::new(&output, [&data], console)?;
+            let reporter = Reporter::new(&output, &inputs, console)?;
             let data = whole(&app, &data, &target)?;
             reporter.write(&Report::like(data.snapshot(), &App::like(data.snapshot(), &like)?)?)?;
         }
         Command::Repair { data, repair, output, target } => {
-            let reporter = Reporter::new(&output, [&data], console)?;
+            let reporter = Reporter::new(&output, &inputs, console)?;
             let data = whole(&app, &data, &target)?;
             let offers = App::repair(data.snapshot(), data.exploration(), &repair)?;
             reporter.write(&Report::repair(data.snapshot(), &offers))?;
         }
         Command::Merge { explorations, save, any_scope, output } => {
-            let reporter = Reporter::new(&output, &explorations, console)?;
+            let reporter = Reporter::new(&output, &inputs, console)?;
             let file = save.as_deref().map(OutputFile::new).transpose()?;
             let merge = app.merge(&explorations, any_scope)?;
             file.iter().try_for_each(|file| merge.save(file))?;
@@ -178,7 +186,7 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
                 })?;
         }
         Command::Why { exploration, rule, objects, output } => {
-            let reporter = Reporter::new(&output, [&exploration], console)?;
+            let reporter = Reporter::new(&output, &inputs, console)?;
             let mut exploration = facing(&app, &exploration, objects)?;
             let may_turn =
                 !objects && exploration.entries().iter().any(|own| own.subject == Subject::Objects);
@@ -190,7 +198,7 @@ pub fn run(command: Command, app: App, console: &Console) -> Result<ExitCode> {
             reporter.write(&Report::why(exploration.view().snapshot(), &explanation))?;
         }
         Command::Refresh { exploration, output } => {
-            let reporter = Reporter::new(&output, [&exploration], console)?;
+            let reporter = Reporter::new(&output, &inputs, console)?;
             let mut exploration = app.open_exploration(&exploration)?;
             let refresh = app.refresh(&mut exploration)?;
             reporter.write(&Report::refresh(exploration.view().snapshot(), &refresh))?;
@@ -258,6 +266,13 @@ fn mine(
     console: &Console,
 ) -> Result<(View, Withheld, RuleSet)> {
     let mut view = data.view(selection)?;
+    // A basis cannot leave out some conclusions and still be one, so it leaves out the attribute.
+    let is_gender = |a: &&Attribute| implicata::analysis::names_gender(data.snapshot(), a);
+    let genders: Vec<_> = view.attributes().iter().filter(is_gender).cloned().collect();
+    if mining.kind != RuleKind::Concise && !limits.include_sensitive && !genders.is_empty() {
+        Words(data.snapshot()).withheld(&genders).iter().for_each(|line| console.say(line));
+        view = View::new(data.snapshot(), view.attributes().iter().filter(|a| !is_gender(a)))?;
+    }
     view.extend(also)?;
     let selection = &Selection { named: [&selection.named, also].concat(), top: None };
     let budget = limits.budget();
@@ -319,6 +334,7 @@ fn missing(
     let mining = limits.mining(RuleKind::Concise);
     let (view, withheld, set) = mine(&data, (&selection, &listing.only), &mining, limits, console)?;
     let mut worklist = Worklist::from_rules(&view, &set);
+    worklist.hold(&view, snapshot, &Default::default())?;
     let total = listing.apply(&view, &mut worklist);
     let mut report =
         Report::worklist(&view, snapshot, &worklist, Some(total), snapshot.provenance().is_whole());

@@ -12,7 +12,7 @@ use crossterm::execute;
 use crossterm::terminal::{Clear, ClearType};
 use implicata::analysis::Example;
 use implicata::app::{Error, Request, Session};
-use implicata::explore::{self, Answer, Attribution, Conflict, Exploration, Outcome, Question};
+use implicata::explore::{self, Answer, Attribution, Conflict, Outcome, Question};
 use implicata::model::Snapshot;
 use implicata::report::words::{self, Words, counted, fitted, hanging, number};
 
@@ -24,13 +24,15 @@ use super::input::{Input, Key};
 pub const LINGER: Duration = Duration::from_secs(3);
 
 /// A command on the exploration's file, quoted so that it can be pasted into a shell.
-pub fn command(name: &str, exploration: &Exploration) -> String {
+pub fn command(name: &str, session: &Session) -> String {
+    let exploration = session.exploration();
     let path = exploration.path().map(|path| path.display().to_string()).unwrap_or_default();
     let is_turned = exploration.subject() == explore::Subject::Objects;
     format!(
-        "implicata {name} {}{}",
+        "implicata {name} {}{}{}",
         words::argument(&path),
-        if is_turned { " --objects" } else { "" }
+        if is_turned { " --objects" } else { "" },
+        session.app().restraints()
     )
 }
 
@@ -117,7 +119,7 @@ impl Dialogue<'_> {
         let exploration = self.session.exploration();
         Words::opening(exploration).iter().try_for_each(|line| self.say(line))?;
         self.mention_proposals()?;
-        print(&words::inert(&format!("Resume with: {}", command("explore", exploration))))
+        print(&words::inert(&format!("Resume with: {}", command("explore", self.session))))
     }
 
     fn card<'a>(&'a self, question: &'a Question) -> Card<'a> {
@@ -258,7 +260,7 @@ impl Dialogue<'_> {
     /// A few entries for each reason, `limit` in all.
     fn worklist(&self, limit: usize) -> Result<()> {
         let exploration = self.session.exploration();
-        let (view, worklist) = (exploration.view(), exploration.worklist());
+        let (view, worklist) = (exploration.view(), exploration.worklist()?);
         let within = self.words().within();
         self.say(&format!("{}{within}.", counted(worklist.gaps.len(), "missing statement")))?;
         for group in worklist.gaps.chunk_by(|a, b| a.reason == b.reason).take(limit.div_ceil(3)) {
@@ -273,9 +275,10 @@ impl Dialogue<'_> {
                 .filter(|list| !list.is_empty());
             let because = premise.map(|list| format!(", given {list}")).unwrap_or_default();
             self.say(&format!(
-                "{} without {}{because}:",
+                "{} without {}{because}{}:",
                 number(group.len() as u64),
-                self.words().attribute(attribute)
+                self.words().attribute(attribute),
+                words::held(reason.held)
             ))?;
             for gap in &group[..group.len().min(3)] {
                 let item = view.item(gap.object as usize)?;
@@ -294,16 +297,16 @@ impl Dialogue<'_> {
 
     fn part(&mut self) -> Result<()> {
         print("")?;
+        if !self.session.exploration().is_saved() {
+            return self.say("Nothing was answered, so no file was saved.");
+        }
         if !self.snapshot().items().is_empty() && !self.snapshot().provenance().transposed {
             self.worklist(12)?;
         }
         print("")?;
         let next = [("Worklist", "missing"), ("Report", "report"), ("Resume", "explore")];
         for (purpose, name) in &next[usize::from(self.snapshot().provenance().transposed)..] {
-            print(&words::inert(&format!(
-                "{purpose:>8}: {}",
-                command(name, self.session.exploration())
-            )))?;
+            print(&words::inert(&format!("{purpose:>8}: {}", command(name, self.session))))?;
         }
         self.session.collect(if self.input.is_terminal() { Duration::ZERO } else { LINGER })?;
         Ok(())

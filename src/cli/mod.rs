@@ -6,6 +6,7 @@ mod card;
 mod commands;
 mod console;
 mod dialogue;
+mod ending;
 mod input;
 mod options;
 mod output;
@@ -18,23 +19,16 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Parser;
-use implicata::app::{App, Frontend};
-use implicata::model::OutputFile;
+use implicata::app::App;
 
 use self::console::Console;
-
-/// The exit code when a command could not run. Clap uses it for bad options too.
-const FAILURE: u8 = 2;
+pub use self::ending::Allocator;
+use self::ending::FAILURE;
 
 pub fn main() -> ExitCode {
     let cli = args::Cli::parse();
     let console = Arc::new(Console::new(!cli.command.is_scripted()));
-    let interrupted = Arc::clone(&console);
-    // Without a handler Ctrl-C still works, and may leave a temporary file.
-    let _ = ctrlc::set_handler(move || {
-        interrupted.settle();
-        OutputFile::abandon_all(130)
-    });
+    ending::handle_signals(Arc::clone(&console));
     let run = || commands::run(cli.command, App::new(cli.options, console.clone())?, &console);
     match run() {
         Ok(code) => code,

@@ -1,41 +1,93 @@
 //! Where results go: standard output, or a file that appears whole or not at all.
 
-use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::io::{BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use implicata::app::{is_item_list, is_snapshot};
 use implicata::model::OutputFile;
-use implicata::report::{Format, Report, WriteError};
+use implicata::report::{Export, Format, Report, WriteError};
+use implicata::source::dump::is_dump;
 
 use super::console::{Console, width};
 use super::options::Output;
 
-/// Extensions under which plain text would be a nasty surprise.
-const FOREIGN: &[&str] = &["docx", "jpeg", "jpg", "ods", "pdf", "png", "tsv", "xls", "xlsx", "xml"];
+/// Extensions that promise a format, beside those of reports. Any other may hold anything.
+const FORMATS: &str = "7z arrow avif avro bib bmp br bz2 cex css cxt dat db doc docx dta duckdb emf eps \
+    epub feather fimi gexf gif gml graphml gz h5 hdf5 hdt implicata ini ipynb jpeg jpg js jsonl jsonld \
+    latex lz4 mat mmd n3 ndjson npy npz nq nt numbers odp ods odt orc org owl parquet pdf pgf pickle pkl \
+    png ppt pptx ps py r rar rdata rdf rds rq rst rtf sav snapshot sparql sql sqlite sqlite3 svgz tab tar \
+    tex tgz tif tiff tikz toml trig tsv typ webp xhtml xls xlsm xlsx xml xz yaml yml zip zst";
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Fails if the extension of `path` promises some other format than the `own` one.
+pub fn check_extension(path: &Path, own: &str, remedy: &str) -> Result<()> {
+    let extension = extension(path);
+    let is_format = FORMATS.split(' ').any(|known| known == extension)
+        || Format::from_extension(&extension).is_some();
+    if is_format && extension != own {
+        bail!("this command writes no .{extension}. {remedy}");
+    }
+    Ok(())
+}
 
 pub struct Destination(Option<OutputFile>);
 
 impl Destination {
-    /// Checks the path before any work is done. It may not be one of the command's own `inputs`.
-    pub fn new(path: Option<&Path>, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<Self> {
+    /// Checks the path before any work is done. `kind` is the data that will be written, or none
+    /// for a report. Output replaces neither one of the `inputs`, nor a dump, nor other kinds of data.
+    fn new(path: Option<&Path>, kind: Option<Export>, inputs: &[PathBuf]) -> Result<Self> {
         let Some(path) = path.filter(|&path| path != Path::new("-")) else { return Ok(Self(None)) };
         let file = OutputFile::replacing(path)?;
-        if path.is_file()
-            && inputs
-                .into_iter()
-                .any(|input| input.as_ref().canonicalize().ok() == path.canonicalize().ok())
-        {
-            bail!("{} is the input. Choose another path for the output", path.display());
+        let Some(own) = path.canonicalize().ok().filter(|own| own.is_file()) else {
+            return Ok(Self(Some(file)));
+        };
+        let entries =
+            inputs.iter().flat_map(|input| input.read_dir().into_iter().flatten().flatten());
+        let mut inputs = entries.map(|entry| entry.path()).chain(inputs.iter().cloned());
+        let precious = if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == own)) {
+            "the input"
+        } else if is_snapshot(path)? && kind != Some(Export::Snapshot) {
+            "a snapshot, which only a snapshot may replace"
+        } else if is_dump(path) || is_item_list(path)? && kind != Some(Export::Items) {
+            "a dump, which is never overwritten"
+        } else {
+            return Ok(Self(Some(file)));
+        };
+        bail!("{} is {precious}. Choose another path for the output", path.display())
+    }
+
+    pub fn snapshot(path: Option<&Path>, inputs: &[PathBuf]) -> Result<Self> {
+        let destination = Self::new(path, Some(Export::Snapshot), inputs)?;
+        let remedy =
+            "It writes a snapshot, such as NAME.snapshot, which `implicata export` can convert";
+        path.iter().try_for_each(|path| check_extension(path, "snapshot", remedy))?;
+        Ok(destination)
+    }
+
+    /// A destination for data in the `given` format, or else in the one that its extension names.
+    pub fn export(
+        path: Option<&Path>,
+        given: Option<Export>,
+        entities: bool,
+        inputs: &[PathBuf],
+    ) -> Result<(Self, Export)> {
+        let path = path.filter(|&path| path != Path::new("-"));
+        let usual = if entities { "tsv" } else { "cxt" };
+        let format = given
+            .unwrap_or(Export::from_extension(&path.map_or(usual.into(), extension), entities));
+        let destination = Self::new(path, Some(format), inputs)?;
+        if let Some(path) = path.filter(|_| given.is_none() && format == Export::Snapshot) {
+            check_extension(
+                path,
+                "snapshot",
+                "Use .snapshot, .cxt, .cex, .fimi, .csv or .tsv, or give --format",
+            )?;
         }
-        Ok(Self(Some(file)))
-    }
-
-    pub fn is_file(&self) -> bool {
-        self.0.is_some()
-    }
-
-    pub fn extension(&self) -> Option<&str> {
-        self.0.as_ref()?.path().extension()?.to_str()
+        Ok((destination, format))
     }
 
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> Result<(), WriteError>) -> Result<()> {
@@ -45,8 +97,11 @@ impl Destination {
         };
         let Some(file) = &self.0 else {
             let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
-            fill(&mut out)??;
-            return Ok(out.flush()?);
+            return match fill(&mut out).and_then(|result| out.flush().map(|()| result)) {
+                // The reader has all that it wanted, and the command's verdict still stands.
+                Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+                other => other?,
+            };
         };
         file.write(fill)
     }
@@ -56,18 +111,16 @@ impl Destination {
 pub struct Reporter<'a>(Destination, Format, &'a Console);
 
 impl<'a> Reporter<'a> {
-    pub fn new(
-        output: &Output,
-        inputs: impl IntoIterator<Item: AsRef<Path>>,
-        console: &'a Console,
-    ) -> Result<Self> {
-        let destination = Destination::new(output.output.as_deref(), inputs)?;
-        let format = output.format.or_else(|| Format::from_extension(destination.extension()?));
-        let extension = destination.extension().unwrap_or_default().to_lowercase();
-        if format.is_none() && FOREIGN.contains(&extension.as_str()) {
-            bail!(
-                "no report comes as .{extension}. Use .csv for a spreadsheet, .html to print or .svg for a drawing, or give --format"
-            );
+    pub fn new(output: &Output, inputs: &[PathBuf], console: &'a Console) -> Result<Self> {
+        let path = output.output.as_deref();
+        let destination = Destination::new(path, None, inputs)?;
+        let format = output.format.or_else(|| Format::from_extension(&extension(path?)));
+        if let (Some(path), None) = (path, format) {
+            check_extension(
+                path,
+                "",
+                "Use .csv for a spreadsheet, .html to print or .svg for a drawing, or give --format",
+            )?;
         }
         Ok(Self(destination, format.unwrap_or_default(), console))
     }

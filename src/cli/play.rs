@@ -27,6 +27,13 @@ pub struct Play {
 
 impl Play {
     fn session(&self, app: &App) -> Result<Session> {
+        if let Some(path) = self.start.save.as_deref().filter(|path| !path.exists()) {
+            super::output::check_extension(
+                path,
+                "implicata",
+                "--save writes an exploration, such as NAME.implicata",
+            )?;
+        }
         Ok(app.explore(self.data.as_deref(), &self.target, &self.start)?)
     }
 

@@ -17,10 +17,10 @@ pub fn run(session: &mut Session, expert: Option<&str>, console: &Console) -> Re
     let (mut input, mut out) = (std::io::stdin().lock(), std::io::stdout().lock());
     let exploration = session.exploration();
     Words::opening(exploration).iter().for_each(|line| console.say(line));
-    console.say(&format!("Resume with: {}", command("explore", exploration)));
+    console.say(&format!("Resume with: {}", command("explore", session)));
     let mut reply = session.state(EXAMPLES)?;
     loop {
-        out.write_all(format!("{reply}\n").as_bytes())?;
+        implicata::report::InertJson(&mut out).write_all(format!("{reply}\n").as_bytes())?;
         out.flush()?;
         let mut line = Vec::new();
         if (&mut input).take(MAX_LINE).read_until(b'\n', &mut line)? == 0 {

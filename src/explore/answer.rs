@@ -353,16 +353,15 @@ impl Exploration {
         let name =
             named.as_ref().map(|named| named.id.clone()).or(item.map(|name| name.trim().into()));
         name.iter().try_for_each(|name| self.check_new(name))?;
+        // Whoever says what is lacked leaves the rest unknown, even in a closed world.
+        let lacks = lacks.filter(|lacks| !lacks.is_empty());
         let described = has.is_some() && self.settings.closed_world;
         let earlier = name.clone().and_then(|name| self.object(Who::Named(name)));
         let has = has.or(named.map(|named| named.row.has)).unwrap_or_else(|| claim.premise.clone());
         let row = Row { has, no_value: Vec::new() };
         let lacks = match lacks {
-            _ if described => {
-                let said = lacks.unwrap_or_default();
-                Attribute::distinct(said.iter().chain(&absent(self.view.attributes(), &row)))
-            }
             Some(lacks) => lacks,
+            None if described => absent(self.view.attributes(), &row),
             None => self.only(absent(&claim.conclusion, &row), "lacks")?,
         };
         if lacks.is_empty() || lacks.iter().any(|a| row.has.contains(a)) {

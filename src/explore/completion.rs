@@ -84,10 +84,18 @@ impl Completion {
     }
 
     /// The number of worklist entries.
-    pub fn missing(&self, context: &Context) -> usize {
-        let added =
-            |(m, sure): (usize, &ObjectSet)| sure.count_shared(&[], Some(context.column(m)));
-        self.sure.iter().enumerate().map(added).sum()
+    pub fn missing(&self, view: &View) -> usize {
+        let context = view.context();
+        let added = |(m, refinements): (usize, Vec<usize>)| {
+            let mut unrefined = std::borrow::Cow::Borrowed(&self.sure[m]);
+            for refinement in refinements {
+                let mut listed = self.sure[refinement].clone();
+                listed -= context.column(refinement);
+                *unrefined.to_mut() -= &listed;
+            }
+            unrefined.count_shared(&[], Some(context.column(m)))
+        };
+        view.refinements().into_iter().enumerate().map(added).sum()
     }
 
     /// The entries that `premise -> m` would add directly.
@@ -124,16 +132,18 @@ impl Object {
 impl Exploration {
     /// The number of statements that the accepted rules find missing.
     pub fn missing(&self) -> usize {
-        self.completion.missing(self.view.context())
+        self.completion.missing(&self.view)
     }
 
     /// The statements that the accepted rules find missing, each with its chain of rules.
-    pub fn worklist(&self) -> Worklist {
-        self.worklist_ranked_by(&self.view)
+    pub fn worklist(&self) -> Result<Worklist, super::Error> {
+        let mut worklist = self.worklist_ranked_by(&self.view)?;
+        crate::analysis::Listing::default().apply(&self.view, &mut worklist);
+        Ok(worklist)
     }
 
     /// The worklist, with confidences counted in `data`, which has the same attributes.
-    pub(crate) fn worklist_ranked_by(&self, data: &View) -> Worklist {
+    pub(crate) fn worklist_ranked_by(&self, data: &View) -> Result<Worklist, super::Error> {
         let (context, known) = (self.view.context(), &self.known);
         let marked: HashMap<_, _> =
             known.objects.iter().map(|object| (&object.who, object)).collect();
@@ -157,6 +167,7 @@ impl Exploration {
                     worklist.reasons.push(Reason {
                         confidence: confidence.product(),
                         chain: self.steps(known, chain),
+                        held: None,
                     });
                 }
             };
@@ -188,7 +199,8 @@ impl Exploration {
         }
         let confidence = |gap: &Gap| worklist.reasons[gap.reason as usize].confidence;
         worklist.gaps.sort_by(|a, b| confidence(b).total_cmp(&confidence(a)));
-        worklist
+        worklist.hold(&self.view, data.snapshot(), &Default::default())?;
+        Ok(worklist)
     }
 
     /// The confidence of an accepted rule: for `m` alone if it concludes that.

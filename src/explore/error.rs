@@ -26,8 +26,15 @@ pub enum Error {
     #[error("there are too many premises to search. Set --min-support, or use fewer attributes")]
     TooLarge,
     /// The file is damaged.
-    #[error("{0} is damaged at byte {1}. Restore it from a copy; nothing in it was changed")]
+    #[error(
+        "{0} is damaged at byte {1}, and was left as it is. `implicata recover {0} -o NEW` saves its intact answers"
+    )]
     Damaged(PathBuf, usize),
+    /// The file's answers have no data left to go with.
+    #[error(
+        "the data in {0} is lost, and {1} answers are intact. Name the same data again with --data"
+    )]
+    DataLost(PathBuf, usize),
     /// A later implicata wrote the file.
     #[error("{0} has format version {1}, newer than this program reads. Upgrade implicata")]
     Newer(PathBuf, u32),

@@ -28,6 +28,8 @@ pub struct Exploration {
     /// How many answers had been given when the data was last fetched anew.
     pub(super) refreshed_after: Option<usize>,
     store: Option<Store>,
+    /// The file that the first answer will create.
+    planned: Option<OutputFile>,
     // How this handle looks at it.
     pub(super) subject: Subject,
     pub(super) proposing: bool,
@@ -62,7 +64,7 @@ pub(super) type Pending = (Action, Option<Rule>, Attribution);
 impl Exploration {
     /// Starts an exploration that lives in memory only.
     pub fn new(snapshot: &Snapshot, settings: Settings) -> Result<Self, Error> {
-        let mut exploration = Self::unbuilt(snapshot, settings)?;
+        let mut exploration = Self::unbuilt(&snapshot.detached()?, settings)?;
         exploration.rebuild(&[])?;
         Ok(exploration)
     }
@@ -76,6 +78,7 @@ impl Exploration {
             guests: HashMap::new(),
             refreshed_after: None,
             store: None,
+            planned: None,
             subject: Subject::Attributes,
             proposing: false,
             oriented: Default::default(),
@@ -88,23 +91,41 @@ impl Exploration {
         })
     }
 
-    /// Starts an exploration in a new file, which holds the data too.
-    pub fn create(
-        snapshot: &Snapshot,
-        settings: Settings,
-        file: &OutputFile,
-    ) -> Result<Self, Error> {
-        let mut exploration = Self::new(&snapshot.detached()?, settings)?;
-        exploration.save(file)?;
-        Ok(exploration)
+    /// The same answers and data in memory, as a person sees them.
+    pub fn copy(&self) -> Result<Self, Error> {
+        let mut copy = Self::unbuilt(&self.data, self.settings.clone())?;
+        (copy.entries, copy.counted, copy.guests) =
+            (self.entries.clone(), self.counted.clone(), self.guests.clone());
+        (copy.refreshed_after, copy.subject) = (self.refreshed_after, self.subject);
+        copy.rebuild(&[])?;
+        Ok(copy)
+    }
+
+    /// Puts off saving until there is an answer, so that a mere look leaves no file behind.
+    pub fn save_when_answered(&mut self, file: OutputFile) {
+        self.planned = Some(file);
+    }
+
+    /// Whether its file exists.
+    pub fn is_saved(&self) -> bool {
+        self.store.is_some()
     }
 
     /// Gives an exploration that lives in memory its file.
-    pub(super) fn save(&mut self, file: &OutputFile) -> Result<(), Error> {
-        let data = Record::data(self.data.to_bytes()?, None);
-        let mut records = vec![data, Record::Settings(self.settings.clone())];
-        records.extend((!self.entries.is_empty()).then(|| Record::Answers(self.entries.clone())));
-        self.store = Some(Store::create(file, &records)?);
+    pub fn save(&mut self, file: &OutputFile) -> Result<(), Error> {
+        let (earlier, later) = self.entries.split_at(self.refreshed_after.unwrap_or(0));
+        let answers = |entries: &[Entry]| {
+            Vec::from_iter(entries.iter().map(|entry| Record::Answers(vec![entry.clone()])))
+        };
+        let bytes = self.data.to_bytes()?;
+        let mut records =
+            vec![Record::data(bytes.clone(), None), Record::Settings(self.settings.clone())];
+        records.extend(answers(earlier));
+        records.extend(self.refreshed_after.map(|_| Record::data(bytes, Some(Vec::new()))));
+        records.extend(answers(later));
+        records.extend(self.guests.values().cloned().map(Record::Guest));
+        records.extend(self.counted.values().cloned().map(Record::Evidence));
+        (self.store, self.planned) = (Some(Store::create(file, &records)?), None);
         Ok(())
     }
 
@@ -132,7 +153,7 @@ impl Exploration {
 
     /// Its file, if it has one.
     pub fn path(&self) -> Option<&Path> {
-        self.store.as_ref().map(Store::path)
+        self.store.as_ref().map(Store::path).or(self.planned.as_ref().map(OutputFile::path))
     }
 
     /// Whether the file ends in an incomplete record, which was ignored.
@@ -219,6 +240,9 @@ impl Exploration {
     /// Makes a record durable, first catching up with what other processes have stored. Answers are
     /// numbered anew if proposals came between.
     fn persist(&mut self, record: &mut Record) -> Result<(), Error> {
+        if let (Record::Answers(_), Some(file)) = (&record, self.planned.clone()) {
+            self.save(&file)?;
+        }
         while let Some(store) = &mut self.store {
             let news = store.append(record)?;
             if news.is_empty() {

@@ -163,6 +163,8 @@ pub enum Action {
         /// The attributes.
         attributes: Vec<Attribute>,
     },
+    /// It keeps the number of an answer that was lost from a damaged file.
+    Lost,
     /// A proposal is dropped.
     Reject {
         /// Its number.
@@ -203,7 +205,7 @@ impl Action {
             | Self::Wrong { has: list, .. }
             | Self::Mute { attributes: list }
             | Self::Add { attributes: list } => (list, &[]),
-            Self::Revisit | Self::Reject { .. } | Self::Undo { .. } => (&[], &[]),
+            Self::Revisit | Self::Lost | Self::Reject { .. } | Self::Undo { .. } => (&[], &[]),
         };
         first.iter().chain(second)
     }

@@ -9,7 +9,7 @@ use super::knowledge::Who;
 use super::store::Record;
 use super::{Action, Error, Exploration, Mode, Subject};
 use crate::analysis::{Evidence, Example, Examples, Mining, Withheld};
-use crate::fca::{AttributeSet, Budget, Counts, Implication};
+use crate::fca::{Budget, Counts, Implication};
 use crate::model::{Attribute, Rule, View};
 
 /// Why a question is asked.
@@ -128,9 +128,10 @@ impl Exploration {
         let gaps = match self.agenda.gaps.take() {
             Some(gaps) => gaps,
             None => {
-                let withheld = self.withheld().all;
+                let withheld = self.withheld();
                 let rules = self.candidates(&withheld)?;
-                let askable = &self.view.set(self.view.attributes()) - &withheld;
+                let askable =
+                    &self.view.set(self.view.attributes()) - &(&withheld.all | &withheld.deaths);
                 Gaps::new(self.view.context(), rules, &askable)
             }
         };
@@ -146,7 +147,7 @@ impl Exploration {
 
     /// The concise rules. Hundreds of attributes give millions by chance alone, and then shorter
     /// premises must do.
-    fn candidates(&self, withheld: &AttributeSet) -> Result<Vec<(Implication, Counts)>, Error> {
+    fn candidates(&self, withheld: &Withheld) -> Result<Vec<(Implication, Counts)>, Error> {
         let context = self.view.context();
         let rows = 32 * context.objects() * context.attributes().div_ceil(64);
         let mine = |length, budget| {

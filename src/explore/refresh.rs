@@ -82,7 +82,7 @@ impl Exploration {
     }
 
     fn gaps(&self) -> Result<BTreeSet<(String, Attribute)>, Error> {
-        let gaps = self.worklist().gaps.into_iter().map(|gap| {
+        let gaps = self.worklist()?.gaps.into_iter().map(|gap| {
             let attribute = self.view.attributes()[gap.attribute as usize].clone();
             Ok((self.view.item(gap.object as usize)?.id, attribute))
         });

@@ -81,7 +81,7 @@ impl Exploration {
         let stands = |(entry, is_settled): (&Entry, bool)| {
             !is_settled
                 && self.bears_on(subject, entry)
-                && !matches!(entry.action, Action::Undo { .. })
+                && !matches!(entry.action, Action::Undo { .. } | Action::Lost)
         };
         entries.iter().zip(settled(entries)).map(stands).collect()
     }
@@ -147,7 +147,9 @@ impl Exploration {
             Action::Skip { rule } => Fact::Skip(view.implication(rule)),
             Action::Mute { attributes } => Fact::Mute(view.set(attributes)),
             Action::Revisit => Fact::Revisit,
-            Action::Add { .. } | Action::Reject { .. } | Action::Undo { .. } => Fact::Nothing,
+            Action::Add { .. } | Action::Lost | Action::Reject { .. } | Action::Undo { .. } => {
+                Fact::Nothing
+            }
         })
     }
 }

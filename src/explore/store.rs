@@ -13,7 +13,24 @@ use super::{Entry, Error, Guest, Settings};
 use crate::analysis::Evidence;
 use crate::model::{EXPLORATION_MAGIC, OutputFile};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+
+/// `new` as its differences from `old`, so that refreshing adds little more than what changed.
+fn pack(old: &[u8], new: &[u8]) -> io::Result<Bytes> {
+    let mut encoder = zstd::Encoder::with_ref_prefix(Vec::new(), 3, old)?;
+    encoder.window_log((old.len() + new.len()).next_power_of_two().ilog2().clamp(10, 31))?;
+    encoder.long_distance_matching(true)?;
+    encoder.include_checksum(true)?;
+    encoder.write_all(new)?;
+    Ok(encoder.finish()?.into())
+}
+
+pub(super) fn unpack(old: &[u8], packed: &[u8]) -> io::Result<Bytes> {
+    let (mut decoder, mut new) = (zstd::Decoder::with_ref_prefix(packed, old)?, Vec::new());
+    decoder.window_log_max(31)?;
+    decoder.read_to_end(&mut new)?;
+    Ok(new.into())
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -23,6 +40,9 @@ pub(super) enum Record {
         length: usize,
         /// Set when everything was fetched anew: the named items outside the sample.
         refreshed: Option<Vec<Guest>>,
+        /// Whether the bytes are packed as differences from the data before.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        delta: bool,
         #[serde(skip)]
         snapshot: Bytes,
     },
@@ -35,7 +55,7 @@ pub(super) enum Record {
 
 impl Record {
     pub fn data(snapshot: Bytes, refreshed: Option<Vec<Guest>>) -> Self {
-        Self::Data { length: snapshot.len(), refreshed, snapshot }
+        Self::Data { length: snapshot.len(), refreshed, delta: false, snapshot }
     }
 
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -63,6 +83,9 @@ pub(super) struct Store {
     end: usize,
     /// Whether a write that was never acknowledged left bytes after it.
     pub torn: bool,
+    version: u32,
+    /// The latest snapshot in the file.
+    data: Bytes,
 }
 
 impl Store {
@@ -73,17 +96,34 @@ impl Store {
         })?;
         let path = output.path().to_owned();
         let length = path.metadata().map_err(|error| Error::Io(path.clone(), error))?.len();
-        Ok(Self { path, end: length as usize, torn: false })
+        let data = records.iter().rev().find_map(|record| {
+            if let Record::Data { snapshot, .. } = record { Some(snapshot.clone()) } else { None }
+        });
+        Ok(Self {
+            path,
+            end: length as usize,
+            torn: false,
+            version: VERSION,
+            data: data.unwrap_or_default(),
+        })
     }
 
     pub fn open(path: &Path) -> Result<(Self, Vec<Record>), Error> {
-        let mut store = Self { path: path.to_owned(), end: 0, torn: false };
+        let mut store = Self {
+            path: path.to_owned(),
+            end: 0,
+            torn: false,
+            version: VERSION,
+            data: Bytes::new(),
+        };
         let bytes = store.read_shared()?;
         let line = bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
         let version =
             line.strip_prefix(EXPLORATION_MAGIC).and_then(|v| str::from_utf8(v).ok()?.parse().ok());
         match version {
-            Some(VERSION) if bytes.len() > line.len() => store.end = line.len() + 1,
+            Some(version @ 1..=VERSION) if bytes.len() > line.len() => {
+                (store.end, store.version) = (line.len() + 1, version)
+            }
             Some(version) if version > VERSION => return Err(Error::Newer(store.path, version)),
             _ => return Err(store.damaged()),
         }
@@ -115,11 +155,15 @@ impl Store {
         while let Some(newline) = memchr::memchr(b'\n', &rest) {
             let mut record = Record::parse(&rest[..newline]).ok_or_else(|| self.damaged())?;
             let mut size = newline + 1;
-            if let Record::Data { length, snapshot, .. } = &mut record {
+            if let Record::Data { length, snapshot, delta, .. } = &mut record {
                 if rest.len() - size <= *length {
                     break;
                 }
                 *snapshot = rest.slice(size..size + *length);
+                if std::mem::take(delta) {
+                    *snapshot = unpack(&self.data, snapshot).map_err(|_| self.damaged())?;
+                }
+                self.data = snapshot.clone();
                 size += *length + 1;
             }
             records.push(record);
@@ -158,18 +202,38 @@ impl Store {
             file.set_len(self.end as u64).map_err(|error| self.io(error))?;
         }
         let mut write = || {
+            if self.version < VERSION {
+                // What is appended may be more than an older release understands.
+                file.seek(SeekFrom::Start(EXPLORATION_MAGIC.len() as u64))?;
+                write!(file, "{VERSION}")?;
+            }
             file.seek(SeekFrom::Start(self.end as u64))?;
-            record.write(&mut file)?;
+            match record {
+                Record::Data { snapshot, refreshed, .. } => {
+                    let snapshot = pack(&self.data, snapshot)?;
+                    Record::Data {
+                        length: snapshot.len(),
+                        refreshed: refreshed.clone(),
+                        delta: true,
+                        snapshot,
+                    }
+                    .write(&mut file)?
+                }
+                other => other.write(&mut file)?,
+            }
             file.sync_data()?;
             file.stream_position()
         };
         match write() {
-            Ok(end) => self.end = end as usize,
+            Ok(end) => (self.end, self.version, self.torn) = (end as usize, VERSION, false),
             Err(error) => {
                 // If this fails too, the next reader treats the remains as a torn record.
                 let _ = file.set_len(self.end as u64);
                 return Err(self.io(error));
             }
+        }
+        if let Record::Data { snapshot, .. } = record {
+            self.data = snapshot.clone();
         }
         Ok(Vec::new())
     }

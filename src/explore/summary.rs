@@ -117,7 +117,7 @@ impl Exploration {
         let mut set = RuleSet::new(&self.view, rules);
         for index in 0..set.rules.len() {
             if let Some(evidence) = self.counted.get(&self.view.rule(&set.rules[index])) {
-                set.set_exact(index, evidence.counts);
+                set.set_exact(index, evidence.counts, evidence.counted_by.clone());
             }
         }
         set

@@ -35,8 +35,7 @@ impl Budget {
     /// before the system stops the process.
     pub fn within_reach(mut limit: usize) -> Self {
         // Reserving touches no page. Growing lists need room for a copy, hence twice the limit.
-        let can_reserve =
-            |bytes| std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok();
+        let can_reserve = |bytes| memmap2::MmapMut::map_anon(bytes).is_ok();
         while limit > 64 << 20 && !can_reserve(limit.saturating_mul(2)) {
             limit /= 2;
         }

@@ -136,7 +136,7 @@ impl Assistant {
     fn begin(&mut self, open: &Open) -> Result<()> {
         let (data, target, start) = &self.usual;
         let is_usual = *open == Open::default();
-        let mut session = match &self.usual_file {
+        let mut session = match self.usual_file.as_ref().filter(|file| file.exists()) {
             Some(file) if is_usual => {
                 self.app.explore(Some(file), &Target::default(), &Start::default())?
             }
@@ -186,9 +186,9 @@ impl Assistant {
 
     /// The exploration as people see it, without the proposals.
     fn confirmed(&mut self) -> Result<Exploration> {
-        let path =
-            self.session()?.exploration().path().context("the exploration has no file")?.to_owned();
-        Ok(self.app.open_exploration(&path)?)
+        let exploration = self.session()?.exploration_mut();
+        exploration.catch_up()?;
+        Ok(exploration.copy()?)
     }
 
     pub(super) fn open(&mut self, open: &Open) -> Result<Value> {

@@ -103,6 +103,11 @@ impl Attribute {
         }
     }
 
+    /// The property and value, if the attribute says all that a statement needs.
+    pub fn statement(&self) -> Option<(PropertyId, ItemId)> {
+        if let Self::Value(property, value) = *self { Some((property, value)) } else { None }
+    }
+
     /// The attributes that follow from this one by the notation alone.
     pub fn implied(&self) -> Vec<Self> {
         match *self {

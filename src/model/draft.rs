@@ -4,8 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use roaring::RoaringBitmap;
 
-use super::format::{ColumnEntry, Header, Writer, compress, pack};
-use super::{Attribute, Constraint, ItemId, PropertyId, Provenance, Snapshot, Texts};
+use super::format::{ColumnEntry, Header, StatementsEntry, Writer};
+use super::storage::Storage;
+use super::{
+    Attribute, Constraint, ConstraintKinds, ItemId, Pairs, PropertyId, Provenance, Snapshot,
+    Statements, Texts,
+};
 
 /// The items that have an attribute, by key.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -57,6 +61,10 @@ pub struct Draft {
     pub hierarchy: Option<Vec<(ItemId, ItemId)>>,
     /// The item-requires-statement constraints between its properties.
     pub constraints: Vec<Constraint>,
+    /// All constraints of each property whose own statements the source shows.
+    pub constraint_kinds: BTreeMap<PropertyId, ConstraintKinds>,
+    /// The statements of the properties whose values matter.
+    pub statements: BTreeMap<PropertyId, Statements>,
 }
 
 impl Draft {
@@ -72,6 +80,8 @@ impl Draft {
             identifiers: BTreeSet::new(),
             hierarchy: None,
             constraints: Vec::new(),
+            constraint_kinds: BTreeMap::new(),
+            statements: BTreeMap::new(),
         }
     }
 
@@ -109,16 +119,20 @@ impl Draft {
         });
         let names = self.names.map(|names| names.write(&mut writer, |_, _| true));
         let content = writer.digest();
-        let hierarchy = self.hierarchy.map(|mut pairs| {
-            pairs.sort_unstable();
-            pairs.dedup();
-            writer.packed(
-                &compress(&pack(pairs.iter().flat_map(|(class, sub)| [class.0, sub.0]))),
-                &[],
-            )
+        let hierarchy = self.hierarchy.map(|pairs| {
+            writer.pairs(pairs.into_iter().map(|(class, sub)| (class, Some(sub))).collect())
         });
+        let mut section = |mut pairs: Pairs| {
+            pairs.retain(|(item, _)| self.items.contains(item.0));
+            writer.pairs(pairs)
+        };
+        let statements = self.statements.into_iter().map(|(property, own)| {
+            let [best, deprecated] = [own.best, own.deprecated].map(|part| part.map(&mut section));
+            (property, StatementsEntry { best, deprecated })
+        });
+        let statements = statements.collect();
         let identifiers = self.identifiers.into_iter().collect();
-        let Self { provenance, terms, constraints, .. } = self;
+        let Self { provenance, terms, constraints, constraint_kinds, .. } = self;
         let header = Header {
             provenance,
             content,
@@ -130,7 +144,9 @@ impl Draft {
             identifiers,
             hierarchy,
             constraints,
+            constraint_kinds,
+            statements,
         };
-        Snapshot::assemble(writer.finish(&header).into(), header, self.items)
+        Snapshot::assemble(Storage::Memory(writer.finish(&header).into()), header, self.items)
     }
 }

@@ -4,15 +4,17 @@
 
 use std::collections::BTreeMap;
 
+use bytes::Bytes;
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Attribute, Constraint, PropertyId, Provenance};
+use super::storage::Storage;
+use super::{Attribute, Constraint, ConstraintKinds, ItemId, Pairs, PropertyId, Provenance};
 
 pub(super) const MAGIC: &[u8] = b"implicata snapshot ";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const FOOTER: usize = 12;
 
 /// A snapshot cannot be read.
@@ -33,13 +35,20 @@ pub enum SnapshotError {
 pub(super) struct Section(usize, usize, u32);
 
 impl Section {
-    pub fn read(self, file: &[u8]) -> Result<&[u8], SnapshotError> {
-        let bytes = file.get(self.0..).and_then(|rest| rest.get(..self.1));
-        bytes.filter(|bytes| crc32fast::hash(bytes) == self.2).ok_or(SnapshotError::Damaged)
+    pub fn read(self, file: &Storage) -> Result<Bytes, SnapshotError> {
+        let bytes = file.read(self.0, self.1)?;
+        if crc32fast::hash(&bytes) == self.2 { Ok(bytes) } else { Err(SnapshotError::Damaged) }
     }
 
-    pub fn bitmap(self, file: &[u8]) -> Result<RoaringBitmap, SnapshotError> {
-        RoaringBitmap::deserialize_from(self.read(file)?).or(Err(SnapshotError::Damaged))
+    pub fn bitmap(self, file: &Storage) -> Result<RoaringBitmap, SnapshotError> {
+        RoaringBitmap::deserialize_from(&self.read(file)?[..]).or(Err(SnapshotError::Damaged))
+    }
+
+    pub fn pairs(self, file: &Storage) -> Result<Pairs, SnapshotError> {
+        let bytes = decompress(&self.read(file)?)?;
+        let mut numbers = unpack(&bytes).map(ItemId);
+        let pair = || Some((numbers.next()?, Some(numbers.next()?).filter(|value| value.0 > 0)));
+        Ok(std::iter::from_fn(pair).collect())
     }
 }
 
@@ -59,6 +68,16 @@ pub(super) struct Header {
     pub identifiers: Vec<PropertyId>,
     pub hierarchy: Option<Section>,
     pub constraints: Vec<Constraint>,
+    #[serde(default)]
+    pub constraint_kinds: BTreeMap<PropertyId, ConstraintKinds>,
+    #[serde(default)]
+    pub statements: BTreeMap<PropertyId, StatementsEntry>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct StatementsEntry {
+    pub best: Option<Section>,
+    pub deprecated: Option<Section>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -71,19 +90,28 @@ pub(super) struct ColumnEntry {
 }
 
 impl Header {
-    pub fn read(file: &[u8]) -> Result<Self, SnapshotError> {
+    pub fn sections(&self) -> impl Iterator<Item = Section> {
+        let columns = self.columns.iter().flat_map(|column| [Some(column.has), column.no_value]);
+        let statements = self.statements.values().flat_map(|entry| [entry.best, entry.deprecated]);
+        let texts = self.labels.iter().chain(self.names.iter().flatten()).map(|block| block.1);
+        columns.chain(statements).flatten().chain(texts).chain(self.hierarchy)
+    }
+
+    pub fn read(file: &Storage) -> Result<Self, SnapshotError> {
+        let start = file.read(0, file.len().min(MAGIC.len() + 12))?;
         let parse = || {
-            let line = file.strip_prefix(MAGIC)?.split(|&byte| byte == b'\n').next()?;
+            let line = start.strip_prefix(MAGIC)?.split(|&byte| byte == b'\n').next()?;
             let version = str::from_utf8(line).ok()?.parse().ok()?;
             if version > VERSION {
                 return Some(Err(SnapshotError::Newer(version)));
             }
             let end = file.len().checked_sub(FOOTER)?;
-            let (offset, crc) = file[end..].split_first_chunk()?;
+            let footer = file.read(end, FOOTER).ok()?;
+            let (offset, crc) = footer.split_first_chunk()?;
             let offset = usize::try_from(u64::from_le_bytes(*offset)).ok()?;
             let crc = u32::from_le_bytes(crc.try_into().ok()?);
             let json = Section(offset, end.checked_sub(offset)?, crc).read(file).ok()?;
-            serde_json::from_slice(json).ok().filter(|_| version == VERSION).map(Ok)
+            serde_json::from_slice(&json).ok().filter(|_| version > 0).map(Ok)
         };
         parse().unwrap_or(Err(SnapshotError::Damaged))
     }
@@ -101,8 +129,8 @@ impl Writer {
     }
 
     #[cfg(test)]
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+    pub fn storage(self) -> Storage {
+        Storage::Memory(self.bytes.into())
     }
 
     /// Makes `content` part of the hash.
@@ -129,6 +157,14 @@ impl Writer {
         let mut bytes = Vec::with_capacity(bitmap.serialized_size());
         bitmap.serialize_into(&mut bytes).expect("writing to memory succeeds");
         self.packed(&bytes, &bytes)
+    }
+
+    pub fn pairs(&mut self, mut pairs: Pairs) -> Section {
+        pairs.sort_unstable();
+        pairs.dedup();
+        let numbers =
+            pairs.iter().flat_map(|(item, value)| [item.0, value.map_or(0, |value| value.0)]);
+        self.packed(&compress(&pack(numbers)), &[])
     }
 
     pub fn finish(mut self, header: &Header) -> Vec<u8> {

@@ -1,4 +1,4 @@
-//! Lines of text, however the system that saved them ends a line.
+//! Text as other programs save and read it.
 
 /// The lines of `text`, trimmed, each with its number from 1.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
@@ -10,4 +10,9 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
         ends.chain(unended)
             .map(move |end| text[std::mem::replace(&mut start, end + 1)..end].trim()),
     )
+}
+
+/// Whether a spreadsheet would run a cell that holds `text`.
+pub(crate) fn is_formula(text: &str) -> bool {
+    text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
 }

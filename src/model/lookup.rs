@@ -3,7 +3,7 @@
 use roaring::RoaringBitmap;
 
 use super::{
-    Attribute, ItemId, Population, Rule, RuleError, Sampling, Scope, Snapshot, SnapshotError,
+    Attribute, ItemId, Note, Population, Rule, RuleError, Sampling, Scope, Snapshot, SnapshotError,
 };
 
 /// A name does not pick out one thing in the data.
@@ -208,7 +208,7 @@ impl Snapshot {
     fn instances(
         &self,
         classes: &[ItemId],
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Note>,
     ) -> Result<RoaringBitmap, LookupError> {
         let types: Vec<_> = self.attributes().filter(|id| self.is_type(id)).collect();
         if types.is_empty() {
@@ -217,9 +217,7 @@ impl Snapshot {
             ));
         }
         let hierarchy = self.hierarchy()?.unwrap_or_else(|| {
-            notes.push(
-                "The data has no class hierarchy: only direct instances are in scope.".into(),
-            );
+            notes.push(Note::NoHierarchy);
             Vec::new()
         });
         let below = reachable(&hierarchy, classes);

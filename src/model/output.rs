@@ -18,6 +18,16 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// A new file in `directory` that [`OutputFile::remove_unfinished`] knows about.
+pub(crate) fn temporary_in(directory: &Path) -> io::Result<NamedTempFile> {
+    // It is opened like any file, so that it gets the usual permissions.
+    tempfile::Builder::new().prefix(".implicata").make_in(directory, |path| {
+        let mut paths = unfinished();
+        paths.retain(|path| path.exists());
+        File::create_new(path).inspect(|_| paths.push(path.into()))
+    })
+}
+
 /// A file cannot be written.
 #[derive(Debug, thiserror::Error)]
 pub enum OutputError {
@@ -35,7 +45,7 @@ pub enum OutputError {
 }
 
 /// A destination that has been checked, so that long work is not lost to a bad path.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct OutputFile {
     path: PathBuf,
     replace: bool,
@@ -59,16 +69,22 @@ impl OutputFile {
         let file = Self { path, replace };
         file.guard()?;
         if !file.is_device() {
-            file.temporary().map_err(|error| file.error(error))?;
+            temporary_in(file.directory()).map_err(|error| file.error(error))?;
         }
         Ok(file)
     }
 
-    /// Deletes whatever is half written, and ends the process with `code`.
-    pub fn abandon_all(code: i32) -> ! {
-        let paths = unfinished();
-        paths.iter().for_each(|path| _ = fs::remove_file(path));
-        std::process::exit(code)
+    /// Deletes whatever is half written, for a process that is about to end. While the result is
+    /// held, no further file can be started. It allocates nothing, since memory may have run out.
+    pub fn remove_unfinished() -> impl Sized {
+        let attempt = |_| {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+            UNFINISHED.try_lock().ok()
+        };
+        // The thread that ran out of memory may be the one that holds the lock.
+        let paths = (0..200).find_map(attempt);
+        paths.iter().flat_map(|paths| paths.iter()).for_each(|path| _ = fs::remove_file(path));
+        paths
     }
 
     /// Where the file goes.
@@ -109,15 +125,6 @@ impl OutputFile {
         self.path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
     }
 
-    fn temporary(&self) -> io::Result<NamedTempFile> {
-        // Opened like any file, so that it gets the usual permissions.
-        tempfile::Builder::new().prefix(".implicata").make_in(self.directory(), |path| {
-            let mut paths = unfinished();
-            paths.retain(|path| path.exists());
-            File::create_new(path).inspect(|_| paths.push(path.into()))
-        })
-    }
-
     /// Writes the file durably. If `fill` or the system fails, the path is left as it was.
     pub fn write<E: From<OutputError>>(
         &self,
@@ -132,7 +139,10 @@ impl OutputFile {
         if self.is_device() {
             return fill(&File::create(&self.path).map_err(fail)?);
         }
-        let temporary = self.temporary().map_err(fail)?;
+        let temporary = temporary_in(self.directory()).map_err(fail)?;
+        if let Ok(replaced) = self.path.metadata() {
+            temporary.as_file().set_permissions(replaced.permissions()).map_err(fail)?;
+        }
         fill(temporary.as_file())?;
         temporary.as_file().sync_all().map_err(fail)?;
         self.guard()?;

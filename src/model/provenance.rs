@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use md5::{Digest, Md5};
 use serde::{Deserialize, Serialize};
 
-use super::{Attribute, ItemId, Scope, Wikibase};
+use super::{Attribute, ItemId, Note, Scope, Wikibase};
 
 /// Everything needed to judge a snapshot, cite it or make it again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,7 +27,7 @@ pub struct Provenance {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub transposed: bool,
     /// What a reader must know about the data.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// The version of implicata that made it.
     pub version: String,
 }

@@ -9,11 +9,13 @@ use rayon::prelude::*;
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 
-use super::format::{ColumnEntry, Header, MAGIC, decompress, unpack};
+use super::format::{ColumnEntry, Header, MAGIC, Section};
 use super::lookup::reachable;
+use super::storage::Storage;
 use super::texts::StoredTexts;
 use super::{
-    Attribute, Column, Constraint, Draft, ItemId, PropertyId, Provenance, SnapshotError, Texts,
+    Attribute, Column, Constraint, ConstraintKinds, Draft, ItemId, PropertyId, Provenance,
+    SnapshotError, Statements, Texts,
 };
 
 /// Items × attributes, with labels and provenance. Clones share their data.
@@ -28,7 +30,7 @@ pub struct Snapshot {
 
 #[derive(Debug)]
 struct File {
-    bytes: Bytes,
+    bytes: Storage,
     header: Header,
     items: RoaringBitmap,
     positions: HashMap<Attribute, usize>,
@@ -78,12 +80,21 @@ impl Snapshot {
 
     /// Opens the bytes of a snapshot file.
     pub fn from_bytes(bytes: Bytes) -> Result<Self, SnapshotError> {
+        Self::from_storage(Storage::Memory(bytes))
+    }
+
+    /// Opens a snapshot file of this length. Its parts are read when they are needed.
+    pub fn from_file(file: std::fs::File, length: usize) -> Result<Self, SnapshotError> {
+        Self::from_storage(Storage::File(file.into(), length))
+    }
+
+    fn from_storage(bytes: Storage) -> Result<Self, SnapshotError> {
         let header = Header::read(&bytes)?;
         let items = header.items.bitmap(&bytes)?;
         Ok(Self::assemble(bytes, header, items))
     }
 
-    pub(super) fn assemble(bytes: Bytes, header: Header, items: RoaringBitmap) -> Self {
+    pub(super) fn assemble(bytes: Storage, header: Header, items: RoaringBitmap) -> Self {
         let positions = header.columns.iter().enumerate().map(|(i, c)| (c.id.clone(), i)).collect();
         let labels = StoredTexts::new(&header.labels);
         let names = header.names.as_deref().map(StoredTexts::new);
@@ -91,21 +102,26 @@ impl Snapshot {
         Self { file: Arc::new(file), narrowed: None }
     }
 
-    /// The same data in a file of its own, without the items that narrowing left out.
+    /// The same data in memory, without the items that narrowing left out.
     pub fn detached(&self) -> Result<Self, SnapshotError> {
-        if self.narrowed.is_some() { Ok(self.to_draft()?.finish()) } else { Ok(self.clone()) }
+        match &self.file.bytes {
+            _ if self.narrowed.is_some() => Ok(self.to_draft()?.finish()),
+            Storage::Memory(_) => Ok(self.clone()),
+            Storage::File(_, length) => {
+                let copy = Self::from_bytes(self.file.bytes.read(0, *length)?)?;
+                // The file may have been overwritten since it was opened.
+                let is_same = copy.content_hash() == self.content_hash();
+                if is_same { Ok(copy) } else { Err(SnapshotError::Damaged) }
+            }
+        }
     }
 
     /// The bytes of a snapshot file that holds just these items, all of them verified.
     pub fn to_bytes(&self) -> Result<Bytes, SnapshotError> {
-        if self.narrowed.is_some() {
-            return Ok(self.detached()?.file.bytes.clone());
-        }
-        let File { bytes, header, .. } = &*self.file;
-        let columns = header.columns.iter().flat_map(|c| [Some(c.has), c.no_value]).flatten();
-        let texts = header.labels.iter().chain(header.names.iter().flatten()).map(|block| block.1);
-        columns.chain(texts).chain(header.hierarchy).try_for_each(|s| s.read(bytes).map(drop))?;
-        Ok(bytes.clone())
+        let own = self.detached()?;
+        let File { bytes, header, .. } = &*own.file;
+        header.sections().try_for_each(|section| section.read(bytes).map(drop))?;
+        bytes.read(0, bytes.len())
     }
 
     /// An editable copy. Types that none of these items have are left out.
@@ -143,6 +159,12 @@ impl Snapshot {
             identifiers: header.identifiers.iter().copied().collect(),
             hierarchy,
             constraints: header.constraints.clone(),
+            constraint_kinds: header.constraint_kinds.clone(),
+            statements: header
+                .statements
+                .keys()
+                .map(|&property| Ok((property, self.statements(property)?)))
+                .collect::<Result<_, _>>()?,
         };
         let (properties, items) = draft.mentioned();
         let ids =
@@ -332,11 +354,31 @@ impl Snapshot {
         &self.file.header.constraints
     }
 
+    /// All constraints of `property`, if the source showed its statements.
+    pub fn constraint_kinds(&self, property: PropertyId) -> Option<&ConstraintKinds> {
+        self.file.header.constraint_kinds.get(&property)
+    }
+
+    /// The sorted statements of `property`, as far as the snapshot records them.
+    pub fn statements(&self, property: PropertyId) -> Result<Statements, SnapshotError> {
+        let Some(entry) = self.file.header.statements.get(&property) else {
+            return Ok(Statements::default());
+        };
+        let read = |section: Section| {
+            let mut pairs = section.pairs(&self.file.bytes)?;
+            pairs.retain(|(item, _)| self.items().contains(item.0));
+            Ok(pairs)
+        };
+        Ok(Statements {
+            best: entry.best.map(read).transpose()?,
+            deprecated: entry.deprecated.map(read).transpose()?,
+        })
+    }
+
     /// Sorted pairs of a class and a direct subclass, if the snapshot knows them.
     pub fn hierarchy(&self) -> Result<Option<Vec<(ItemId, ItemId)>>, SnapshotError> {
         let Some(section) = self.file.header.hierarchy else { return Ok(None) };
-        let bytes = decompress(section.read(&self.file.bytes)?)?;
-        let mut ids = unpack(&bytes).map(ItemId);
-        Ok(Some(std::iter::from_fn(|| Some((ids.next()?, ids.next()?))).collect()))
+        let pairs = section.pairs(&self.file.bytes)?.into_iter();
+        Ok(Some(pairs.filter_map(|(class, sub)| Some((class, sub?))).collect()))
     }
 }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::SnapshotError;
 use super::format::{Section, Writer, compress, decompress, pack, unpack};
+use super::storage::Storage;
 
 /// Texts in a block.
 const BLOCK: usize = 2048;
@@ -199,10 +200,10 @@ impl StoredTexts {
         Self(blocks.iter().map(|&(first, section)| (first, section, OnceLock::new())).collect())
     }
 
-    pub fn get(&self, file: &[u8], key: u32) -> Result<Option<&str>, SnapshotError> {
+    pub fn get(&self, file: &Storage, key: u32) -> Result<Option<&str>, SnapshotError> {
         let after = self.0.partition_point(|block| block.0 <= key);
         let Some((_, section, cell)) = self.0[..after].last() else { return Ok(None) };
-        let block = cell.get_or_init(|| Block::decode(section.read(file).ok()?));
+        let block = cell.get_or_init(|| Block::decode(&section.read(file).ok()?));
         let block = block.as_ref().ok_or(SnapshotError::Damaged)?;
         Ok(block.keys.binary_search(&key).ok().map(|index| block.text(index)))
     }
@@ -210,12 +211,12 @@ impl StoredTexts {
     /// Visits the entries that `keep` accepts, by ascending key. It keeps no block, so it suits any size.
     pub fn scan(
         &self,
-        file: &[u8],
+        file: &Storage,
         keep: impl Fn(u32, &str) -> bool + Sync,
         mut visit: impl FnMut(u32, &str),
     ) -> Result<(), SnapshotError> {
         let filter = |&(_, section, _): &(u32, Section, _)| {
-            let block = Block::decode(section.read(file)?).ok_or(SnapshotError::Damaged)?;
+            let block = Block::decode(&section.read(file)?).ok_or(SnapshotError::Damaged)?;
             let mut kept = Block::default();
             block
                 .iter()
@@ -247,9 +248,10 @@ mod tests {
         }
         let mut writer = Writer::new();
         let stored = StoredTexts::new(&texts.write(&mut writer, |_, _| true));
+        let storage = writer.storage();
         for key in 0..5000 {
             assert_eq!(
-                stored.get(writer.bytes(), key).unwrap(),
+                stored.get(&storage, key).unwrap(),
                 expected.get(&key).map(|best| best.1.as_str())
             );
         }

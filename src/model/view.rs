@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
-use super::{Attribute, Item, Row, Rule, Snapshot, SnapshotError};
+use super::{Attribute, Item, ItemId, Row, Rule, Snapshot, SnapshotError};
 use crate::fca::{AttributeSet, Context, Implication, Implications, ObjectSet};
 
 /// Chosen attributes of a snapshot as a [`Context`], with the way back from indices to names.
@@ -121,6 +121,27 @@ impl View {
     /// The item at a position of the context.
     pub fn item(&self, object: usize) -> Result<Item, SnapshotError> {
         self.snapshot.item(self.keys[object])
+    }
+
+    /// The id of the item at this position, if it is an entity.
+    pub fn entity(&self, object: usize) -> Result<Option<ItemId>, SnapshotError> {
+        Ok(match self.snapshot.holds_entities() {
+            true => Some(ItemId(self.keys[object])),
+            false => ItemId::from_id(&self.item(object)?.id),
+        })
+    }
+
+    /// For each attribute, the others that say more about the same statement, as `P17=Q155` does for `P17`.
+    pub fn refinements(&self) -> Vec<Vec<usize>> {
+        let mut refinements = vec![Vec::new(); self.attributes.len()];
+        for (m, attribute) in self.attributes.iter().enumerate() {
+            attribute
+                .implied()
+                .iter()
+                .filter_map(|general| self.index(general))
+                .for_each(|general| refinements[general].push(m));
+        }
+        refinements
     }
 
     /// The key of the item at this position.

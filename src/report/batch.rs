@@ -2,21 +2,10 @@
 
 use serde_json::json;
 
-use super::model::{Body, Cell, Format, Report, Rules, Table};
-use super::wiki;
+use super::model::{Body, Cell, Report, Rules, Table};
 use super::words::{self, Words, counted, number, percent};
-use crate::analysis::{Diff, Exceptions, Fate, Mining, Proposal, RuleChange, RuleSet, Suggestion};
-use crate::fca::Counts;
+use crate::analysis::{Diff, Exceptions, Fate, Mining, RuleChange, RuleSet, Suggestion};
 use crate::model::{Rule, Snapshot, View};
-
-fn tally(counts: Counts) -> String {
-    format!(
-        "{} comply and {} do not ({})",
-        number(counts.supporting),
-        number(counts.refuting),
-        percent(counts.confidence())
-    )
-}
 
 impl<'a> Report<'a> {
     /// Given rules, counted in a view.
@@ -92,7 +81,7 @@ impl<'a> Report<'a> {
         );
         report.fields(json!({
             "common": diff.common, "cells_added": added, "cells_removed": removed,
-            "exact": exact, "old_provenance": old.provenance(),
+            "exact": exact, "old_provenance": super::json::provenance(old),
         }));
         let row = |change: &RuleChange| {
             let sizes = [&change.fixed, &change.newly_refuting, &change.entered, &change.left]
@@ -171,83 +160,6 @@ impl<'a> Report<'a> {
                 rows: suggestions.iter().map(row).collect(),
             }),
         );
-        report
-    }
-
-    /// A constraint proposal, with the texts to paste.
-    pub fn proposal(snapshot: &'a Snapshot, proposal: &Proposal) -> Self {
-        let (words, Proposal { evidence, exceptions, .. }) = (Words(snapshot), proposal);
-        let (rule, carrier) = (&evidence.rule, Proposal::carrier(&evidence.rule, &proposal.scope));
-        let mut report = Self::new(format!("Constraint proposal: {}", words.rule(rule)), snapshot);
-        let facts = [
-            format!(
-                "Among {}{}, {}.",
-                words.scope(),
-                if evidence.exact { "" } else { words.within() },
-                tally(evidence.counts)
-            ),
-            proposal.everywhere.map_or(
-                "The violations among all items with the premise are unknown.".into(),
-                |counts| {
-                    // A dump may be an extract, so its count is not passed off as Wikidata's.
-                    let is_dump =
-                        matches!(snapshot.provenance().source, crate::model::Source::Dump { .. });
-                    let place =
-                        if is_dump && counts == evidence.counts { " in that dump" } else { "" };
-                    format!("Among all items with the premise{place}, {}.", tally(counts))
-                },
-            ),
-            format!(
-                "Known exceptions: {}.",
-                if exceptions.is_empty() {
-                    "none".into()
-                } else {
-                    words::and(exceptions.iter().map(ToString::to_string))
-                }
-            ),
-        ];
-        report.notes.extend(proposal.is_refuted.then(|| "Your own answers refute this rule. The counterexamples that they name are listed as exceptions.".into()));
-        report.field("refuted", proposal.is_refuted);
-        report.notes.extend_from_slice(&facts);
-        report.note(match (proposal.exists, carrier) {
-            (Some(true), _) => "An item-requires-statement constraint says this already.",
-            (None, _) => {
-                "Whether such a constraint exists is unknown: look at the property's page."
-            }
-            (Some(false), _) => "No item-requires-statement constraint says this yet.",
-        });
-        report.notes.extend(carrier.is_none().then(|| {
-            "Item-requires-statement applies to every use of one property, so this needs a complex constraint. With one premise, --everywhere drops the scope.".into()
-        }));
-        let scope = proposal.scope.describe(|id| snapshot.term(id));
-        let complex = carrier
-            .is_none()
-            .then(|| wiki::complex_constraint(&words.rule(rule), &scope, &proposal.query));
-        let command = |property| {
-            rule.conclusion
-                .iter()
-                .map(|a| wiki::constraint_command(property, a, exceptions))
-                .collect::<Vec<_>>()
-                .join("\n")
-        };
-        let commands = carrier.filter(|_| proposal.exists != Some(true)).map(command);
-        let talk = wiki::talk_page(words, rule, &scope, &facts, &proposal.query);
-        report.fields(json!({
-            "premise": rule.premise, "conclusion": rule.conclusion, "exists": proposal.exists, "exact": evidence.exact,
-            "in_scope": evidence.counts, "everywhere": proposal.everywhere, "exceptions": exceptions, "query": proposal.query,
-            "talk_page": talk, "quickstatements": commands, "complex_constraint": complex,
-        }));
-        report.verbatim.push((Format::Wikitext, talk.clone()));
-        report
-            .verbatim
-            .extend(commands.clone().map(|commands| (Format::Quickstatements, commands)));
-        report.section("For the talk page", Body::Code(talk));
-        commands.into_iter().for_each(|text| {
-            report.section("For QuickStatements, once others agree", Body::Code(text))
-        });
-        complex
-            .into_iter()
-            .for_each(|text| report.section("The complex constraint", Body::Code(text)));
         report
     }
 }

@@ -5,14 +5,9 @@ use std::io::Write;
 use super::model::{Body, Cell, Report, Rules, Table, WriteError};
 use super::rows::{Names, write_rows};
 use super::words::{Words, inert};
-use crate::analysis::{Diff, Worklist};
+use crate::analysis::{Diff, Held, Worklist};
 use crate::fca::AttributeSet;
-use crate::model::View;
-
-/// A spreadsheet runs a cell that starts with one of these.
-fn is_formula(first: Option<&u8>) -> bool {
-    first.is_some_and(|first| b"=+-@".contains(first))
-}
+use crate::model::{View, is_formula};
 
 fn escape(text: &str) -> String {
     inert(text).replace('"', "\"\"")
@@ -20,7 +15,7 @@ fn escape(text: &str) -> String {
 
 /// Writes a text field and its comma.
 fn text(line: &mut Vec<u8>, text: &str) {
-    let guard = if is_formula(text.trim_start().as_bytes().first()) { "'" } else { "" };
+    let guard = if is_formula(text) { "'" } else { "" };
     let quote = if text.contains([',', '"', ';']) { "\"" } else { "" };
     for part in [quote, guard, &escape(text), quote, ","] {
         line.extend_from_slice(part.as_bytes());
@@ -45,7 +40,7 @@ pub(super) fn row<'a>(
 
 fn set(line: &mut Vec<u8>, names: &Names, set: &AttributeSet) {
     line.push(b'"');
-    if is_formula(set.first().and_then(|m| names.get(m).as_bytes().first())) {
+    if set.first().is_some_and(|m| is_formula(names.get(m))) {
         line.push(b'\'');
     }
     names.push(line, set);
@@ -198,7 +193,10 @@ fn write_worklist(
         view.attributes().iter().map(|a| [a.to_string(), view.snapshot().label(a)]).collect();
     let reasons: Vec<_> =
         worklist.reasons.iter().map(|reason| words.chain(&reason.chain)).collect();
-    writeln!(out, "item,label,url,attribute,attribute_label,because,confidence,exact,provenance")?;
+    writeln!(
+        out,
+        "item,label,url,attribute,attribute_label,because,confidence,exact,value,held,provenance"
+    )?;
     write_rows(out, worklist.gaps.len(), |line, index| {
         let (gap, exact) = (worklist.gaps[index], if exact { "true" } else { "false" });
         let (item, [id, label]) =
@@ -215,6 +213,16 @@ fn write_worklist(
         }
         decimal(line, Some(worklist.reasons[gap.reason as usize].confidence));
         text(line, exact);
+        let statement = view.attributes()[gap.attribute as usize].statement();
+        text(line, &statement.map(|(_, value)| value.to_string()).unwrap_or_default());
+        text(
+            line,
+            match worklist.reason(&gap).held {
+                Some(Held::Deprecated) => "deprecated",
+                Some(Held::OtherValue) => "other value",
+                None => "",
+            },
+        );
         finish(line, index, provenance);
         Ok(())
     })

@@ -118,6 +118,9 @@ impl<'a> Report<'a> {
         let sensitive = view.names(&withheld.sensitive);
         self.notes.extend(Words(snapshot).withheld(&sensitive));
         self.field("withheld", sensitive);
+        self.notes.extend((!withheld.deaths.is_empty()).then(|| {
+            "A death is concluded only from a premise that says that someone has died.".into()
+        }));
         let labels = view.attributes().iter().map(|id| (id.to_string(), snapshot.label(id).into()));
         self.field("labels", labels.collect::<serde_json::Map<_, _>>());
     }
@@ -144,7 +147,14 @@ impl<'a> Report<'a> {
         self.note(match exact {
             _ if whole || exact == 0 => Words(self.snapshot).coverage(),
             _ => format!("Counts cover the whole scope for {exact} of {}; the others are marked. Thresholds, lift and improvement are the sample's.", counted(set.exact.len(), "rule")),
-        });
+            });
+        if !set.counted_by.is_empty() {
+            self.note(format!(
+                "The whole scope was counted by {}.",
+                words::and(set.counted_by.clone())
+            ));
+            self.field("counted_by", &set.counted_by);
+        }
     }
 
     /// Says so if the rules' queries reach beyond the data.
@@ -212,6 +222,8 @@ impl<'a> Report<'a> {
         report.notes.extend(
             (!about.provenance().is_whole()).then(|| "Confidences are the sample's.".into()),
         );
+        let held = worklist.gaps.iter().filter(|gap| worklist.reason(gap).held.is_some()).count();
+        report.notes.extend((held > 0).then(|| format!("Held, as the item says otherwise: {}. Those are things to check, and are never exported as edits.", number(held as u64))));
         report.section("", Body::Worklist(view, worklist));
         report
     }

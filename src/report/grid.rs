@@ -72,7 +72,10 @@ impl Body<'_> {
                     (view.item(gap.object as usize)?, &worklist.reasons[gap.reason as usize]);
                 vec![
                     Cell::Spans(vec![(words::item(&item), item.url)]),
-                    Cell::Text(words.attribute(&view.attributes()[gap.attribute as usize])),
+                    Cell::Text(
+                        words.attribute(&view.attributes()[gap.attribute as usize])
+                            + words::held(reason.held),
+                    ),
                     Cell::Share(Some(reason.confidence)),
                     Cell::Text(words.chain(&reason.chain)),
                 ]

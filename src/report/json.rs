@@ -38,6 +38,8 @@ pub struct RuleJson<'a> {
     counts: CountsJson,
     #[serde(skip_serializing_if = "Option::is_none")]
     counted: Option<jiff::Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    counted_by: Option<&'a str>,
     parts: Vec<PartJson<'a>>,
     examples: &'a [Example],
     labels: std::collections::BTreeMap<String, String>,
@@ -65,6 +67,7 @@ impl<'a> RuleJson<'a> {
             rule: &evidence.rule,
             counts: CountsJson::new(evidence.counts, evidence.exact),
             counted: evidence.counted,
+            counted_by: evidence.counted_by.as_deref(),
             parts: evidence.rule.conclusion.iter().zip(&evidence.parts).map(part).collect(),
             examples,
             labels: evidence
@@ -76,6 +79,35 @@ impl<'a> RuleJson<'a> {
     }
 }
 
+/// Passes JSON on with its active characters escaped, which changes nothing for a parser.
+pub struct InertJson<W>(pub W);
+
+impl<W: Write> Write for InertJson<W> {
+    fn write(&mut self, json: &[u8]) -> std::io::Result<usize> {
+        let mut written = 0;
+        // The serialiser has escaped those below U+0020. These bytes start all the others.
+        let starts = |byte: &u8| matches!(byte, 0x7f | 0xc2 | 0xe2 | 0xef);
+        if json.iter().fold(false, |found, byte| found | starts(byte)) {
+            for start in (0..json.len()).filter(|&at| starts(&json[at])) {
+                let next = json[start..json.len().min(start + 3)].utf8_chunks().next();
+                if let Some(active) = next
+                    .and_then(|text| text.valid().chars().next())
+                    .filter(|&c| super::words::is_active(c))
+                {
+                    self.0.write_all(&json[written..start])?;
+                    write!(self.0, "\\u{:04x}", u32::from(active))?;
+                    written = start + active.len_utf8();
+                }
+            }
+        }
+        self.0.write_all(&json[written..]).map(|()| json.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.0.flush()
+    }
+}
+
 /// Continues an open object with the fields of `value`, and closes it.
 fn close_with(out: &mut Vec<u8>, value: &impl Serialize) -> Result<(), WriteError> {
     let start = out.len();
@@ -84,13 +116,20 @@ fn close_with(out: &mut Vec<u8>, value: &impl Serialize) -> Result<(), WriteErro
     Ok(())
 }
 
+/// The provenance as it is stored, but with its notes in words.
+pub(super) fn provenance(snapshot: &Snapshot) -> serde_json::Value {
+    let mut fields = json!(snapshot.provenance());
+    fields["notes"] = snapshot.provenance().notes.iter().map(super::words::note).collect();
+    fields
+}
+
 pub(super) fn ids(view: &View) -> Names {
     Names::new(view, ",", |attribute| serde_json::Value::from(attribute.to_string()).to_string())
 }
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<(), WriteError> {
-    let mut fields = report.fields.clone();
-    fields.insert("provenance".into(), serde_json::to_value(report.snapshot.provenance())?);
+    let (out, mut fields) = (&mut InertJson(out), report.fields.clone());
+    fields.insert("provenance".into(), provenance(report.snapshot));
     fields.insert("notes".into(), report.notes.clone().into());
     for (index, (name, value)) in fields.iter().enumerate() {
         write!(out, "{}\"{name}\":{value}", if index == 0 { "{" } else { "," })?;
@@ -199,10 +238,16 @@ fn write_changes(view: &View, diff: &Diff, out: &mut dyn Write) -> Result<(), Wr
 
 fn write_worklist(view: &View, worklist: &Worklist, out: &mut dyn Write) -> Result<(), WriteError> {
     let names = ids(view);
-    let reasons = worklist
-        .reasons
+    let reasons = worklist.reasons.iter().map(|reason| {
+        let mut fields = json!({"because": reason.chain, "confidence": reason.confidence});
+        reason.held.iter().for_each(|held| fields["held"] = json!(held));
+        fields
+    });
+    let values: Vec<_> = view
+        .attributes()
         .iter()
-        .map(|reason| json!({"because": reason.chain, "confidence": reason.confidence}));
+        .map(|a| json!(a.statement().map(|own| own.1)).to_string())
+        .collect();
     let reasons: Vec<_> = reasons.map(|fields| fields.to_string()).collect();
     write_array(out, "missing", worklist.gaps.len(), |line, index| {
         let gap = worklist.gaps[index];
@@ -210,8 +255,9 @@ fn write_worklist(view: &View, worklist: &Worklist, out: &mut dyn Write) -> Resu
         line.pop();
         Ok(write!(
             line,
-            ",\"attribute\":{},{}",
+            ",\"attribute\":{},\"value\":{},{}",
             names.get(gap.attribute as usize),
+            values[gap.attribute as usize],
             &reasons[gap.reason as usize][1..]
         )?)
     })

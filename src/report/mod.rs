@@ -4,6 +4,7 @@
 
 mod answers;
 mod batch;
+mod constraint;
 mod csv;
 mod export;
 mod findings;
@@ -22,7 +23,7 @@ pub mod words;
 
 pub use export::Export;
 pub use html::PALETTE;
-pub use json::RuleJson;
+pub use json::{InertJson, RuleJson};
 pub use lattice::svg::{STYLE as LATTICE_STYLE, write as write_svg};
 pub use learning::Likeness;
 pub use model::{Format, Report, WriteError};

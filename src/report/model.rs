@@ -239,7 +239,7 @@ impl<'a> Report<'a> {
             Format::Quickstatements => match first {
                 Some(Body::Worklist(view, worklist)) => wiki::quickstatements(view, worklist, out),
                 _ => Err(unsuitable(
-                    "a worklist, or a new constraint on one property. Use it with `missing` or `propose --everywhere`",
+                    "a worklist, or a constraint that a batch can add safely. The text format of `propose` says what to do instead",
                 )),
             },
             Format::Text => text::write(self, out, width),

@@ -98,7 +98,8 @@ fn write_worklist(
         if index == 0
             || (gaps[index - 1].reason, gaps[index - 1].attribute) != (gap.reason, gap.attribute)
         {
-            let attribute = words.attribute(&view.attributes()[gap.attribute as usize]);
+            let attribute = words.attribute(&view.attributes()[gap.attribute as usize])
+                + words::held(reason.held);
             let because = format!(
                 "{} ({} hold{})",
                 words.chain(&reason.chain),

@@ -7,7 +7,7 @@ use super::model::{Report, Rules, WriteError};
 use super::rows::write_rows;
 use super::words::{Words, and};
 use crate::analysis::{Gap, Worklist};
-use crate::model::{Attribute, ItemId, PropertyId, Rule, View};
+use crate::model::{Attribute, ItemId, Rule, View};
 
 /// A query as a template's parameter, where bars and doubled braces would end it.
 fn in_template(query: &str) -> String {
@@ -36,10 +36,10 @@ pub(super) fn quickstatements(
     }
     write_rows(out, worklist.gaps.len(), |line, index| {
         let gap = worklist.gaps[index];
-        if let (Attribute::Value(property, value), Some(item)) = (
-            &view.attributes()[gap.attribute as usize],
-            ItemId::from_id(&view.item(gap.object as usize)?.id),
-        ) {
+        if let Some((property, value)) = view.attributes()[gap.attribute as usize].statement()
+            && let Some(item) = view.entity(gap.object as usize)?
+            && worklist.reason(&gap).held.is_none()
+        {
             writeln!(line, "{item}\t{property}\t{value}")?;
         }
         Ok(())
@@ -75,20 +75,15 @@ pub(super) fn listeria(
     Ok(())
 }
 
-/// The command that adds an item-requires-statement constraint. Without the `!`, QuickStatements
-/// would add these qualifiers to a constraint of that kind that the property already has.
-pub(super) fn constraint_command(
-    property: PropertyId,
+/// The qualifiers of an item-requires-statement constraint.
+pub(super) fn constraint_qualifiers(
     required: &Attribute,
     exceptions: &[ItemId],
-) -> String {
-    let value = required.item().map(|value| format!("\tP2305\t{value}"));
-    let exceptions: String = exceptions.iter().map(|item| format!("\tP2303\t{item}")).collect();
-    format!(
-        "{property}\t!P2302\tQ21503247\tP2306\t{}{}{exceptions}",
-        required.properties()[0],
-        value.unwrap_or_default()
-    )
+) -> Vec<(&'static str, String)> {
+    let property =
+        required.properties().into_iter().map(|property| ("P2306", property.to_string()));
+    let value = required.item().map(|value| ("P2305", value.to_string()));
+    property.chain(value).chain(exceptions.iter().map(|item| ("P2303", item.to_string()))).collect()
 }
 
 /// The template for a rule that no standard constraint can state.

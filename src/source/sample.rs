@@ -9,7 +9,7 @@ const ABOUT: &str = include_str!("../../cache/brands.json");
 #[derive(serde::Deserialize)]
 struct About {
     retrieved: jiff::Timestamp,
-    notes: Vec<String>,
+    notes: Vec<crate::model::Note>,
     labels: std::collections::BTreeMap<String, String>,
 }
 

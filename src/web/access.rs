@@ -40,7 +40,6 @@ pub enum Role {
 }
 
 struct Sharing {
-    host: Token,
     invitation: Token,
     /// Where guests find the server.
     addresses: Vec<String>,
@@ -48,18 +47,21 @@ struct Sharing {
 }
 
 /// By default the server is on loopback, where its own user is the host.
-#[derive(Default)]
-pub struct Access(Option<Sharing>);
+pub struct Access(Option<Sharing>, Option<Token>);
 
 impl Access {
+    /// Only Linux tells whose a loopback connection is. Elsewhere the host's link keeps others out.
+    pub fn private() -> Result<Self> {
+        Ok(Self(None, (!cfg!(target_os = "linux")).then(Token::new).transpose()?))
+    }
+
     pub fn shared(addresses: &[String], public: Option<&Url>) -> Result<Self> {
-        let (host, invitation) = (Token::new()?, Token::new()?);
-        Ok(Self(Some(Sharing {
-            host,
-            invitation,
+        let sharing = Sharing {
+            invitation: Token::new()?,
             addresses: addresses.into(),
             public: public.cloned(),
-        })))
+        };
+        Ok(Self(Some(sharing), Some(Token::new()?)))
     }
 
     pub fn is_shared(&self) -> bool {
@@ -68,7 +70,7 @@ impl Access {
 
     /// Tokens go in the fragment, which browsers send to nobody.
     pub fn host_link(&self, address: SocketAddr) -> String {
-        let token = self.0.as_ref().map(|sharing| format!("#host={}", sharing.host.text()));
+        let token = self.1.as_ref().map(|host| format!("#host={}", host.text()));
         format!("http://{address}/{}", token.unwrap_or_default())
     }
 
@@ -105,8 +107,7 @@ impl Access {
     pub fn role(&self, token: &str) -> Option<Role> {
         match &self.0 {
             Some(sharing) if sharing.invitation.is(token) => Some(Role::Invited),
-            Some(sharing) if !sharing.host.is(token) => None,
-            _ => Some(Role::Host),
+            _ => self.1.as_ref().is_none_or(|host| host.is(token)).then_some(Role::Host),
         }
     }
 }

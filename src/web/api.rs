@@ -20,7 +20,8 @@ pub struct Call {
 
 pub enum Reply {
     Json(Value),
-    File(Vec<u8>),
+    /// A file, with notes for its reader.
+    File(Vec<u8>, Vec<String>),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -136,9 +137,12 @@ impl Server {
             ("like", _) => {
                 let data = self.with_game(|game| Ok(game.exploration().data().clone()))?;
                 let report = Report::like(&data, &App::like(&data, &call.read()?)?)?;
-                return Ok(Reply::File(report.to_bytes(Format::Json)?));
+                return Ok(Reply::File(report.to_bytes(Format::Json)?, Vec::new()));
             }
-            ("download", _) => return findings::download(self, &call.read()?).map(Reply::File),
+            ("download", _) => {
+                return findings::download(self, &call.read()?)
+                    .map(|(bytes, notes)| Reply::File(bytes, notes));
+            }
             (other, _) => bail!("there is no action {other:?}"),
         }))
     }

@@ -110,7 +110,7 @@ pub fn panel(game: &Game, panel: &Panel) -> Result<Value> {
             Ok(exploration.marked()?.iter().map(|object| json!(object)).collect())
         }
         Panel::Worklist { limit } => {
-            let (view, worklist) = (exploration.view(), exploration.worklist());
+            let (view, worklist) = (exploration.view(), exploration.worklist()?);
             let group = |gaps: &[implicata::analysis::Gap]| {
                 let chain = &worklist.reasons[gaps[0].reason as usize].chain;
                 let items = gaps
@@ -122,6 +122,7 @@ pub fn panel(game: &Game, panel: &Panel) -> Result<Value> {
                     "given": chain.first().map(|step| words.list(&step.rule.premise)),
                     "latest": chain.iter().filter_map(|step| step.answer).max(),
                     "total": gaps.len(),
+                    "held": words::held(worklist.reason(&gaps[0]).held),
                     "items": items.collect::<Result<Vec<_>, _>>()?,
                 }))
             };
@@ -168,25 +169,22 @@ pub enum Download {
     Exploration,
 }
 
-pub fn download(server: &Server, download: &Download) -> Result<Vec<u8>> {
+/// A file, and what its reader must know if the file cannot say it.
+pub fn download(server: &Server, download: &Download) -> Result<(Vec<u8>, Vec<String>)> {
     let named = |format: &str| Format::from_str(format, false).map_err(|error| anyhow!(error));
-    let (path, subject) = server.with_game(|game| {
-        let path = game.exploration().path().context("the exploration has no file")?;
-        Ok((path.to_owned(), game.exploration().subject()))
-    })?;
     // A worklist may wait for the endpoint, so it is made from a copy while the game goes on.
-    let copy = || {
-        let mut exploration = server.app.open_exploration(&path)?;
-        exploration.turn(subject)?;
-        anyhow::Ok(exploration)
-    };
-    match download {
-        Download::Exploration => server.with_game(|_| Ok(std::fs::read(&path)?)),
+    let copy = || server.with_game(|game| Ok(game.exploration().copy()?));
+    let mut notes = Vec::new();
+    let bytes = match download {
+        Download::Exploration => server.with_game(|game| {
+            let path = game.exploration().path().filter(|_| game.exploration().is_saved());
+            Ok(std::fs::read(path.context("nothing is answered yet, so there is no file")?)?)
+        }),
         Download::Proposal { rule, everywhere } => {
-            let data = Data::Exploration(copy()?.into());
-            let proposal =
-                server.app.propose(&data, &data.snapshot().find_rule(rule)?, *everywhere)?;
-            Ok(Report::proposal(data.snapshot(), &proposal).to_bytes(Format::Json)?)
+            let mut data = Data::Exploration(copy()?.into());
+            let rule = data.snapshot().find_rule(rule)?;
+            let draft = server.app.propose(&mut data, &rule, *everywhere, false)?;
+            Ok(Report::constraint(data.snapshot(), &draft).to_bytes(Format::Json)?)
         }
         Download::Report { format } => {
             App::with_report(&mut copy()?, |report| Ok(report.to_bytes(named(format)?)?))?
@@ -194,6 +192,9 @@ pub fn download(server: &Server, download: &Download) -> Result<Vec<u8>> {
         Download::Worklist { format } => {
             let format = named(format)?;
             server.app.with_worklist(&copy()?, &Listing::default(), format, |report| {
+                notes.extend(
+                    report.notes().iter().filter(|_| format == Format::Quickstatements).cloned(),
+                );
                 Ok(report.to_bytes(format)?)
             })?
         }
@@ -202,5 +203,6 @@ pub fn download(server: &Server, download: &Download) -> Result<Vec<u8>> {
                 Ok(Report::lattice(diagram).to_bytes(named(format)?)?)
             })
         }
-    }
+    };
+    Ok((bytes?, notes))
 }

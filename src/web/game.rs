@@ -123,6 +123,7 @@ impl Game {
             state["host"] = json!({
                 "file": exploration.path().map(|path| path.display().to_string()),
                 "provenance": Words::opening(exploration),
+                "warning": words::torn(exploration),
                 "proposals": exploration.proposals().len(),
                 "latest": exploration.entries().len(),
                 "can_turn": exploration.cannot_turn().is_none(),

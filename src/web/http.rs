@@ -87,7 +87,14 @@ impl IntoResponse for Reply {
             Self::Json(value) => {
                 ([(header::CONTENT_TYPE, "application/json")], value.to_string()).into_response()
             }
-            Self::File(bytes) => bytes.into_response(),
+            Self::File(bytes, notes) => {
+                let notes = percent_encoding::utf8_percent_encode(
+                    &notes.join(" "),
+                    percent_encoding::NON_ALPHANUMERIC,
+                )
+                .to_string();
+                ([("implicata-notes", notes)], bytes).into_response()
+            }
         }
     }
 }

@@ -86,6 +86,17 @@ impl Options {
         .map_err(|error| anyhow!("cannot listen on {address}: {error}. Choose another --port"))
     }
 
+    /// The options as they were typed, so that resuming opens the server no wider.
+    fn written(&self) -> String {
+        let options = [
+            self.share.then(|| " --share".into()),
+            self.listen.map(|address| format!(" --listen {address}")),
+            self.port.map(|port| format!(" --port {port}")),
+            self.public_url.as_ref().map(|url| format!(" --public-url {}", argument(url.as_str()))),
+        ];
+        options.into_iter().flatten().collect()
+    }
+
     /// The addresses at which guests may find the server, the likeliest first.
     fn origins(&self, bound: SocketAddr) -> Vec<String> {
         let mut own = vec![bound.ip()];
@@ -116,7 +127,7 @@ pub fn run(
     let mut bound = listener.local_addr()?;
     let access = match options.share {
         true => Access::shared(&options.origins(bound), options.public_url.as_ref())?,
-        false => Access::default(),
+        false => Access::private()?,
     };
     if bound.ip().is_unspecified() {
         bound.set_ip(Ipv4Addr::LOCALHOST.into());
@@ -142,9 +153,13 @@ pub fn run(
         .try_for_each(|link| writeln!(out, "Guests join at {link}"))?;
     writeln!(out, "Every answer is saved at once. Stop with Ctrl-C.")?;
     if let Some(path) = lock(&server.game).as_ref().and_then(|game| game.exploration().path()) {
-        let (file, share) =
-            (argument(&path.display().to_string()), if options.share { " --share" } else { "" });
-        writeln!(out, "Resume with: implicata serve {}{share}", inert(&file))?;
+        let command = format!(
+            "implicata serve {}{}{}",
+            argument(&path.display().to_string()),
+            options.written(),
+            app.restraints()
+        );
+        writeln!(out, "Resume with: {}", inert(&command))?;
     }
 
     // In one piece, since a script may read only the link.

@@ -135,7 +135,7 @@ fn a_lasting_failure_gives_an_error_and_no_file_after_few_requests() {
 }
 
 #[test]
-fn an_interrupted_fetch_resumes_and_a_repeated_one_sends_nothing() {
+fn an_interrupted_fetch_resumes_and_offline_repeats_it() {
     let (endpoint, sandbox) = humans();
     endpoint.intercept(|request, _| {
         request.query.contains("rdfs:label ?own").then(|| reply(403, "No"))
@@ -147,10 +147,8 @@ fn an_interrupted_fetch_resumes_and_a_repeated_one_sends_nothing() {
     sandbox.ok(FETCH);
     assert!(endpoint.take_requests().iter().all(|request| !request.query.contains("?cell")));
     let first = sandbox.read("file");
-    for again in [FETCH, &format!("{FETCH} --offline")] {
-        sandbox.ok(again);
-        assert!(endpoint.take_requests().is_empty() && sandbox.read("file") == first);
-    }
+    sandbox.ok(&format!("{FETCH} --offline"));
+    assert!(endpoint.take_requests().is_empty() && sandbox.read("file") == first);
     sandbox.ok("cache clear");
     sandbox.fails(&format!("{FETCH} --offline"), "not in the cache");
 }

@@ -6,8 +6,12 @@ mod answers;
 mod commands;
 mod complete;
 mod dumps;
+mod edits;
 mod failures;
 mod fetch;
+mod files;
+mod freshness;
+mod guesses;
 mod lattices;
 mod learning;
 #[cfg(unix)]

@@ -85,6 +85,7 @@ fn desk(endpoint: &Endpoint, (triples, dump): &(String, String), with_paintings:
     directories.iter().for_each(|name| std::fs::create_dir_all(sandbox.path(name)).unwrap());
     sandbox.write("latest-truthy.nt.bz2", triples);
     sandbox.write("docs/examples/words.csv", read("docs/examples/words.csv"));
+    sandbox.write("damaged.implicata", &include_bytes!("../fixtures/version-1.implicata")[..]);
     sandbox.write("rules.txt", "P569 -> P31");
     sandbox.write("sets.txt", "P20, P569");
     sandbox.ok("export sample --top 6 -o mushroom.cxt");

@@ -202,7 +202,7 @@ fn proposals_choose_the_kind_of_constraint_and_count_all_users() {
         .expert("--class Q5 --save file")
         .store(json!({"answer": "exception", "item": "Q102", "lacks": ["P40"]}));
     let plain = sandbox.json("propose file 'P19 -> P40' --everywhere");
-    assert_eq!(plain["quickstatements"], "P19\t!P2302\tQ21503247\tP2306\tP40\tP2303\tQ102");
+    assert!(plain["manual_steps"].as_str().unwrap().contains("P2306 = P40 and P2303 = Q102"));
     assert_eq!(
         json!([plain["exists"], plain["in_scope"]["refuting"], plain["everywhere"]["refuting"]]),
         json!([false, 1, 2])
@@ -299,17 +299,14 @@ fn a_proposal_owns_up_to_counterexamples_and_can_be_pasted() {
     sandbox.expert("--save file").store(against);
     let propose = "propose file 'P11892 -> P2003' --everywhere";
     assert_eq!(sandbox.json(propose)["refuted"], true);
-    assert!(
-        sandbox
-            .ok(&format!("{propose} --format quickstatements"))
-            .ends_with("P2003\tP2303\tQ6108019\n")
-    );
+    assert!(sandbox.ok(propose).contains("P2306 = P2003 and P2303 = Q6108019"));
+    sandbox.fails(&format!("{propose} -o batch.qs"), "add safely");
     assert!(
         sandbox
             .ok(&format!("{propose} --format wikitext"))
             .starts_with("== Proposed constraint ==")
     );
-    sandbox.fails(&format!("{propose} -o page.pdf"), "no report comes as .pdf");
+    sandbox.fails(&format!("{propose} -o page.pdf"), "writes no .pdf");
 }
 
 #[test]

@@ -180,21 +180,15 @@ fn questions_never_wait_for_the_network_and_any_item_can_refute() {
 }
 
 #[test]
-fn a_repeated_exploration_takes_everything_from_the_cache() {
+fn an_exploration_repeats_offline_with_its_counts() {
     let (endpoint, sandbox) = humans(3000, 200);
-    for run in 0..2 {
-        let mut expert = sandbox.expert("--class Q5 --sample 300");
+    for (options, requests) in [("", 1..100), ("--offline", 0..1)] {
+        let mut expert = sandbox.expert(&format!("--class Q5 --sample 300 {options}"));
         while expert.last.get("question").is_some() {
             wait_for_counts(&mut expert);
             expert.store(json!({"answer": "accept"}));
         }
         expert.finish();
-        // Which counts were fetched ahead and never needed depends on timing. So the second run
-        // may send some, but gets nothing.
-        endpoint.intercept(|request, _| {
-            let is_ping = request.query.contains("ASK");
-            (!is_ping).then(|| crate::support::endpoint::timeout(request))
-        });
-        assert!(endpoint.take_requests().len() < [100, 5][run]);
+        assert!(requests.contains(&endpoint.take_requests().len()));
     }
 }

@@ -188,6 +188,7 @@ fn statuses_conflicts_and_worklists_match_model_checking() {
             }
             let mut gaps: Vec<_> = exploration
                 .worklist()
+                .unwrap()
                 .gaps
                 .iter()
                 .map(|gap| (gap.object as usize, 1 << gap.attribute))

@@ -54,7 +54,7 @@ fn damaged_and_newer_snapshots_are_refused() {
     let bytes = sandbox.read("whole.snapshot");
     sandbox.write("cut", &bytes[..bytes.len() - 1]);
     sandbox.fails("info cut", "damaged");
-    sandbox.write("newer", [b"implicata snapshot 2", &bytes[20..]].concat());
+    sandbox.write("newer", [b"implicata snapshot 3", &bytes[20..]].concat());
     sandbox.fails("info newer", "Upgrade");
     let mut flipped = bytes;
     flipped[100] ^= 1;
@@ -81,10 +81,11 @@ fn an_exploration_is_never_overwritten() {
 }
 
 #[test]
-fn without_save_each_run_gets_a_new_file_and_its_resume_command() {
+fn without_save_each_run_with_an_answer_gets_a_new_file_and_its_resume_command() {
     let sandbox = Sandbox::new();
     let output = sandbox.pipe("explore", "y\n");
-    sandbox.ok("explore");
+    sandbox.pipe("explore", "s\n");
+    assert!(sandbox.ok("explore").contains("no file was saved"));
     assert_eq!(std::fs::read_dir(sandbox.path("data")).unwrap().count(), 2);
     let resume =
         output.lines().find_map(|line| line.trim().strip_prefix("Resume: implicata ")).unwrap();

@@ -95,8 +95,8 @@ fn exports_read_back_equal() {
     let expected =
         as_cxt(&sandbox, BIRDS.replace("Ente", "=SUM(A1) <&>").replace("flies", "-\"\"flies"));
     for format in ["snapshot", "cxt", "cex", "csv", "tsv", "pairs"] {
-        sandbox.ok(&format!("export table --format {format} -o copy"));
-        assert_eq!(sandbox.ok("export copy --format cxt"), expected, "{format}");
+        sandbox.ok(&format!("export table --format {format} -o {format}"));
+        assert_eq!(sandbox.ok(&format!("export {format} --format cxt")), expected, "{format}");
     }
     assert!(sandbox.ok("export table --format csv").contains("\n'=SUM"));
     sandbox.ok("export table -o copy.fimi");

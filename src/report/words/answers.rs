@@ -1,7 +1,7 @@
 //! Why a question is asked, what an answer says, and what follows from it.
 
 use super::{Words, and, counted, item, number, tally};
-use crate::analysis::Step;
+use crate::analysis::{Held, Step};
 use crate::explore::{
     self, Action, Answer, Attribution, Choice, Completeness, Conflict, Entry, Exploration, Mode,
     Motive, Outcome, Status, Subject, Verdict, Vote, Witness,
@@ -34,6 +34,48 @@ pub fn motive(motive: Motive, gain: usize) -> String {
             counted(decided, "decided premise")
         ),
     }
+}
+
+/// What to add to the attribute of a worklist entry that is held.
+pub fn held(held: Option<Held>) -> &'static str {
+    match held {
+        None => "",
+        Some(Held::Deprecated) => " [to check: a deprecated statement says otherwise]",
+        Some(Held::OtherValue) => " [to check: the item has another value]",
+    }
+}
+
+/// Says so if the exploration's file ends in an unfinished record.
+pub fn torn(exploration: &Exploration) -> Option<String> {
+    let (path, intact) =
+        (exploration.path()?.display(), counted(exploration.entries().len(), "answer"));
+    exploration.ends_torn().then(|| format!("{path} ends in an unfinished record, as after a crash or a partial copy, so its last answer may be lost. It has {intact} intact."))
+}
+
+/// What recovering a file kept and lost, a line each.
+pub fn recovery(recovery: &explore::Recovery) -> Vec<String> {
+    let listed = |numbers: &[usize]| {
+        Some(and(numbers.iter().map(usize::to_string))).filter(|list| !list.is_empty())
+    };
+    let lines = [
+        Some(format!("Saved {}.", counted(recovery.intact, "intact answer"))),
+        listed(&recovery.lost).map(|list| {
+            format!("Lost: answer {list}. If one was an undo, what it retracted stands again.")
+        }),
+        recovery.may_have_lost_more.then(|| {
+            "There is damage after the last of them, so later answers may be lost.".into()
+        }),
+        recovery
+            .lost_data
+            .then(|| "The latest data was lost, and other data stands in for it.".into()),
+        recovery
+            .lost_settings
+            .then(|| "The settings were lost, and the defaults stand in for them.".into()),
+        listed(&recovery.to_review).map(|list| {
+            format!("Now proposals, since they clash without what was lost: answer {list}.")
+        }),
+    ];
+    lines.into_iter().flatten().collect()
 }
 
 /// A status as a heading.
@@ -249,6 +291,7 @@ impl Words<'_> {
             Action::Skip { rule } => format!("skipped {}", self.rule(rule)),
             Action::Mute { attributes } => format!("stop asking about {}", self.list(attributes)),
             Action::Revisit => "revisit what was skipped".into(),
+            Action::Lost => "lost from a damaged file".into(),
             Action::Add { attributes } => format!("added {}", self.list(attributes)),
             Action::Reject { proposal } => format!("rejected proposal {proposal}"),
             Action::Undo { undoes } => format!("undid answer {undoes}"),

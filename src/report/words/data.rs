@@ -3,14 +3,19 @@
 use super::{Words, and, counted, moment, number};
 use crate::analysis::Evidence;
 use crate::explore::Exploration;
-use crate::model::{Attribute, Population, Sampling, Source, SourceFile};
+use crate::model::{Attribute, Note, Population, Reading, Sampling, Source, SourceFile};
 
 impl Words<'_> {
     /// What the counts of `evidence` cover.
     pub fn extent(self, evidence: &Evidence) -> String {
         match (evidence.exact, evidence.counted) {
             (true, Some(time)) => {
-                format!("Counts cover the whole scope, as of {}.", moment(time))
+                let source = evidence.counted_by.as_ref().map(|url| format!(", from {url}"));
+                format!(
+                    "Counts cover the whole scope{}, as of {}.",
+                    source.unwrap_or_default(),
+                    moment(time)
+                )
             }
             (true, None) => "Counts cover the whole scope.".into(),
             (false, _) => self.coverage(),
@@ -72,7 +77,7 @@ impl Words<'_> {
         if !provenance.scope.is_everything() {
             lines.push(format!("Scope: {}.", provenance.scope.describe(|id| self.0.term(id))));
         }
-        lines.extend_from_slice(&provenance.notes);
+        lines.extend(provenance.notes.iter().map(note));
         lines
     }
 
@@ -115,6 +120,40 @@ impl Words<'_> {
         (!attributes.is_empty()).then(|| {
             format!("Not proposed, being sensitive: {list}. Name them, or use --include-sensitive.")
         })
+    }
+}
+
+/// A note on some data, as a sentence.
+pub fn note(note: &Note) -> String {
+    match note {
+        Note::NoHierarchy => "The data has no class hierarchy: only direct instances are in scope.".into(),
+        Note::SkippedLines(count) => format!("INCOMPLETE: {count} bad lines were skipped, so counts may be too low."),
+        Note::CutShort => "INCOMPLETE: a dump was cut short, and its first part is no fair sample.".into(),
+        Note::Repeated(count) => format!("{count} items occurred again. Each has the statements of all its occurrences."),
+        Note::ConstraintsUnknown => "The endpoint timed out on property constraints, so none are known.".into(),
+        Note::UnknownItems(count, first) => format!("{count} listed items do not exist, among them {first}."),
+        Note::Vanished(count, first) => format!("Left out, having been deleted, merged or moved out of scope during the fetch: {}, among them {first}.", counted(*count, "item")),
+        Note::ScholarlyLeftOut => "Scholarly works in this scope are left out: this endpoint does not hold them. The endpoints `scholarly` and `qlever` do.".into(),
+        Note::ScholarlyOnly => "This endpoint holds scholarly works only.".into(),
+        Note::FetchedSeparately(attributes, time, url) => format!("Fetched separately on {} from {url}: {}.", time.strftime("%F"), Attribute::ids(attributes).join(", ")),
+        Note::RenamedObjects(count) => format!("{count} object names were empty or repeated, and carry their position."),
+        Note::RenamedAttributes(count) => format!("{count} attribute names were empty or repeated, and carry their position."),
+        Note::ReadAs(how, 0) => format!("Read as {}.", reading(how)),
+        Note::ReadAs(how, titles) => format!("Read as {}, below {titles} lines of title.", reading(how)),
+        Note::Text(text) => text.clone(),
+    }
+}
+
+fn reading(reading: &Reading) -> String {
+    let Reading::Rows { many_valued, headed, named, names_in } = reading else {
+        return "pairs of object and attribute".into();
+    };
+    let kind = if *many_valued { "a many-valued table" } else { "a cross table" };
+    let header = if *headed { "" } else { " without a header" };
+    match names_in {
+        Some(heading) => format!("{kind}{header}, with object names in the column {heading:?}"),
+        None if *named => format!("{kind}{header}, with object names in the first column"),
+        None => format!("{kind}{header}, with numbered objects"),
     }
 }
 

@@ -4,9 +4,12 @@ mod answers;
 mod data;
 mod plain;
 
-pub use self::answers::{NO_REPAIR, attribution, completeness, motive, status};
+pub use self::answers::{
+    NO_REPAIR, attribution, completeness, held, motive, recovery, status, torn,
+};
+pub use self::data::note;
 pub use self::plain::{
-    and, argument, counted, fitted, hanging, inert, moment, number, percent, sentence,
+    and, argument, counted, fitted, hanging, inert, is_active, moment, number, percent, sentence,
 };
 use crate::analysis::Step;
 use crate::fca::Counts;

@@ -1,11 +1,15 @@
 //! Text and numbers, made safe and fit to read.
 
-/// `text` without anything that a terminal would obey: control and direction characters.
+/// Whether a terminal would obey `c`, or an XML parser reject it.
+pub fn is_active(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// `text` without any active character.
 pub fn inert(text: &str) -> std::borrow::Cow<'_, str> {
-    let active =
-        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    match text.contains(active) {
-        true => text.replace(['\n', '\t'], " ").replace(active, "\u{fffd}").into(),
+    match text.contains(is_active) {
+        true => text.replace(['\n', '\t'], " ").replace(is_active, "\u{fffd}").into(),
         false => text.into(),
     }
 }

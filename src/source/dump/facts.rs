@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
 use super::{Error, Import};
-use crate::model::{Attribute, Column, Draft, ItemId, PropertyId, Texts, bitmap};
+use crate::model::{Attribute, Column, ConstraintKinds, Draft, ItemId, PropertyId, Texts, bitmap};
 use crate::source::sites::site_url;
 
 /// Wikidata's "property constraint", and what its statements say.
@@ -22,6 +22,8 @@ pub(super) struct Wanted<'a> {
     by_property: HashMap<PropertyId, Vec<usize>>,
     /// The address of each wanted sitelink's site, with its position.
     pub sites: Vec<(String, usize)>,
+    /// The properties whose statements are kept, because a value of theirs is asked for by name.
+    pub valued: BTreeSet<PropertyId>,
     /// Whether any attribute has a qualifier.
     pub qualifies: bool,
 }
@@ -29,19 +31,20 @@ pub(super) struct Wanted<'a> {
 impl<'a> Wanted<'a> {
     pub fn new(import: &'a Import) -> Result<Self, Error> {
         let all: BTreeSet<_> = import.attributes.iter().chain(import.scope.attributes()).collect();
-        let richer = all.into_iter().filter(|attribute| !import.wikibase.always_records(attribute));
+        let richer =
+            all.iter().copied().filter(|attribute| !import.wikibase.always_records(attribute));
         let mut wanted = Self {
             import,
             richer: richer.cloned().collect(),
             by_property: HashMap::new(),
             sites: Vec::new(),
-            qualifies: false,
+            qualifies: all.iter().any(|attribute| attribute.properties().len() > 1),
+            valued: all.iter().filter_map(|attribute| Some(attribute.statement()?.0)).collect(),
         };
         for (index, attribute) in wanted.richer.iter().enumerate() {
             if let Attribute::Sitelink(site) = attribute {
                 wanted.sites.push((site_url(site).map_err(Error::Unsuitable)?, index));
             }
-            wanted.qualifies |= attribute.properties().len() > 1;
             attribute
                 .properties()
                 .first()
@@ -66,6 +69,16 @@ impl<'a> Wanted<'a> {
         property == wikibase.instance_of
             || property == wikibase.subclass_of
             || self.by_property.contains_key(&property)
+    }
+
+    /// Whether the deprecated statements of `property` matter.
+    pub fn needs_ranks(&self, property: PropertyId) -> bool {
+        property == self.import.wikibase.instance_of || self.valued.contains(&property)
+    }
+
+    /// Whether the parts of a statement of `property` must be joined.
+    pub fn needs_statement(&self, property: PropertyId) -> bool {
+        property == CONSTRAINT || self.needs_ranks(property) || self.needs_qualifiers(property)
     }
 
     /// Whether the qualifiers of `property` matter.
@@ -145,6 +158,14 @@ pub(super) struct Facts {
     pub redirects: Vec<(ItemId, ItemId)>,
     /// The property, what it requires, and an exception.
     pub constraints: Vec<(PropertyId, PropertyId, Option<ItemId>)>,
+    /// A property whose own statements are shown, with a kind of constraint and what it suggests.
+    pub constraint_kinds: Vec<(PropertyId, Option<ItemId>, Option<PropertyId>)>,
+    /// The property, item and value of the best-rank statements that are kept.
+    pub best: Vec<(PropertyId, ItemId, Option<ItemId>)>,
+    /// The same for deprecated statements.
+    pub deprecated: Vec<(PropertyId, ItemId, Option<ItemId>)>,
+    /// Whether the source shows ranks. A truthy dump does not.
+    pub has_ranks: bool,
     /// RDF statement nodes, by the hash of their name.
     pub statements: HashMap<u128, Statement>,
     /// Statement nodes that are known not to matter.
@@ -170,6 +191,7 @@ impl Facts {
         if self.cells.last() != Some(&(Key::Has(property), item.0)) {
             self.cells.push((Key::Has(property), item.0));
         }
+        self.best.extend(wanted.valued.contains(&property).then_some((property, item, value)));
         let Some(value) = value else { return };
         let wikibase = &wanted.import.wikibase;
         self.cells.extend((property == wikibase.instance_of).then_some((Key::Type(value), item.0)));
@@ -209,16 +231,24 @@ impl Facts {
                     }
                 }
             }
-            // The ids are those of queries/constraints.rq.
-            (
-                Some((Value::Property(property), CONSTRAINT)),
-                Some(Value::Item(ItemId(21_503_247))),
-            ) if !statement.is_deprecated
-                && said(PropertyId(2316))
-                    .all(|status| status != Value::Item(ItemId(62_026_391))) =>
+            (Some((Value::Item(item), property)), Some(value))
+                if statement.is_deprecated && wanted.needs_ranks(property) =>
             {
-                for requires in said(PropertyId(2306)) {
+                self.deprecated.push((property, item, value.item()))
+            }
+            // The ids are those of queries/constraints.rq.
+            (Some((Value::Property(property), CONSTRAINT)), Some(Value::Item(kind))) => {
+                self.constraint_kinds.push((property, Some(kind), None));
+                let applies =
+                    kind == ConstraintKinds::REQUIRES_STATEMENT && !statement.is_deprecated;
+                for requires in said(PropertyId(2306)).filter(|_| applies) {
                     let Value::Property(requires) = requires else { continue };
+                    if said(PropertyId(2316))
+                        .any(|status| status == Value::Item(ItemId(62_026_391)))
+                    {
+                        self.constraint_kinds.push((property, None, Some(requires)));
+                        continue;
+                    }
                     let excepted = said(PropertyId(2303)).map(Value::item);
                     self.constraints
                         .extend(excepted.chain([None]).map(|item| (property, requires, item)));
@@ -250,6 +280,8 @@ pub(super) struct Collected {
     /// The columns of item lists, and whether there were any lists.
     pub listed: Option<BTreeMap<Attribute, Column>>,
     pub is_cut: bool,
+    /// Whether some file showed no ranks, so that deprecated statements may be missing.
+    pub lacks_ranks: bool,
 }
 
 impl Collected {
@@ -264,6 +296,9 @@ impl Collected {
         rest.values.append(&mut facts.values);
         rest.redirects.append(&mut facts.redirects);
         rest.constraints.append(&mut facts.constraints);
+        rest.constraint_kinds.append(&mut facts.constraint_kinds);
+        rest.best.append(&mut facts.best);
+        rest.deprecated.append(&mut facts.deprecated);
         for (node, part) in
             facts.statements.drain().filter(|(node, _)| !facts.dismissed.contains(node))
         {
@@ -280,6 +315,7 @@ impl Collected {
         }
         facts.dismissed.clear();
         rest.is_full |= facts.is_full;
+        rest.has_ranks |= facts.has_ranks;
         rest.entities += std::mem::take(&mut facts.entities);
         rest.skipped += std::mem::take(&mut facts.skipped);
     }

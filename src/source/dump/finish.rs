@@ -7,8 +7,8 @@ use roaring::RoaringBitmap;
 use super::facts::{Collected, Facts, Key, Wanted};
 use super::{Error, Import};
 use crate::model::{
-    Attribute, Column, Constraint, Draft, ItemId, Population, Provenance, Sampling, Scope,
-    Snapshot, Source, SourceFile, reachable,
+    Attribute, Column, Constraint, Draft, ItemId, Note, Population, PropertyId, Provenance,
+    Sampling, Scope, Snapshot, Source, SourceFile, Statements, reachable,
 };
 
 type Columns = BTreeMap<Attribute, Column>;
@@ -65,6 +65,7 @@ pub(super) fn snapshot(
     let mut requested = import.attributes.clone();
     requested.sort();
     requested.dedup();
+    let statements = statements(wanted, &facts, from_lists, collected.lacks_ranks);
     let notes = notes(&facts, collected.is_cut, items.len());
     let sampling =
         if facts.skipped > 0 || collected.is_cut { Sampling::Partial } else { Sampling::Whole };
@@ -91,6 +92,18 @@ pub(super) fn snapshot(
         .collect();
     draft.identifiers =
         facts.identifiers.into_iter().filter(|property| properties.contains(property)).collect();
+    draft.statements = statements;
+    // A dump without any constraint has had them stripped, and says nothing about them.
+    if import.wikibase.is_wikidata() && facts.constraint_kinds.iter().any(|found| found.1.is_some())
+    {
+        for (property, kind, suggests) in
+            facts.constraint_kinds.into_iter().filter(|found| properties.contains(&found.0))
+        {
+            let known = draft.constraint_kinds.entry(property).or_default();
+            known.kinds.extend(kind);
+            known.suggests.extend(suggests);
+        }
+    }
     draft.constraints = Constraint::gather(
         facts
             .constraints
@@ -145,23 +158,29 @@ fn join_value_classes(wanted: &Wanted, facts: &Facts, columns: &mut Columns) {
     }
 }
 
-fn notes(facts: &Facts, is_cut: bool, items: u64) -> Vec<String> {
+fn statements(
+    wanted: &Wanted,
+    facts: &Facts,
+    from_lists: bool,
+    lacks_ranks: bool,
+) -> BTreeMap<PropertyId, Statements> {
+    let properties = wanted.valued.iter().chain([&wanted.import.wikibase.instance_of]);
+    let statements = |&property: &PropertyId| {
+        let own = |all: &[(PropertyId, ItemId, Option<ItemId>)]| {
+            all.iter().filter(|one| one.0 == property).map(|one| (one.1, one.2)).collect()
+        };
+        let best = (!from_lists && wanted.valued.contains(&property)).then(|| own(&facts.best));
+        (property, Statements { best, deprecated: (!lacks_ranks).then(|| own(&facts.deprecated)) })
+    };
+    properties.map(statements).collect()
+}
+
+fn notes(facts: &Facts, is_cut: bool, items: u64) -> Vec<Note> {
     let repeats = facts.entities.saturating_sub(items);
     let notes = [
-        (facts.skipped > 0).then(|| {
-            format!(
-                "INCOMPLETE: {} bad lines were skipped, so counts may be too low.",
-                facts.skipped
-            )
-        }),
-        is_cut.then(|| {
-            "INCOMPLETE: a dump was cut short, and its first part is no fair sample.".into()
-        }),
-        (repeats > 0).then(|| {
-            format!(
-                "{repeats} items occurred again. Each has the statements of all its occurrences."
-            )
-        }),
+        (facts.skipped > 0).then_some(Note::SkippedLines(facts.skipped)),
+        is_cut.then_some(Note::CutShort),
+        (repeats > 0).then_some(Note::Repeated(repeats)),
     ];
     notes.into_iter().flatten().collect()
 }

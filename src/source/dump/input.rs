@@ -11,7 +11,7 @@ use super::facts::{Collected, Facts, Wanted};
 use super::{Error, Observer, Syntax, blocks, json, ntriples, turtle};
 use crate::model::{Provenance, Source, SourceFile};
 use crate::source::Event;
-use crate::source::compression::{Stream, decompressed, peek};
+use crate::source::compression::{Stream, decompressed, is_compressed, peek};
 use crate::source::table::{self, Layout};
 
 /// The most bytes of JSON that is not one entity to a line, since it is read whole.
@@ -62,6 +62,30 @@ fn recognise(start: &[u8]) -> Result<Option<Syntax>, String> {
         return Err("it is not JSON, N-Triples, Turtle or an item list. Other tables need no import: use them as DATA".into());
     }
     Ok(syntax)
+}
+
+/// Whether the file at `path` holds entities or triples, or is compressed, as only dumps and tables are.
+pub fn is_dump(path: &Path) -> bool {
+    let Ok((start, _)) =
+        open(path).and_then(|file| peek(file, 1 << 20).map_err(|error| error.to_string()))
+    else {
+        return false;
+    };
+    let holds = |text: &str| memchr::memmem::find(&start, text.as_bytes()).is_some();
+    match Syntax::of(&start) {
+        // Reports are JSON too, and shapes are Turtle.
+        Some(Syntax::Json | Syntax::JsonLines) => {
+            ["\"claims\":", "\"mainsnak\"", "\"entities\":", "\"sitelinks\":", "\"language\":"]
+                .iter()
+                .any(|key| holds(key))
+                && !holds("\"provenance\":")
+        }
+        Some(Syntax::Turtle) => {
+            !(start.starts_with(b"# ") && (holds("/ns/shacl#") || holds("\nstart = ")))
+        }
+        Some(Syntax::NTriples) => true,
+        None => is_compressed(&start),
+    }
 }
 
 /// The files behind `paths` and their total size, after checking that each can be read.
@@ -158,16 +182,20 @@ pub(super) fn read(
             }
             None => {
                 let bytes = whole(stream, table::MAX_BYTES)?;
-                let list = table::parse(
-                    &table::decode(&bytes),
-                    Some(Layout::Items),
-                    Provenance::new(Source::Blank),
-                );
+                let text = table::decode(&bytes);
+                let mut text = &text[..];
+                if let Some(start) =
+                    table::unfinished_line(text).filter(|_| wanted.import.skip_bad_lines)
+                {
+                    (text, collected.is_cut) = (&text[..start], true);
+                }
+                let list = table::parse(text, Some(Layout::Items), Provenance::new(Source::Blank));
                 collected.absorb_list(list.map_err(|error| error.to_string())?)
             }
         }
     };
     read().map_err(failure(path))?;
+    collected.lacks_ranks |= !std::mem::take(&mut collected.rest.has_ranks);
     let seen = blocks::lock(&seen);
     Ok(SourceFile {
         bytes: seen.0,

@@ -167,7 +167,11 @@ impl Entity<'_> {
         for (property, statements) in &self.claims.0 {
             let property = PropertyId::from_id(&property.0)
                 .ok_or_else(|| de::Error::custom("a key of its claims is no property id"))?;
-            if property == CONSTRAINT || wanted.needs_qualifiers(property) {
+            let is_deprecated = |statement: &Statement| statement.rank == Rank::Deprecated;
+            if property == CONSTRAINT
+                || wanted.needs_qualifiers(property)
+                || statements.iter().any(is_deprecated) && wanted.needs_ranks(property)
+            {
                 qualified.extend(with_qualifiers(subject, property, statements)?);
             }
         }
@@ -178,10 +182,11 @@ impl Entity<'_> {
             parse(self.sitelinks.filter(|_| !wanted.sites.is_empty()))?;
 
         // Nothing fails from here on, so a skipped line leaves no part of itself.
-        facts.is_full = true;
+        (facts.is_full, facts.has_ranks) = (true, true);
         qualified.iter().for_each(|statement| facts.statement(wanted, statement));
         match subject {
             Value::Property(property) => {
+                facts.constraint_kinds.push((property, None, None));
                 facts.terms.extend(label.map(|(rank, label)| (property, rank, label.into_owned())));
                 facts.identifiers.extend(
                     self.datatype

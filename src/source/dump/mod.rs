@@ -17,6 +17,7 @@ mod turtle;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use self::input::is_dump;
 pub(super) use self::syntax::Syntax;
 use super::Event;
 use crate::model::{Attribute, LookupError, Scope, Snapshot, SnapshotError, Wikibase};

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::facts::{CONSTRAINT, Facts, Key, Statement, Value, Wanted};
+use super::facts::{Facts, Key, Statement, Value, Wanted};
 use crate::model::PropertyId;
 
 /// The object of a triple.
@@ -63,7 +63,7 @@ impl Facts {
             _ if let Some(property) = property("") => {
                 self.is_full = true;
                 self.cells.extend(about.item().map(|item| (Key::Item, item.0)));
-                if property == CONSTRAINT || wanted.needs_qualifiers(property) {
+                if wanted.needs_statement(property) {
                     self.node(node).of = Some((about, property));
                 }
             }
@@ -109,7 +109,7 @@ impl Facts {
         value: Value,
     ) {
         let key = || xxh3_128(subject.as_bytes());
-        // Without qualifiers to look for, only the statements of properties can be constraints.
+        // Without qualifiers to look for, an item's statement matters only if it is deprecated.
         let follows = || {
             wanted.qualifies
                 || !subject.contains("/statement/Q") && !subject.contains("/statement/q")
@@ -130,14 +130,10 @@ impl Facts {
                     None => _ = self.dismissed.insert(key()),
                 }
             }
-            _ if let Some(property) = main
-                && follows() =>
-            {
-                match property == CONSTRAINT || wanted.needs_qualifiers(property) {
-                    true => self.node(subject).value = Some(value),
-                    false => _ = self.dismissed.insert(key()),
-                }
-            }
+            _ if let Some(property) = main => match wanted.needs_statement(property) {
+                true => self.node(subject).value = Some(value),
+                false => _ = self.dismissed.insert(key()),
+            },
             _ if let Some(qualifier) = qualifier
                 && follows() =>
             {
@@ -152,8 +148,13 @@ impl Facts {
             (TYPE, _) if wanted.qualifies && ontology(node) == Some("BestRank") => {
                 self.node(subject).is_best = true
             }
-            _ if ontology(node) == Some("DeprecatedRank") && follows() => {
-                self.node(subject).is_deprecated = true
+            _ if ontology(predicate) == Some("rank") => {
+                self.has_ranks = true;
+                if ontology(node) == Some("DeprecatedRank") {
+                    self.node(subject).is_deprecated = true;
+                } else if !follows() {
+                    self.dismissed.insert(key());
+                }
             }
             _ => {}
         }

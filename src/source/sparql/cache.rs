@@ -16,6 +16,11 @@ const REPLY: &str = "reply";
 /// An empty file that says the query timed out, so that a second run goes straight to plan B.
 const TIMEOUT: &str = "timeout";
 
+/// A file that says when a fetch began that has not ended, so that it can be resumed.
+const BEGUN: &str = "begun";
+/// How long after its start a fetch is resumed. Tomorrow's run of a nightly job starts afresh.
+const RESUMABLE: Duration = Duration::from_secs(12 * 60 * 60);
+
 /// The directory of cached replies.
 #[derive(Clone, Debug)]
 pub struct DiskCache {
@@ -64,7 +69,7 @@ impl DiskCache {
     pub(super) fn put(&self, key: u128, body: &[u8], time: Timestamp) {
         let write = || {
             fs::create_dir_all(&self.directory)?;
-            let mut file = tempfile::NamedTempFile::new_in(&self.directory)?;
+            let mut file = crate::model::temporary_in(&self.directory)?;
             file.write_all(&time.as_millisecond().to_le_bytes())?;
             let mut encoder = zstd::Encoder::new(&mut file, 3)?;
             encoder.include_checksum(true)?;
@@ -74,6 +79,26 @@ impl DiskCache {
             io::Result::Ok(())
         };
         let _ = write();
+    }
+
+    pub(super) fn remove(&self, key: u128) {
+        let _ = fs::remove_file(self.path(key, REPLY));
+    }
+
+    /// When the fetch with this key began: `now`, unless it was interrupted a short while ago.
+    pub(super) fn begin(&self, key: u128, now: Timestamp) -> Timestamp {
+        let path = self.path(key, BEGUN);
+        let earlier =
+            fs::read_to_string(&path).ok().and_then(|text| text.parse::<Timestamp>().ok());
+        earlier.filter(|&time| time <= now && now - RESUMABLE < time).unwrap_or_else(|| {
+            let _ =
+                fs::create_dir_all(&self.directory).and_then(|()| fs::write(path, now.to_string()));
+            now
+        })
+    }
+
+    pub(super) fn end(&self, key: u128) {
+        let _ = fs::remove_file(self.path(key, BEGUN));
     }
 
     /// How long ago the query timed out, if it did.
@@ -94,8 +119,9 @@ impl DiskCache {
     /// The cache's own files, newest first. Anything else in the directory is left alone.
     fn files(&self) -> Vec<(SystemTime, u64, PathBuf)> {
         let entries = fs::read_dir(&self.directory).into_iter().flatten().flatten();
-        let own = entries
-            .filter(|entry| entry.path().extension().is_some_and(|e| e == REPLY || e == TIMEOUT));
+        let own = entries.filter(|entry| {
+            entry.path().extension().is_some_and(|e| e == REPLY || e == TIMEOUT || e == BEGUN)
+        });
         let describe = |entry: fs::DirEntry| {
             let metadata = entry.metadata().ok()?;
             Some((metadata.modified().ok()?, metadata.len(), entry.path()))
@@ -119,7 +145,11 @@ impl DiskCache {
 
     /// What the cache holds.
     pub fn usage(&self) -> CacheUsage {
-        let replies: Vec<_> = self.files().into_iter().filter(|file| file.1 > 0).collect();
+        let replies: Vec<_> = self
+            .files()
+            .into_iter()
+            .filter(|file| file.2.extension() == Some(REPLY.as_ref()))
+            .collect();
         CacheUsage {
             directory: self.directory.clone(),
             replies: replies.len(),

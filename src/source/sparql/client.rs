@@ -25,7 +25,7 @@ const MAX_REPLY: usize = 256 << 20;
 /// How far to trust the cache.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Freshness {
-    /// Use replies up to a day old.
+    /// Use replies up to a day old for counts and names. Data is always asked for anew.
     #[default]
     Recent,
     /// Use replies of any age, and send nothing.
@@ -64,6 +64,10 @@ struct State {
     pace: Pace,
     ban: Option<Error>,
     oldest: Option<Timestamp>,
+    /// Older replies are not used.
+    not_before: Option<Timestamp>,
+    /// The replies that have been used.
+    used: Vec<u128>,
     timeouts: Vec<u128>,
     written: usize,
 }
@@ -134,6 +138,8 @@ impl Remote {
             pace: Pace::new(Instant::now()),
             ban: None,
             oldest: None,
+            not_before: connection.not_before,
+            used: Vec::new(),
             timeouts: Vec::new(),
             written: 0,
         };
@@ -166,11 +172,52 @@ impl Remote {
         self.state().oldest
     }
 
-    /// After a failure, lets the next run try again what timed out in this one.
-    pub(super) fn forget_timeouts(&self) {
-        for key in std::mem::take(&mut self.state().timeouts) {
-            self.connection.cache.iter().for_each(|cache| cache.set_timed_out(key, false));
+    /// Runs a job that must see the service's present data. Only if the job with this `name` was
+    /// interrupted does it use the replies that it had got by then.
+    pub(super) async fn resumable<T>(
+        &self,
+        name: impl std::fmt::Debug,
+        job: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error> {
+        let Some(cache) = self
+            .connection
+            .cache
+            .as_ref()
+            .filter(|_| self.connection.freshness != Freshness::Offline)
+        else {
+            return job.await;
+        };
+        let key = xxhash_rust::xxh3::xxh3_128(format!("{} {name:?}", self.endpoint.url).as_bytes());
+        self.distrust_before(cache.begin(key, now()));
+        let result = job.await;
+        if !result.as_ref().is_err_and(Error::is_interruption) {
+            cache.end(key);
         }
+        let mut state = self.state();
+        if result.is_err() {
+            // The next run tries again what timed out in this one.
+            state.timeouts.drain(..).for_each(|key| cache.set_timed_out(key, false));
+        }
+        if let Err(Error::Vanished(..)) = result {
+            state.used.drain(..).for_each(|key| cache.remove(key));
+        }
+        result
+    }
+
+    /// Runs a check that no earlier reply may answer, unless nothing may be sent.
+    pub(super) async fn afresh<T>(&self, check: impl Future<Output = T>) -> T {
+        let usual = self.state().not_before;
+        if self.connection.freshness != Freshness::Offline {
+            self.distrust_before(now() + Duration::from_millis(1));
+        }
+        let result = check.await;
+        self.state().not_before = usual;
+        result
+    }
+
+    fn distrust_before(&self, time: Timestamp) {
+        let not_before = &mut self.state().not_before;
+        *not_before = Some(time).max(*not_before);
     }
 
     /// A query about the items in scope.
@@ -189,8 +236,7 @@ impl Remote {
 
     fn cached(&self, key: u128) -> Option<(Bytes, Timestamp)> {
         let (body, time) = self.connection.cache.as_ref()?.get(key)?;
-        (self.accepts(Timestamp::now().duration_since(time).unsigned_abs())
-            && Some(time) >= self.connection.not_before)
+        self.accepts(Timestamp::now().duration_since(time).unsigned_abs())
             .then(|| (body.into(), time))
     }
 
@@ -211,6 +257,7 @@ impl Remote {
     ) -> Result<T, Error> {
         let (key, cache) = (call.key(), self.connection.cache.as_ref());
         let stored = self.memory.get(&key).await.or_else(|| self.cached(key));
+        let stored = stored.filter(|(_, time)| Some(*time) >= self.state().not_before);
         let (value, body, time) =
             match stored.and_then(|(body, time)| Some((read(&body)?, body, time))) {
                 Some(hit) => hit,
@@ -235,15 +282,15 @@ impl Remote {
                             .for_each(|cache| cache.set_timed_out(key, true));
                     }
                     let (value, body) = result?;
-                    let time = Timestamp::from_millisecond(Timestamp::now().as_millisecond())
-                        .unwrap_or_default();
+                    let time = now();
                     self.store(key, &body, time);
                     (value, body, time)
                 }
             };
         self.memory.insert(key, (body, time)).await;
-        let oldest = &mut self.state().oldest;
-        *oldest = Some(oldest.map_or(time, |oldest| oldest.min(time)));
+        let mut state = self.state();
+        state.used.push(key);
+        state.oldest = Some(state.oldest.map_or(time, |oldest| oldest.min(time)));
         Ok(value)
     }
 
@@ -369,6 +416,11 @@ impl Remote {
             None => Err(reply::classify(&url, &call.query, status, retry_after, &body)),
         }
     }
+}
+
+/// The time, as precisely as the cache stores it.
+fn now() -> Timestamp {
+    Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default()
 }
 
 async fn receive(

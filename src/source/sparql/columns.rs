@@ -7,7 +7,7 @@ use super::error::unless_heavy;
 use super::patterns::{Patterns, direct};
 use super::query::{Sparql, fill};
 use super::{Error, Event, Graph, Remote, reply};
-use crate::model::{Attribute, Column, Constraint, Draft, ItemId, PropertyId};
+use crate::model::{Attribute, Column, Draft, ItemId, PropertyId};
 
 pub(super) type Columns = BTreeMap<Attribute, Column>;
 
@@ -196,30 +196,6 @@ impl Remote {
         draft.hierarchy = found.map(|found| {
             pairs(&found).filter_map(|(sub, class)| Some((ItemId::from_id(class)?, sub))).collect()
         });
-        Ok(())
-    }
-
-    /// The item-requires-statement constraints on the draft's properties.
-    pub(super) async fn add_constraints(&self, draft: &mut Draft) -> Result<(), Error> {
-        if !self.endpoint.wikibase.is_wikidata() {
-            return Ok(());
-        }
-        self.tell(Event::Stage("constraints", None));
-        let call = self.call_main(words(fill!("constraints")))?;
-        let Some(found) = unless_heavy(self.insist(&call, reply::words).await)? else {
-            draft
-                .provenance
-                .notes
-                .push("The endpoint timed out on property constraints, so none are known.".into());
-            return Ok(());
-        };
-        let (properties, _) = draft.mentioned();
-        let read = |word: &String| {
-            let mut ids = word.split('/');
-            let property = PropertyId::from_id(ids.next()?).filter(|p| properties.contains(p))?;
-            Some((property, PropertyId::from_id(ids.next()?)?, ItemId::from_id(ids.next()?)))
-        };
-        draft.constraints = Constraint::gather(found.iter().filter_map(read));
         Ok(())
     }
 }

@@ -11,7 +11,7 @@ use super::query::{Sparql, fill};
 use super::scope::Resolved;
 use super::{Error, Event, Remote, reply};
 use crate::fca::Counts;
-use crate::model::{ItemId, Provenance, Rule, Scope, Snapshot};
+use crate::model::{Draft, ItemId, Provenance, Rule, Scope, Snapshot};
 
 const PAGE: usize = 10_000;
 
@@ -61,6 +61,33 @@ impl Remote {
         rules: &[Rule],
         limit: Option<usize>,
     ) -> Result<(Snapshot, bool), Error> {
+        let job = async {
+            let (resolved, mut draft, whole) = self.find_refuting(like, rules, limit).await?;
+            self.drop_vanished(&resolved, &mut draft).await?;
+            Ok((draft.finish(), whole))
+        };
+        self.resumable((&like.scope, rules, limit), job).await
+    }
+
+    /// Up to `limit` items to show with the counts of `rule`. Like those, they may be a day old.
+    pub async fn examples(
+        &self,
+        like: &Provenance,
+        rule: &Rule,
+        limit: usize,
+    ) -> Result<Snapshot, Error> {
+        let (resolved, mut draft, _) =
+            self.find_refuting(like, std::slice::from_ref(rule), Some(limit)).await?;
+        draft.items -= resolved.visibly_outside(&draft);
+        Ok(draft.finish())
+    }
+
+    async fn find_refuting(
+        &self,
+        like: &Provenance,
+        rules: &[Rule],
+        limit: Option<usize>,
+    ) -> Result<(Resolved, Draft, bool), Error> {
         let resolved = self.resolve(&like.scope).await?;
         self.tell(Event::Stage("rules", Some(rules.len() as u64)));
         let (mut items, mut whole) = (BTreeSet::new(), true);
@@ -76,17 +103,12 @@ impl Remote {
                     whole &= some.len() < first;
                     items.extend(ids(&some));
                 }
-                _ => {
-                    whole &= self
-                        .pages(&pattern, limit, &mut items)
-                        .await
-                        .inspect_err(|_| self.forget_timeouts())?
-                }
+                _ => whole &= self.pages(&pattern, limit, &mut items).await?,
             }
             self.tell(Event::Advance(1));
         }
         let items: Vec<_> = items.into_iter().collect();
-        Ok((self.describe(&items, like.clone()).await?.finish(), whole))
+        Ok((resolved, self.describe(&items, like.clone()).await?, whole))
     }
 
     /// Adds the items that match, page by page. Says whether it reached the end.

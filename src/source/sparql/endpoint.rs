@@ -76,6 +76,12 @@ impl Endpoint {
         })
     }
 
+    /// Whether Wikimedia runs it.
+    pub fn is_wikimedia(&self) -> bool {
+        self.url.scheme() == "https"
+            && self.url.host_str().is_some_and(|host| host.ends_with(".wikidata.org"))
+    }
+
     /// The address without credentials or parameters, fit for files and messages.
     pub fn public_url(&self) -> String {
         public(&self.url)

@@ -66,6 +66,11 @@ pub enum Error {
         "the endpoint sent an incomplete result. It may cap its replies: raise that limit, or use another --endpoint"
     )]
     Incomplete,
+    /// Many of the items that were listed are no longer there.
+    #[error(
+        "{0} of {1} items vanished from the endpoint during the fetch. It may be reloading its data: try again later"
+    )]
+    Vanished(usize, usize),
     /// Nothing may be sent, and the cache lacks the reply.
     #[error("this needs a reply that is not in the cache. Run it once without --offline")]
     Offline,
@@ -83,6 +88,16 @@ pub enum Error {
     /// Data at hand is damaged.
     #[error("{0}")]
     Snapshot(String),
+}
+
+impl Error {
+    /// Whether the same request may go on later from where it stopped.
+    pub(super) fn is_interruption(&self) -> bool {
+        !matches!(
+            self,
+            Self::Vanished(..) | Self::EmptyScope | Self::UnknownItem(_) | Self::Invalid(_)
+        )
+    }
 }
 
 impl From<SnapshotError> for Error {

@@ -8,7 +8,7 @@ use super::sampling::Wanted;
 use super::scope::Resolved;
 use super::{Error, Event, Kind, Remote};
 use crate::model::{
-    Attribute, Draft, ItemId, PropertyId, Provenance, Sampling, Scope, Snapshot, Source,
+    Attribute, Draft, ItemId, Note, PropertyId, Provenance, Sampling, Scope, Snapshot, Source,
 };
 
 /// The most items that one fetch takes. Beyond it the service's budget makes it a matter of hours.
@@ -102,23 +102,20 @@ impl Remote {
 
     /// Fetches a snapshot: all that was asked for, or an error.
     pub async fn fetch(&self, request: &Request) -> Result<Snapshot, Error> {
-        self.fetch_new(request).await.inspect_err(|_| self.forget_timeouts())
+        self.resumable(request, self.fetch_new(request)).await
     }
 
     async fn fetch_new(&self, request: &Request) -> Result<Snapshot, Error> {
         let (scope, mut requested) = self.prepare(request)?;
         Resolved::unexpanded(&scope, &self.endpoint.wikibase)?.split_note(self.endpoint.graph)?;
         let mut resolved = self.resolve(&scope).await?;
-        let mut notes: Vec<String> =
-            resolved.split_note(self.endpoint.graph)?.map(Into::into).into_iter().collect();
+        let mut notes = Vec::from_iter(resolved.split_note(self.endpoint.graph)?);
         let wanted = Wanted { sample: request.sample, seed: request.seed };
         let (mut items, sampling) = match &scope.items {
             None => self.choose(&resolved, wanted).await?,
             Some(listed) => {
                 let (current, gone) = self.follow(listed).await?;
-                notes.extend(gone.first().map(|first| {
-                    format!("{} listed items do not exist, among them {first}.", gone.len())
-                }));
+                notes.extend(gone.first().map(|&first| Note::UnknownItems(gone.len(), first)));
                 let members = self.members(&resolved, &current, 2000).await?;
                 resolved.scope.items = Some(current);
                 wanted.out_of(members)
@@ -139,14 +136,14 @@ impl Remote {
         requested.sort();
         requested.dedup();
         let provenance = Provenance {
-            scope: resolved.scope,
+            scope: resolved.scope.clone(),
             requested,
             sampling,
             language: request.language.clone(),
             notes,
             ..Provenance::new(Source::Blank)
         };
-        self.complete(&items, provenance).await
+        self.complete(&resolved, &items, provenance).await
     }
 
     /// The current ids of `listed`, sorted, and those that do not exist.
@@ -173,6 +170,7 @@ impl Remote {
         let mut draft = Draft::new(provenance);
         draft.items = items.iter().map(|item| item.0).collect();
         draft.columns = columns.into_iter().collect();
+        self.add_statements(&mut draft, &attributes).await?;
         self.add_labels(&mut draft).await?;
         draft.provenance.source = Source::Endpoint { url: self.endpoint.public_url() };
         draft.provenance.wikibase = Some(self.endpoint.wikibase.clone());
@@ -180,11 +178,17 @@ impl Remote {
         Ok(draft)
     }
 
-    async fn complete(&self, items: &[ItemId], provenance: Provenance) -> Result<Snapshot, Error> {
+    async fn complete(
+        &self,
+        resolved: &Resolved,
+        items: &[ItemId],
+        provenance: Provenance,
+    ) -> Result<Snapshot, Error> {
         let mut draft = self.describe(items, provenance).await?;
         self.add_terms(&mut draft).await?;
         self.add_hierarchy(&mut draft).await?;
         self.add_constraints(&mut draft).await?;
+        self.drop_vanished(resolved, &mut draft).await?;
         draft.provenance.retrieved = self.oldest();
         Ok(draft.finish())
     }
@@ -196,12 +200,19 @@ impl Remote {
         like: &Provenance,
         items: &[ItemId],
     ) -> Result<Snapshot, Error> {
-        let members = self.still_in_scope(like, items).await?;
-        Ok(self.describe(&members, like.clone()).await?.finish())
+        let job = async {
+            let resolved = self.resolve(&like.scope).await?;
+            let members = self.still_in_scope(&resolved, like, items).await?;
+            let mut draft = self.describe(&members, like.clone()).await?;
+            draft.items -= resolved.visibly_outside(&draft);
+            Ok(draft.finish())
+        };
+        self.resumable(items, job).await
     }
 
     async fn still_in_scope(
         &self,
+        resolved: &Resolved,
         like: &Provenance,
         items: &[ItemId],
     ) -> Result<Vec<ItemId>, Error> {
@@ -209,7 +220,7 @@ impl Remote {
         if let Some(listed) = &like.scope.items {
             current.retain(|item| listed.contains(item) || !items.contains(item));
         }
-        self.members(&self.resolve(&like.scope).await?, &current, 2000).await
+        self.members(resolved, &current, 2000).await
     }
 
     /// `old` as it is now, with a column for each of `attributes` too. A whole scope is listed
@@ -230,11 +241,15 @@ impl Remote {
             self.fetch(&request).await?
         } else {
             let items: Vec<_> = old.items().iter().map(ItemId).collect();
-            let members = self.still_in_scope(&provenance, &items).await?;
-            if members.is_empty() {
-                return Err(Error::EmptyScope);
-            }
-            self.complete(&members, provenance).await?
+            let job = async {
+                let resolved = self.resolve(&provenance.scope).await?;
+                let members = self.still_in_scope(&resolved, &provenance, &items).await?;
+                if members.is_empty() {
+                    return Err(Error::EmptyScope);
+                }
+                self.complete(&resolved, &members, provenance).await
+            };
+            self.resumable(&items, job).await?
         };
         self.widen(&new, attributes).await
     }
@@ -253,16 +268,18 @@ impl Remote {
         let mut draft = snapshot.to_draft()?;
         let items: Vec<_> = draft.items.iter().map(ItemId).collect();
         let mut columns: Columns = std::mem::take(&mut draft.columns).into_iter().collect();
-        self.add_columns(&mut columns, &items, &new).await?;
-        draft.columns = columns.into_iter().collect();
-        self.add_terms(&mut draft).await?;
+        let job = async {
+            let resolved = self.resolve(&snapshot.provenance().scope).await?;
+            self.add_columns(&mut columns, &items, &new).await?;
+            draft.columns = columns.into_iter().collect();
+            self.add_statements(&mut draft, &new).await?;
+            self.add_terms(&mut draft).await?;
+            self.drop_vanished(&resolved, &mut draft).await
+        };
+        self.resumable((&items, &new), job).await?;
         if !self.richer(&new)?.is_empty() {
-            let names = Attribute::ids(&new);
-            let day = self.oldest().unwrap_or_default().strftime("%F");
-            draft
-                .provenance
-                .notes
-                .push(format!("Fetched separately on {day}: {}.", names.join(", ")));
+            let (time, url) = (self.oldest().unwrap_or_default(), self.endpoint.public_url());
+            draft.provenance.notes.push(Note::FetchedSeparately(new.clone(), time, url));
         }
         draft.provenance.requested.extend(new);
         Ok(draft.finish())

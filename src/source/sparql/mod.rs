@@ -20,6 +20,7 @@ mod reply;
 mod sampling;
 mod scope;
 mod search;
+mod statements;
 
 use super::Event;
 pub use cache::{CacheUsage, DiskCache};

@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use roaring::{MultiOps, RoaringBitmap};
+
 use super::batch::{ids, pairs, words};
 use super::client::Effort;
 use super::error::unless_heavy;
 use super::patterns::{Patterns, direct};
 use super::query::{Sparql, fill};
 use super::{Error, Event, Graph, Remote, reply};
-use crate::model::{Attribute, ItemId, PropertyId, Scope, Wikibase};
+use crate::model::{Attribute, Draft, ItemId, Note, PropertyId, Scope, Wikibase};
 
 /// The most subclasses that a scope may have. Only the very top of Wikidata has more.
 const MAX_CLASSES: usize = 500_000;
@@ -70,12 +72,17 @@ impl Resolved {
         for attribute in &scope.without {
             parts.push(fill!("patterns/minus", pattern = has(attribute)?));
         }
-        let incoming =
-            scope.attributes().any(|attribute| matches!(attribute, Attribute::Incoming(_)));
-        if scope.classes.is_empty() && (incoming || scope.pattern.is_some()) {
+        if self.admits_bare_ids() {
             parts.push(fill!("patterns/not_redirect"));
         }
         Ok(Sparql::all(parts.into_iter().chain([patterns.is_item()])))
+    }
+
+    /// Whether an id can be in scope without a statement of its own.
+    fn admits_bare_ids(&self) -> bool {
+        let Scope { classes, with, any_of, pattern, .. } = &self.scope;
+        let is_incoming = |attribute: &Attribute| matches!(attribute, Attribute::Incoming(_));
+        classes.is_empty() && (pattern.is_some() || with.iter().chain(any_of).any(is_incoming))
     }
 
     fn membership(&self, patterns: &Patterns, list: usize) -> Sparql {
@@ -92,8 +99,28 @@ impl Resolved {
         Ok(Sparql::all(among.into_iter().chain(classes).chain([self.conditions(patterns)?])))
     }
 
+    /// The items of `draft` whose own cells show that they are not in scope.
+    pub fn visibly_outside(&self, draft: &Draft) -> RoaringBitmap {
+        let having = |test: &dyn Fn(&Attribute) -> bool| {
+            draft.columns.iter().filter(|(id, _)| test(id)).map(|(_, column)| &column.has).union()
+        };
+        let instance_of = draft.provenance.wikibase.as_ref().map(|wikibase| wikibase.instance_of);
+        let mut inside = &draft.items - having(&|id| self.scope.without.contains(id));
+        for classes in &self.classes {
+            let is_type = |(property, class)| {
+                Some(property) == instance_of && classes.binary_search(&class).is_ok()
+            };
+            inside &= having(&|id| id.statement().is_some_and(is_type));
+        }
+        self.scope.with.iter().for_each(|attribute| inside &= having(&|id| id == attribute));
+        if !self.scope.any_of.is_empty() {
+            inside &= having(&|id| self.scope.any_of.contains(id));
+        }
+        &draft.items - inside
+    }
+
     /// What a reader must know about this scope on one part of the split graph.
-    pub fn split_note(&self, graph: Graph) -> Result<Option<&'static str>, Error> {
+    pub fn split_note(&self, graph: Graph) -> Result<Option<Note>, Error> {
         let scholarly = |class: &ItemId| SCHOLARLY.contains(&class.0);
         let wanted = self.scope.classes.iter().flatten().any(scholarly)
             || self.scope.with.contains(&PUBLICATION_TYPE);
@@ -101,10 +128,8 @@ impl Resolved {
             Graph::Main if wanted => Err(Error::Invalid(
                 "these are scholarly works, which this endpoint does not hold. Use --endpoint scholarly or --endpoint qlever".into(),
             )),
-            Graph::Main if self.classes.iter().all(|classes| classes.iter().any(scholarly)) => Ok(Some(
-                "Scholarly works in this scope are left out: this endpoint does not hold them. The endpoints `scholarly` and `qlever` do.",
-            )),
-            Graph::Scholarly => Ok(Some("This endpoint holds scholarly works only.")),
+            Graph::Main if self.classes.iter().all(|classes| classes.iter().any(scholarly)) => Ok(Some(Note::ScholarlyLeftOut)),
+            Graph::Scholarly => Ok(Some(Note::ScholarlyOnly)),
             _ => Ok(None),
         }
     }
@@ -169,6 +194,34 @@ impl Remote {
             ));
         }
         Ok(found.into_iter().collect())
+    }
+
+    /// Takes out the items that were deleted, merged or edited out of the scope while they were
+    /// fetched. They would seem to lack everything. If there are many, the endpoint is at fault.
+    pub(super) async fn drop_vanished(
+        &self,
+        resolved: &Resolved,
+        draft: &mut Draft,
+    ) -> Result<(), Error> {
+        // Listed backwards, so that the cache keeps this reply apart from the first look at a list.
+        let items = Vec::from_iter(draft.items.iter().rev().map(ItemId));
+        self.tell(Event::Stage("checking", Some(items.len() as u64)));
+        let current = self.afresh(self.current_ids(&items, false)).await?;
+        let mut gone: Vec<_> =
+            items.iter().copied().filter(|item| current.get(item) != Some(item)).collect();
+        if resolved.admits_bare_ids() {
+            let members = self.afresh(self.members(resolved, &gone, 2000)).await?;
+            gone.retain(|item| members.binary_search_by(|other| item.cmp(other)).is_err());
+        }
+        let gone = resolved.visibly_outside(draft)
+            | RoaringBitmap::from_iter(gone.iter().map(|item| item.0));
+        let (count, Some(first)) = (gone.len() as usize, gone.min()) else { return Ok(()) };
+        if count > (items.len() / 50).max(5) || 2 * count > items.len() {
+            return Err(Error::Vanished(count, items.len()));
+        }
+        draft.items -= gone;
+        draft.provenance.notes.push(Note::Vanished(count, ItemId(first)));
+        Ok(())
     }
 
     /// Those of `candidates` that are in scope, whatever its list of items, in the same order.

@@ -1,31 +1,82 @@
 //! What every table reader fills: objects and attributes by name, and the cells between them.
 
-use hashbrown::{HashMap, HashSet};
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::TableError;
-use crate::model::{Attribute, Column, Draft, ItemId, Texts, bitmap};
+use crate::model::{Attribute, Column, Draft, ItemId, Note, Texts, bitmap};
 
 /// The most attributes that a table may have.
-const MAX_ATTRIBUTES: usize = 1_000_000;
+pub(super) const MAX_ATTRIBUTES: usize = 1_000_000;
+
+/// Names side by side in one string, since a table may have millions of very short ones.
+#[derive(Default)]
+struct Names {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Names {
+    fn push(&mut self, name: &str) -> u32 {
+        self.text.push_str(name);
+        self.ends.push(self.text.len());
+        self.ends.len() as u32 - 1
+    }
+
+    fn get(&self, number: u32) -> &str {
+        let start = number.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
+        &self.text[start..self.ends[number as usize]]
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &str> {
+        (0..self.ends.len() as u32).map(|number| self.get(number))
+    }
+}
 
 /// Numbers names in order of first appearance.
 #[derive(Default)]
 pub(super) struct Numbering {
-    numbers: HashMap<Box<str>, usize>,
+    names: Names,
+    numbers: HashTable<u32>,
+    hasher: DefaultHashBuilder,
 }
 
 impl Numbering {
     /// The number of `name`, and whether it is new.
     pub fn number(&mut self, name: &str) -> (usize, bool) {
-        let next = self.numbers.len();
-        let number = *self.numbers.entry_ref(name).or_insert(next);
-        (number, number == next)
+        let Self { names, numbers, hasher } = self;
+        let hash = hasher.hash_one(name);
+        if let Some(&number) = numbers.find(hash, |&number| names.get(number) == name) {
+            return (number as usize, false);
+        }
+        let number = names.push(name);
+        numbers.insert_unique(hash, number, |&number| hasher.hash_one(names.get(number)));
+        (number as usize, true)
+    }
+}
+
+/// Fails if `text` ends without a line break in a name that only the start of one of `others`
+/// explains. A file that was cut there would otherwise invent an attribute.
+pub(super) fn check_last_name<'a>(
+    text: &str,
+    last: &str,
+    mut others: impl Iterator<Item = &'a str>,
+) -> Result<(), TableError> {
+    match others.find(|other| other.len() > last.len() && other.starts_with(last)) {
+        Some(longer) if !last.is_empty() && text.ends_with(last) => Err(TableError::at(
+            super::lines(text).count(),
+            format!(
+                "the last line is unfinished, and {last:?} may be the start of {longer:?}. Get a whole copy, or end the line with a line break"
+            ),
+        )),
+        _ => Ok(()),
     }
 }
 
 #[derive(Default)]
 pub(super) struct Cells {
-    objects: Vec<String>,
+    objects: Names,
     /// Each attribute with the rows that have it and the rows for which it is unknown.
     columns: Vec<(String, Vec<u32>, Vec<u32>)>,
     numbering: Numbering,
@@ -33,8 +84,17 @@ pub(super) struct Cells {
 
 impl Cells {
     pub fn add_object(&mut self, name: &str) -> u32 {
-        self.objects.push(name.trim().to_owned());
-        self.objects.len() as u32 - 1
+        self.objects.push(name.trim())
+    }
+
+    /// Whether any object has any attribute.
+    pub fn has_crosses(&self) -> bool {
+        self.columns.iter().any(|column| !column.1.is_empty())
+    }
+
+    /// Whether two objects have some attribute in common.
+    pub fn has_shared_attribute(&self) -> bool {
+        self.columns.iter().any(|column| column.1.len() > 1)
     }
 
     /// Adds a column, even if its name is taken.
@@ -75,19 +135,20 @@ impl Cells {
 
     /// Makes these cells the content of `draft`, with rows as keys.
     pub fn fill(mut self, draft: &mut Draft) -> Result<(), TableError> {
-        let mut objects = std::mem::take(&mut self.objects);
-        let (mut names, columns): (Vec<_>, Vec<_>) = self.into_columns()?.into_iter().unzip();
-        for (names, kind) in [(&mut objects, "object"), (&mut names, "attribute")] {
-            let renamed = make_distinct(names);
-            draft.provenance.notes.extend((renamed > 0).then(|| {
-                format!("{renamed} {kind} names were empty or repeated, and carry their position.")
-            }));
+        let (objects, renamed) = distinct(&std::mem::take(&mut self.objects));
+        draft.provenance.notes.extend((renamed > 0).then_some(Note::RenamedObjects(renamed)));
+        let (mut names, mut columns) = (Names::default(), Vec::new());
+        for (name, column) in self.into_columns()? {
+            names.push(&name);
+            columns.push(column);
         }
-        draft.columns = names.iter().map(|name| Attribute::from_id(name)).zip(columns).collect();
-        if objects.is_empty() || !objects.iter().all(|name| ItemId::from_id(name).is_some()) {
+        let (names, renamed) = distinct(&names);
+        draft.provenance.notes.extend((renamed > 0).then_some(Note::RenamedAttributes(renamed)));
+        draft.columns = names.iter().map(Attribute::from_id).zip(columns).collect();
+        if objects.ends.is_empty() || !objects.iter().all(|name| ItemId::from_id(name).is_some()) {
             draft.provenance.wikibase = None;
         }
-        draft.items.insert_range(0..objects.len() as u32);
+        draft.items.insert_range(0..objects.ends.len() as u32);
         let mut texts = Texts::default();
         objects.iter().zip(0..).for_each(|(name, key)| texts.push(key, name));
         draft.names = Some(texts);
@@ -95,20 +156,22 @@ impl Cells {
     }
 }
 
-/// Names identify objects and attributes in answers, so each must be distinct.
-fn make_distinct(names: &mut [String]) -> usize {
-    let mut seen = HashSet::with_capacity(names.len());
-    let clashes = (0..names.len()).filter(|&i| names[i].is_empty() || !seen.insert(&*names[i]));
-    let clashes: Vec<_> = clashes.collect();
-    let free = |&index: &usize| {
-        let mut name = format!("{} #{}", names[index], index + 1).trim_start().to_owned();
-        while seen.contains(&*name) {
+/// Names identify objects and attributes in answers, so an empty or repeated one gets its position.
+/// Also returns how many did.
+fn distinct(names: &Names) -> (Names, usize) {
+    let mut taken = Numbering::default();
+    let keeps: Vec<_> = names.iter().map(|name| taken.number(name).1 && !name.is_empty()).collect();
+    let mut distinct = Names::default();
+    for ((name, &keeps), position) in names.iter().zip(&keeps).zip(1..) {
+        if keeps {
+            distinct.push(name);
+            continue;
+        }
+        let mut name = format!("{name} #{position}").trim_start().to_owned();
+        while !taken.number(&name).1 {
             name.push('\'');
         }
-        (index, name)
-    };
-    let renamed: Vec<_> = clashes.iter().map(free).collect();
-    drop(seen);
-    renamed.into_iter().for_each(|(index, name)| names[index] = name);
-    clashes.len()
+        distinct.push(&name);
+    }
+    (distinct, keeps.iter().filter(|&&keeps| !keeps).count())
 }

@@ -22,7 +22,10 @@ fn name<'a>(node: Node<'a, '_>) -> &'a str {
 pub(super) fn read(text: &str, draft: &mut Draft) -> Result<(), TableError> {
     let malformed =
         |error| TableError::new(format!("the XML is malformed: {error}. Save it again"));
-    let document = Document::parse(text.trim_start()).map_err(malformed)?;
+    // A node costs far more memory than its text.
+    let options =
+        roxmltree::ParsingOptions { nodes_limit: super::MAX_LINES as u32, ..Default::default() };
+    let document = Document::parse_with_options(text.trim_start(), options).map_err(malformed)?;
     let contexts: Vec<_> = below(document.root(), "Context").collect();
     let [context] = contexts[..] else {
         let count = contexts.len();

@@ -1,10 +1,10 @@
 //! CSV and TSV: cross tables, pairs of object and attribute, and many-valued tables.
 
-use super::cells::Cells;
+use super::cells::{Cells, check_last_name};
 use super::marks::{Mark, mark};
 use super::sheet::{Field, Sheet};
 use super::{Layout, TableError};
-use crate::model::Draft;
+use crate::model::{Draft, Note, Reading};
 
 impl Field {
     fn is_marks(&self) -> bool {
@@ -17,12 +17,58 @@ impl Field {
     }
 }
 
+/// Whether a field reads like part of a sentence or of a program, not like a name or a value.
+fn is_prose(value: &str) -> bool {
+    value.split_whitespace().count() > 3 || value.contains(['{', '}']) || value.contains(": ")
+}
+
 pub(super) fn read(
     text: &str,
     layout: Option<Layout>,
     draft: &mut Draft,
 ) -> Result<(), TableError> {
+    let not_a_table = |cause| {
+        Err(TableError::new(format!(
+            "this is not a table: {cause}. Check that it is the right file, or give --layout"
+        )))
+    };
+    let start = text.trim_start();
+    if layout.is_none()
+        && start.starts_with('<')
+        && (start.starts_with("<!") || text.contains("</"))
+    {
+        return not_a_table("it is a web page or other markup");
+    }
     let mut sheet = Sheet::read(text)?;
+    if let Some((field, &last)) = sheet
+        .fields
+        .last()
+        .filter(|field| !field.is_marks())
+        .and_then(|field| Some((field, field.rows.last()?)))
+        && field.rows.iter().filter(|&&value| value == last).count() == 1
+    {
+        check_last_name(
+            text,
+            &field.values[last as usize],
+            field.values[1..].iter().map(String::as_str),
+        )?;
+    }
+    if layout.is_none()
+        && sheet.fields.len() > 1
+        && sheet.fields[0].value(0).contains('{')
+        && !sheet.fields[0].value(0).contains('}')
+    {
+        return not_a_table("it reads like a program or a stylesheet");
+    }
+    let is_prose = sheet
+        .fields
+        .iter()
+        .flat_map(|field| field.values.iter().take(50))
+        .any(|value| is_prose(value));
+    let writes_absence = sheet
+        .fields
+        .iter()
+        .any(|field| field.values.iter().take(50).any(|value| mark(value) == Some(Mark::No)));
     let mut cells = Cells::default();
     let is_pairs = |sheet: &Sheet| match &sheet.fields[..] {
         [objects, attributes] => {
@@ -37,18 +83,24 @@ pub(super) fn read(
     };
     let reading = if layout.map_or_else(|| is_pairs(&sheet), |layout| layout == Layout::Pairs) {
         pairs(&sheet, layout.is_some(), &mut cells)?;
-        "pairs of object and attribute".into()
+        Reading::Pairs
     } else {
         let mut headings = sheet.take_headings()?;
         let names = headings.as_mut().and_then(|headings| names_first(&mut sheet, headings));
         table(&sheet, headings, layout, names, &mut cells)?
     };
-    let titles = if sheet.titles > 0 {
-        format!(", below {} lines of title", sheet.titles)
-    } else {
-        String::new()
-    };
-    draft.provenance.notes.push(format!("Read as {reading}{titles}."));
+    if layout.is_none() {
+        let has_values = !matches!(reading, Reading::Rows { many_valued: false, .. });
+        if !cells.has_crosses() && (has_values || !writes_absence) {
+            return not_a_table("read as one, no object would have any attribute");
+        }
+        if has_values && is_prose && !cells.has_shared_attribute() {
+            return not_a_table(
+                "it reads like running text, and no two of its rows have anything in common",
+            );
+        }
+    }
+    draft.provenance.notes.push(Note::ReadAs(reading, sheet.titles));
     cells.fill(draft)
 }
 
@@ -123,7 +175,7 @@ fn table(
     layout: Option<Layout>,
     names: Option<String>,
     cells: &mut Cells,
-) -> Result<String, TableError> {
+) -> Result<Reading, TableError> {
     let (first, rows) = (&sheet.fields[0], sheet.lines.len());
     // Names are nearly all distinct, which the values of an attribute are not.
     let named = names.is_some()
@@ -199,14 +251,7 @@ fn table(
             }
         }
     }
-    let kind = if cross { "a cross table" } else { "a many-valued table" };
-    let header = if headings.is_some() { "" } else { " without a header" };
-    let objects = match names {
-        Some(heading) => format!("object names in the column {heading:?}"),
-        None if named => "object names in the first column".into(),
-        None => "numbered objects".into(),
-    };
-    Ok(format!("{kind}{header}, with {objects}"))
+    Ok(Reading::Rows { many_valued: !cross, headed: headings.is_some(), named, names_in: names })
 }
 
 /// Nominal scaling: an attribute `heading=value` for each value.

@@ -1,7 +1,7 @@
 //! FIMI transactions: a line of attribute numbers for each object.
 
 use super::TableError;
-use super::cells::Cells;
+use super::cells::{Cells, check_last_name};
 use crate::model::Draft;
 
 pub(super) fn recognise(text: &str) -> bool {
@@ -31,6 +31,17 @@ pub(super) fn read(text: &str, stated: bool, draft: &mut Draft) -> Result<(), Ta
             }
             column.push(object);
         }
+    }
+    let last = text.rsplit(|c: char| c.is_ascii_whitespace()).next().unwrap_or_default();
+    if last
+        .parse::<u32>()
+        .is_ok_and(|last| columns.get(&last).is_some_and(|objects| objects.len() == 1))
+    {
+        check_last_name(
+            text,
+            last,
+            Vec::from_iter(columns.keys().map(u32::to_string)).iter().map(String::as_str),
+        )?;
     }
     let mut columns: Vec<_> = columns.into_iter().collect();
     columns.sort_unstable_by_key(|column| column.0);

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use csv::StringRecord;
 
 use super::TableError;
+use crate::model::is_formula;
 
 pub(super) const SEPARATORS: [u8; 4] = [b'\t', b',', b';', b'|'];
 
@@ -76,10 +77,7 @@ impl<'a> Line<'a> {
             .filter(|inner| self.separator == b'\t' && !inner.replace("\"\"", "").contains('"'));
         let text = quoted.map_or(field, str::trim);
         // An apostrophe keeps a spreadsheet from running what follows, and is not part of it.
-        let text = text
-            .strip_prefix('\'')
-            .filter(|rest| rest.starts_with(['=', '+', '-', '@']))
-            .unwrap_or(text);
+        let text = text.strip_prefix('\'').filter(|rest| is_formula(rest)).map_or(text, str::trim);
         if quoted.is_some() { text.replace("\"\"", "\"").into() } else { text.into() }
     }
 

@@ -35,13 +35,29 @@ fn find_header(text: &str) -> Option<(Header, Grid<'_>)> {
     })
 }
 
-pub(in crate::source) fn recognise(text: &str) -> bool {
+/// Whether `text` starts like an item list.
+pub fn recognise(text: &str) -> bool {
     find_header(text).is_some()
+}
+
+/// Where the last line starts, if it may have been cut: no line break or closing quote ends it.
+/// Its last id could then be the start of another, and further ids could be lost.
+pub(in crate::source) fn unfinished_line(text: &str) -> Option<usize> {
+    let start = text.rfind(['\n', '\r'])? + 1;
+    let last = text[start..].trim_end();
+    let is_closed = last.ends_with('"') && last.matches('"').count().is_multiple_of(2);
+    (!last.trim_matches([',', ';', '|', '\t']).is_empty() && !is_closed).then_some(start)
 }
 
 pub(super) fn read(text: &str, draft: &mut Draft) -> Result<(), TableError> {
     let missing = || TableError::new("an item list needs a header with `item` and `attributes`");
     let (header, mut grid) = find_header(text).ok_or_else(missing)?;
+    if unfinished_line(text).is_some() {
+        return Err(TableError::at(
+            super::lines(text).count(),
+            "the last line is unfinished, so the file may be cut short. Get a whole copy, or end the line with a line break",
+        ));
+    }
     let (mut cells, mut objects) = (Cells::default(), Numbering::default());
     // The first row decides whether this is Wikidata or any other domain.
     let mut entities = None;
@@ -57,18 +73,21 @@ pub(super) fn read(text: &str, draft: &mut Draft) -> Result<(), TableError> {
             );
         }
         let item = ItemId::parse(&name);
-        let key = match (*entities.get_or_insert(item.is_some()), item) {
-            (true, Some(item)) => item.0,
-            (false, _) if !name.is_empty() => match objects.number(&name) {
-                (_, true) => cells.add_object(&name),
-                (row, false) => row as u32,
-            },
-            _ => {
-                return Err(
-                    line.error(format!("{name:?} is not an item id. Correct or delete the row"))
-                );
-            }
-        };
+        let key =
+            match (*entities.get_or_insert(item.is_some()), item) {
+                (true, Some(item)) => item.0,
+                (false, _) if !name.is_empty() => match objects.number(&name) {
+                    (super::MAX_LINES.., _) => return Err(line.error(
+                        "a table may have 25 million objects at most. Take a sample of its rows",
+                    )),
+                    (_, true) => cells.add_object(&name),
+                    (row, false) => row as u32,
+                },
+                _ => {
+                    return Err(line
+                        .error(format!("{name:?} is not an item id. Correct or delete the row")));
+                }
+            };
         draft.items.insert(key);
         if !label.is_empty() {
             draft.labels.push(key, &label);

@@ -20,12 +20,18 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 
 pub use self::id_list::read_ids;
-pub(super) use self::item_list::recognise as is_item_list;
+pub use self::item_list::recognise as is_item_list;
+pub(super) use self::item_list::unfinished_line;
 use super::compression::{decompressed, is_compressed};
 use crate::model::{Draft, Provenance, Snapshot, Source, SourceFile, lines};
 
 /// The most bytes that a table may have once unpacked. Larger data belongs in a snapshot.
 pub const MAX_BYTES: u64 = 2 << 30;
+
+/// The most lines that a table may have, unless it is an item list. Each costs some 50 bytes.
+const MAX_LINES: usize = 25_000_000;
+/// The most bytes in a line of delimited text, which is enough for a million attributes.
+const MAX_LINE: usize = 32 << 20;
 
 /// The layouts that a table can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,6 +138,9 @@ pub(super) fn parse(
     let is = |candidate, recognise: fn(&str) -> bool| {
         layout.map_or_else(|| recognise(text), |given| given == candidate)
     };
+    if !conexp::recognise(text) {
+        check_size(text)?;
+    }
     if is(Layout::Cxt, burmeister::recognise) {
         burmeister::read(text, &mut draft)?;
     } else if is(Layout::Cex, conexp::recognise) {
@@ -144,4 +153,26 @@ pub(super) fn parse(
         delimited::read(text, layout, &mut draft)?;
     }
     Ok(draft)
+}
+
+fn check_size(text: &str) -> Result<(), TableError> {
+    let ends = |end| memchr::memchr_iter(end, text.as_bytes()).count();
+    if text
+        .as_bytes()
+        .chunks_exact(MAX_LINE)
+        .any(|part| memchr::memchr2(b'\n', b'\r', part).is_none())
+    {
+        return Err(TableError::new(
+            "a line of a table may have 32 MB at most. Check that it is the right file",
+        ));
+    }
+    if text.len() > MAX_LINES
+        && ends(b'\n').max(ends(b'\r')) > MAX_LINES
+        && !item_list::recognise(text)
+    {
+        return Err(TableError::new(
+            "a table may have 25 million lines at most. Take a sample of its rows",
+        ));
+    }
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! A table as a spreadsheet saves it: finding its separator, its first row and its columns.
 
 use super::TableError;
-use super::cells::Numbering;
+use super::cells::{MAX_ATTRIBUTES, Numbering};
 use super::grid::{Grid, HEADER_REACH, SEPARATORS};
 use super::marks::mark;
 
@@ -44,7 +44,14 @@ pub(super) struct Sheet {
 
 fn sample(text: &str, separator: u8) -> Result<Vec<Vec<String>>, TableError> {
     let (mut grid, mut rows) = (Grid::new(text, separator), Vec::new());
-    while let Some(line) = grid.next()?.filter(|_| rows.len() < SAMPLE) {
+    let mut fields = 0;
+    while let Some(line) =
+        grid.next()?.filter(|_| rows.len() < SAMPLE && fields < 4 * MAX_ATTRIBUTES)
+    {
+        if line.len() > MAX_ATTRIBUTES + 1 {
+            return Err(line.error("a table may have a million columns at most. Save it as pairs"));
+        }
+        fields += line.len();
         rows.push(line.fields());
     }
     Ok(rows)
@@ -91,7 +98,7 @@ impl Sheet {
         let best = samples.iter().rev().max_by_key(|(_, rows)| regularity(rows));
         let Some((separator, rows)) = best.filter(|(_, rows)| regularity(rows).0 > 0) else {
             return Err(TableError::new(
-                "it is no table that implicata knows. Separate its columns with tabs, commas or semicolons",
+                "this is not a table that implicata knows. Separate its columns with tabs, commas or semicolons",
             ));
         };
         let (width, mut grid) = (regularity(rows).1, Grid::new(text, *separator));

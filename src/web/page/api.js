@@ -14,7 +14,7 @@
  * @typedef {{people: {name: string, voted: boolean}[], votes: Vote[] | null, own: Vote | null}} Room
  * @typedef {{noun: string, language: string, attributes: Attribute[], closed_world: boolean, subject: string,
  *   items: number, answers: number, rules: number, missing: number, within: string, last: string | null}} About
- * @typedef {{file: string, provenance: string[], proposals: number, latest: number,
+ * @typedef {{file: string, provenance: string[], warning: string | null, proposals: number, latest: number,
  *   can_turn: boolean, entities: boolean}} Host
  * @typedef {{stamp: string, question?: Question, done?: {sentence: string}, stuck?: string, about: About, room: Room, host: Host}} Game
  * @typedef {{name: string, done: number, total: number | null, notice: string}} Progress
@@ -97,9 +97,12 @@ export async function poll(signal) {
 /**
  * @param {object} request
  * @param {string} name
+ * @returns {Promise<string>} What the file's reader must know, if the file cannot say it.
  */
 export async function download(request, name) {
-  const href = URL.createObjectURL(await (await post("download", request)).blob());
+  const response = await post("download", request);
+  const href = URL.createObjectURL(await response.blob());
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  return decodeURIComponent(response.headers.get("implicata-notes") ?? "");
 }

@@ -20,7 +20,7 @@ import {
 /** @import { About, Answer, Game, Item } from "./api.js" */
 /** @typedef {{number: number, words: string, sides?: [string, string], tally?: string, url?: string,
  *   written?: string, case?: [string, string | null][], dissent: string[]}} Entry */
-/** @typedef {{attribute: string, given: string, latest: number, total: number, items: Item[]}} Group */
+/** @typedef {{attribute: string, given: string, held: string, latest: number, total: number, items: Item[]}} Group */
 /** @typedef {Item & Record<"has" | "derived" | "lacks" | "excused", string[]>} Known */
 
 /** @type {Record<string, [string, string]>} */
@@ -46,6 +46,7 @@ const MARKS = [
 ];
 
 function downloads() {
+  const notes = h("p", { class: "small", role: "status" });
   /** @type {(what: string, label: string, unfit: string[]) => HTMLElement} */
   const row = (what, label, unfit) => {
     const format = select(
@@ -55,7 +56,11 @@ function downloads() {
           .map(([id, [name]]) => [id, name]),
       ),
     );
-    const save = () => download({ what, format: format.value }, `${what}.${FORMATS[format.value][1]}`);
+    const save = async () =>
+      (notes.textContent = await download(
+        { what, format: format.value },
+        `${what}.${FORMATS[format.value][1]}`,
+      ));
     return h("div", { class: "download" }, field(label, format), button(`Download ${what}`, save));
   };
   return dialog("Download", [
@@ -67,6 +72,7 @@ function downloads() {
       h("p", {}, "The data and every answer, to resume or merge"),
       button("Download exploration", () => download({ what: "exploration" }, "exploration.implicata")),
     ),
+    notes,
   ]);
 }
 
@@ -84,6 +90,7 @@ async function propose(rule) {
         notes.map((note) => h("p", { class: "small" }, note)),
         code("For the talk page", reply.talk_page),
         code("For QuickStatements, once others agree", reply.quickstatements),
+        code("By hand, once others agree", reply.manual_steps),
         code("The complex constraint", reply.complex_constraint),
       );
     },
@@ -215,11 +222,11 @@ export function panels(send) {
       ),
     groups
       .sort((a, b) => b.latest - a.latest)
-      .map(({ attribute, given, total, items }) =>
+      .map(({ attribute, given, held, total, items }) =>
         h(
           "section",
           { class: "group" },
-          h("h3", {}, `${number(total)} without ${attribute}`),
+          h("h3", {}, `${number(total)} without ${attribute}${held}`),
           given && h("small", {}, `given ${given}`),
           h(
             "ul",

@@ -222,10 +222,11 @@ export function play() {
     button("Got it", dismiss),
   );
   const source = h("div", { class: "source faint small" });
+  const warning = h("p", { class: "problem", role: "alert" });
   const element = h(
     "div",
     { class: "play" },
-    h("div", {}, !localStorage.introduced && welcome, cards.element, status, tools, source),
+    h("div", {}, warning, !localStorage.introduced && welcome, cards.element, status, tools, source),
     h("div", {}, votes.element, side.element),
   );
   let drawn = "";
@@ -241,6 +242,7 @@ export function play() {
       if (key === drawn) return;
       drawn = key;
       drawTools(game);
+      warning.textContent = game.host.warning;
       fill(
         source,
         game.host.provenance.map((line) => h("p", {}, line)),

@@ -69,7 +69,8 @@ impl Sandbox {
             command.env(format!("IMPLICATA_{variable}"), self.path(name));
         }
         command
-            .env("NO_PROXY", "*")
+            .env("HTTPS_PROXY", "http://127.0.0.1:9")
+            .env("NO_PROXY", "127.0.0.1,localhost")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());

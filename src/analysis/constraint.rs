@@ -1,0 +1,103 @@
+//! A rule as a candidate for a Wikidata constraint.
+
+use serde::Serialize;
+
+use super::Evidence;
+use crate::fca::Counts;
+use crate::model::{Attribute, Constraint, ConstraintKinds, ItemId, PropertyId, Rule, Scope};
+
+/// Why a rule must not be put to other editors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Objection {
+    /// It would have editors add a sensitive personal property.
+    Sensitive,
+    /// It would have them declare people dead.
+    Death,
+    /// Most items break it, and nobody has accepted it.
+    MostlyBroken,
+}
+
+/// What editors need in order to decide on a constraint.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ConstraintDraft {
+    /// The rule, with its counts in the data's scope.
+    pub evidence: Evidence,
+    /// The items that it is proposed for.
+    pub scope: Scope,
+    /// Its counts among all items that have the premise, and the endpoint if one gave them.
+    pub everywhere: Option<(Counts, Option<String>)>,
+    /// Whether an item-requires-statement constraint already says it, if that is known.
+    pub exists: Option<bool>,
+    /// All constraints of the property that would carry it, if they are known.
+    pub carried: Option<ConstraintKinds>,
+    /// Why no text is drafted, if none is.
+    pub objection: Option<Objection>,
+    /// Whether an expert has refuted it.
+    pub is_refuted: bool,
+    /// Whether they did so without naming an item, so that no exception can mend it.
+    pub has_unnamed_counterexample: bool,
+    /// The items that an expert has excused, or named as counterexamples.
+    pub exceptions: Vec<ItemId>,
+    /// The query for its violations.
+    pub query: String,
+}
+
+impl ConstraintDraft {
+    /// The property that can carry the rule as item-requires-statement constraints. Those apply to
+    /// every use of one property, so neither a scope nor a second condition fits.
+    pub fn carrier(&self) -> Option<PropertyId> {
+        let rule = &self.evidence.rule;
+        let [premise @ Attribute::Property(property)] = &rule.premise[..] else { return None };
+        let has_premise = Scope { with: vec![premise.clone()], ..Scope::default() };
+        let plain = rule
+            .conclusion
+            .iter()
+            .all(|a| matches!(a, Attribute::Property(_) | Attribute::Value(..)));
+        (plain && has_premise.lies_within(&self.scope)).then_some(*property)
+    }
+
+    /// Whether QuickStatements can add it. A background batch attaches its qualifiers to the first
+    /// constraint of that kind on the property, even after `!P`. So there must be none, and the
+    /// batch must not make two.
+    pub fn suits_a_batch(&self) -> bool {
+        self.evidence.rule.conclusion.len() == 1
+            && !self.has_unnamed_counterexample
+            && self
+                .carried
+                .as_ref()
+                .is_some_and(|own| !own.kinds.contains(&ConstraintKinds::REQUIRES_STATEMENT))
+    }
+
+    /// Whether constraints on the premise already require or suggest all of the conclusion.
+    pub fn exists<'a>(
+        rule: &Rule,
+        binding: &[Constraint],
+        kinds: impl Fn(PropertyId) -> Option<&'a ConstraintKinds>,
+    ) -> Option<bool> {
+        let carriers: Vec<_> = rule
+            .premise
+            .iter()
+            .filter(|a| !matches!(a, Attribute::Incoming(_)))
+            .filter_map(|a| a.properties().first().copied())
+            .collect();
+        let mentions = |required: PropertyId| {
+            binding.iter().any(|own| carriers.contains(&own.property) && own.requires == required)
+                || carriers
+                    .iter()
+                    .filter_map(|&carrier| kinds(carrier))
+                    .any(|own| own.suggests.contains(&required))
+        };
+        let is_required =
+            |a: &Attribute| matches!(a, Attribute::Property(property) if mentions(*property));
+        // Recorded constraints name no values, so one on the same property leaves the question open.
+        let may_be_required =
+            |a: &Attribute| a.properties().first().is_some_and(|&property| mentions(property));
+        let is_known =
+            !carriers.is_empty() && carriers.iter().all(|&carrier| kinds(carrier).is_some());
+        match rule.conclusion.iter().all(is_required) {
+            true => Some(true),
+            false => (is_known && !rule.conclusion.iter().all(may_be_required)).then_some(false),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Gathering what a constraint proposal needs.
+
+use super::error::usage;
+use super::network::Errand;
+use super::{App, Data, Error};
+use crate::analysis::{ConstraintDraft, Evidence, Objection, Withheld};
+use crate::explore::Status;
+use crate::fca::Counts;
+use crate::model::{ItemId, Provenance, Rule, Scope, Snapshot, Source, View};
+use crate::source::sparql::refuting_query;
+
+impl App {
+    /// Drafts `rule` as a constraint, for the data's scope or `everywhere`.
+    pub fn propose(
+        &self,
+        data: &mut Data,
+        rule: &Rule,
+        everywhere: bool,
+        include_sensitive: bool,
+    ) -> Result<ConstraintDraft, Error> {
+        let snapshot = &data.snapshot().clone();
+        let provenance = snapshot.provenance();
+        let scope = if everywhere { Scope::default() } else { provenance.scope.clone() };
+        let (mut exceptions, mut status, mut has_unnamed_counterexample) =
+            (Vec::new(), Status::Open, false);
+        if let Data::Exploration(exploration) = data {
+            (exceptions, status) =
+                (exploration.exceptions().of(rule), exploration.why(rule)?.status);
+            let named: Vec<_> =
+                exploration.against(rule)?.iter().map(|(id, _)| ItemId::from_id(id)).collect();
+            has_unnamed_counterexample =
+                named.contains(&None) || named.is_empty() && status == Status::Refuted;
+            status = if named.is_empty() { status } else { Status::Refuted };
+            exceptions.extend(named.into_iter().flatten());
+            exceptions.sort_unstable();
+            exceptions.dedup();
+        }
+        let query = refuting_query(
+            &Provenance { scope: scope.clone(), ..provenance.clone() },
+            rule,
+            &exceptions,
+        );
+        let Some(query) = query.filter(|_| provenance.wikibase.iter().all(|own| own.is_wikidata()))
+        else {
+            return usage("a constraint needs data from Wikidata, and a premise or a scope");
+        };
+        let (evidence, _) = self.check(snapshot, rule, 0)?;
+        let counts = self.count_everywhere(snapshot, &evidence);
+        let judged =
+            counts.as_ref().filter(|_| everywhere).map_or(evidence.counts, |counts| counts.0);
+        let view = View::new(
+            &snapshot.restricted(
+                &Default::default(),
+                Provenance { scope: scope.clone(), ..provenance.clone() },
+            ),
+            rule.attributes(),
+        )?;
+        let (withheld, own) =
+            (Withheld::new(&view, &[], include_sensitive), view.implication(rule));
+        let objection = if own.conclusion.meets(&withheld.sensitive) {
+            Some(Objection::Sensitive)
+        } else if own.conclusion.meets(&withheld.deaths)
+            && !own.premise.meets(&withheld.deaths)
+            && status != Status::Entailed
+        {
+            Some(Objection::Death)
+        } else {
+            (judged.refuting > judged.supporting && status != Status::Entailed)
+                .then_some(Objection::MostlyBroken)
+        };
+        let mut draft = ConstraintDraft {
+            evidence,
+            scope,
+            everywhere: counts,
+            exists: ConstraintDraft::exists(rule, snapshot.constraints(), |property| {
+                snapshot.constraint_kinds(property)
+            }),
+            carried: None,
+            objection,
+            is_refuted: status == Status::Refuted,
+            has_unnamed_counterexample,
+            exceptions,
+            query,
+        };
+        if self.has_endpoint(snapshot) {
+            // A batch is safe only on what the property carries now.
+            let remote = self.remote_about(snapshot, Errand::Refresh);
+            if let Ok((binding, kinds)) =
+                remote.and_then(|remote| self.wait(remote.constraints(|_| true)))
+            {
+                draft.exists =
+                    ConstraintDraft::exists(rule, &binding, |property| kinds.get(&property))
+                        .or(draft.exists);
+                draft.carried = draft.carrier().and_then(|carrier| kinds.get(&carrier).cloned());
+            }
+        } else {
+            draft.carried =
+                draft.carrier().and_then(|carrier| snapshot.constraint_kinds(carrier).cloned());
+        }
+        Ok(draft)
+    }
+
+    /// The counts among all items that have the premise, and the endpoint if one gave them.
+    fn count_everywhere(
+        &self,
+        snapshot: &Snapshot,
+        evidence: &Evidence,
+    ) -> Option<(Counts, Option<String>)> {
+        let (provenance, rule) = (snapshot.provenance(), &evidence.rule);
+        let all = Scope { with: rule.premise.clone(), ..Scope::default() };
+        let is_complete =
+            matches!(provenance.source, Source::Endpoint { .. } | Source::Dump { .. });
+        if is_complete && evidence.exact && all.lies_within(&provenance.scope) {
+            return Some((evidence.counts, evidence.counted_by.clone()));
+        }
+        if rule.premise.is_empty() {
+            return None;
+        }
+        let count = || {
+            if !self.has_endpoint(snapshot) {
+                return usage("this data is only part of Wikidata. Name an --endpoint to ask");
+            }
+            let remote = self.remote_about(snapshot, Errand::Foreground)?;
+            Ok((self.wait(remote.count(&all, rule))?.0, Some(remote.endpoint().public_url())))
+        };
+        count()
+            .inspect_err(|error| {
+                self.note(format!("Violations among all items are unknown: {error}."))
+            })
+            .ok()
+    }
+}

@@ -1,0 +1,60 @@
+//! What a reader must know about some data. A note is stored as its cause, not as a sentence.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Attribute, ItemId};
+
+/// A fact about how a snapshot was made.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Note {
+    /// A class was applied without a hierarchy, so only its direct instances are in scope.
+    NoHierarchy,
+    /// So many lines of a dump could not be read.
+    SkippedLines(u64),
+    /// A dump ended early.
+    CutShort,
+    /// So many items occurred more than once.
+    Repeated(u64),
+    /// The endpoint timed out on the property constraints.
+    ConstraintsUnknown,
+    /// So many listed items do not exist, among them this one.
+    UnknownItems(usize, ItemId),
+    /// So many items left the scope during the fetch, among them this one.
+    Vanished(usize, ItemId),
+    /// The endpoint does not hold the scholarly works of the scope.
+    ScholarlyLeftOut,
+    /// The endpoint holds scholarly works only.
+    ScholarlyOnly,
+    /// These attributes were fetched later, at this time and from this address.
+    FetchedSeparately(Vec<Attribute>, Timestamp, String),
+    /// So many object names were empty or repeated.
+    RenamedObjects(usize),
+    /// So many attribute names were empty or repeated.
+    RenamedAttributes(usize),
+    /// How delimited text was read, below so many lines of title.
+    ReadAs(Reading, usize),
+    /// The data's own credit, or any note of a version 1 snapshot.
+    #[serde(untagged)]
+    Text(String),
+}
+
+/// What delimited text was taken to be.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reading {
+    /// Pairs of object and attribute.
+    Pairs,
+    /// A row for each object.
+    Rows {
+        /// Whether the cells hold values rather than marks.
+        many_valued: bool,
+        /// Whether the first row is a header.
+        headed: bool,
+        /// Whether a column names the objects.
+        named: bool,
+        /// The heading of that column, if it is not the first.
+        names_in: Option<String>,
+    },
+}

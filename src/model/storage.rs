@@ -1,0 +1,42 @@
+//! Where the bytes of a snapshot are: in memory, or in a file that is read as needed.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::sync::{Mutex, PoisonError};
+
+use bytes::Bytes;
+
+use super::SnapshotError;
+
+/// A file is read rather than mapped. If another program overwrites it, a checksum then fails,
+/// where a mapping would kill the process.
+#[derive(Debug)]
+pub(super) enum Storage {
+    Memory(Bytes),
+    File(Mutex<File>, usize),
+}
+
+impl Storage {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Memory(bytes) => bytes.len(),
+            Self::File(_, length) => *length,
+        }
+    }
+
+    pub fn read(&self, offset: usize, length: usize) -> Result<Bytes, SnapshotError> {
+        let end = offset.checked_add(length).filter(|&end| end <= self.len());
+        let end = end.ok_or(SnapshotError::Damaged)?;
+        match self {
+            Self::Memory(bytes) => Ok(bytes.slice(offset..end)),
+            Self::File(file, _) => {
+                let mut bytes = vec![0; length];
+                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+                let read = file
+                    .seek(SeekFrom::Start(offset as u64))
+                    .and_then(|_| file.read_exact(&mut bytes));
+                read.map(|()| bytes.into()).or(Err(SnapshotError::Damaged))
+            }
+        }
+    }
+}
