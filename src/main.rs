@@ -1,12 +1,8 @@
 //! The `implicata` command.
 
-mod cli;
-mod mcp;
-mod web;
-
 #[global_allocator]
-static ALLOCATOR: cli::Allocator = cli::Allocator;
+static ALLOCATOR: implicata::cli::Allocator = implicata::cli::Allocator;
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    implicata::cli::main()
 }

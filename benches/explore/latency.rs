@@ -140,21 +140,30 @@ pub fn resume() {
     };
     for mode in ["gaps", "complete"] {
         let mut expert = sandbox.expert(&format!("items.tsv --mode {mode} --save {mode}"));
-        let mut given =
-            if mode == "gaps" { 0 } else { play(&mut expert, 2000, reliable(&world)).len() };
+        let (mut given, mut rng, mut times) =
+            (0, fastrand::Rng::with_seed(1), [Vec::new(), Vec::new()]);
+        let (answer, mut question) = (reliable(&world), expert.last["question"].clone());
         for turn in 0.. {
-            if given >= 2000 {
+            let is_undo = turn % 10 == 9;
+            let request = match is_undo {
+                true => json!({"answer": "undo", "number": rng.usize(1..=given)}),
+                false if question.is_object() && turn % 10 < 6 => answer(turn, &question),
+                false => typed(turn),
+            };
+            let (reply, time) = timed(|| expert.send(request));
+            if reply["stored"].is_object() {
+                (given, question) = (given + 1, reply["question"].clone());
+                times[usize::from(is_undo)].extend((given > 4500).then_some(time));
+            }
+            if given == 5000 {
                 break;
             }
-            given += usize::from(expert.send(typed(turn))["stored"].is_object());
         }
         expert.finish();
-        let (mut expert, start) = timed(|| sandbox.expert(mode));
-        let (median, slow) =
-            summary(play(&mut expert, 100, reliable(&world)).iter().map(|turn| turn.1).collect());
-        let (_, undo) = timed(|| expert.send(json!({"answer": "undo", "number": 10})));
+        let (start, [(answer, slow_answer), (undo, slow_undo)]) =
+            (timed(|| sandbox.expert(mode)).1, times.map(summary));
         println!(
-            "  {mode} mode, {given} answers: resumes in {start:.2?}; answers in {median:.2?}, 95th percentile {slow:.2?}; undo of answer 10 in {undo:.2?}"
+            "  {mode} mode, the last 500 of {given} answers, as median and 95th percentile: answer {answer:.2?}, {slow_answer:.2?}; undo {undo:.2?}, {slow_undo:.2?}; resumes in {start:.2?}"
         );
     }
 }

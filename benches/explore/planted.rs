@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use fastrand::Rng;
-use implicata::explore::{Answer, Exploration, Settings, Status};
 use implicata::fca::{AttributeSet, Implication, Implications};
-use implicata::model::{Attribute, Rule};
+use implicata::model::Attribute;
+use implicata::{Answer, Game, Status};
 
 const ATTRIBUTES: usize = 20;
 const QUESTIONS: usize = 20;
@@ -78,12 +78,10 @@ impl World {
         self.recorded.iter().map(|row| self.rules.closure(row).len() - row.len()).sum()
     }
 
-    fn explore(&self) -> Exploration {
-        let snapshot =
-            implicata::source::table::read("world".as_ref(), self.item_list().as_bytes(), None)
-                .unwrap();
-        Exploration::new(&snapshot, Settings::new(snapshot.attributes().cloned().collect()))
-            .unwrap()
+    fn explore(&self) -> Game {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, self.item_list()).unwrap();
+        implicata::open(&file).unwrap().explore().start().unwrap()
     }
 }
 
@@ -95,15 +93,14 @@ fn gaps_order(world: &World) -> usize {
     let mut exploration = world.explore();
     for _ in 0..QUESTIONS {
         let Some(question) = exploration.question().unwrap() else { break };
-        let Rule { premise, conclusion } = question.evidence.rule;
-        let [premise, conclusion] = [premise, conclusion]
-            .map(|side| side.iter().map(Attribute::to_string).collect::<Vec<_>>());
-        let offered: Vec<_> =
-            exploration.examples(5).unwrap().into_iter().map(|example| example.item.id).collect();
+        let [premise, conclusion] =
+            [&question.rule.premise, &question.rule.conclusion].map(|side| Attribute::ids(side));
+        let offered =
+            Vec::from_iter(question.examples.iter().take(5).map(|example| example.item.id.clone()));
         let answer = serde_json::from_value(world.answer(&premise, &conclusion, &offered)).unwrap();
-        exploration.answer(&answer, &Default::default()).unwrap();
+        exploration.answer(&question, answer).unwrap();
     }
-    exploration.missing()
+    exploration.missing().unwrap().len()
 }
 
 /// Ganter's order, with a generous expert: one answer settles every conclusion of a premise,
@@ -120,13 +117,7 @@ fn lectic_order(world: &World) -> usize {
         if accepted.closure(&premise) != premise {
             continue;
         }
-        let rule = exploration
-            .find_rule(&format!(
-                "{} -> {}",
-                ids(&premise).join(","),
-                ids(&(&all - &premise)).join(",")
-            ))
-            .unwrap();
+        let rule = format!("{} -> {}", ids(&premise).join(","), ids(&(&all - &premise)).join(","));
         if exploration.why(&rule).unwrap().parts.iter().all(|part| part.status != Status::Open) {
             continue;
         }
@@ -139,12 +130,12 @@ fn lectic_order(world: &World) -> usize {
             Answer::Counterexample { item: None, has: Some(ids(&closure)), lacks, premise: given };
         for (answer, needed) in [(accept, closure != premise), (witness, closure != all)] {
             if needed {
-                exploration.answer(&answer, &Default::default()).unwrap();
+                exploration.tell(answer).unwrap();
             }
         }
         accepted.push(Implication::new(premise, closure));
     }
-    exploration.missing()
+    exploration.missing().unwrap().len()
 }
 
 pub fn run() {

@@ -2,7 +2,7 @@
 
 use super::Example;
 use crate::fca::{AttributeSet, Budget, Context, Cut, Implication, Lattice, Stopped};
-use crate::model::{Item, SnapshotError, View};
+use crate::model::{Item, Position, SnapshotError, View};
 
 /// A view's items and some further objects, with cells that may differ from those recorded.
 #[derive(Clone, Debug)]
@@ -15,19 +15,18 @@ pub struct Established {
 
 /// The concept lattice of a view, or of what an expert has established about it.
 #[derive(Clone, Debug)]
-pub struct Diagram<'a> {
+pub struct Diagram {
     /// The attributes and items.
-    pub view: &'a View,
+    pub view: View,
     /// What stands in for the view's own cells.
     pub established: Option<Established>,
-    /// The concepts.
     pub lattice: Lattice,
 }
 
-impl<'a> Diagram<'a> {
+impl Diagram {
     /// Finds the concepts that `cut` keeps.
     pub fn new(
-        view: &'a View,
+        view: View,
         established: Option<Established>,
         cut: Cut,
         budget: &Budget,
@@ -38,14 +37,14 @@ impl<'a> Diagram<'a> {
 
     /// The object at a position of the context.
     pub fn item(&self, object: usize) -> Result<Item, SnapshotError> {
-        item(self.view, self.established.as_ref(), object)
+        item(&self.view, self.established.as_ref(), object)
     }
 }
 
 fn item(view: &View, own: Option<&Established>, object: usize) -> Result<Item, SnapshotError> {
     match (object.checked_sub(view.context().objects()), own) {
         (Some(further), Some(own)) => Ok(own.others[further].clone()),
-        _ => view.item(object),
+        _ => view.item(Position::new(object)),
     }
 }
 

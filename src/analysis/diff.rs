@@ -21,7 +21,6 @@ pub enum Fate {
 /// One rule on both snapshots. Items are given by their keys.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RuleChange {
-    /// The rule.
     pub rule: Implication,
     /// Which side's rules entail it.
     pub fate: Fate,

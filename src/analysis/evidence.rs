@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::fca::{Counts, Implication, ObjectSet};
-use crate::model::{Attribute, Item, Rule, SnapshotError, View};
+use crate::model::{Attribute, Item, Position, Rule, SnapshotError, View};
 
 /// The counts for a rule.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,7 +48,7 @@ impl Evidence {
 }
 
 /// An item that has a rule's premise, with what it lacks of the conclusion.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Example {
     /// The item.
     #[serde(flatten)]
@@ -59,9 +59,23 @@ pub struct Example {
 
 impl Example {
     /// The item at a position of the view, with what it lacks of the rule's conclusion.
-    pub fn new(view: &View, rule: &Implication, object: usize) -> Result<Self, SnapshotError> {
-        let settled = &view.context().row(object) | &view.context().unknown_row(object);
-        Ok(Self { item: view.item(object)?, lacks: view.names(&(&rule.conclusion - &settled)) })
+    pub(crate) fn new(
+        view: &View,
+        rule: &Implication,
+        item: Position,
+    ) -> Result<Self, SnapshotError> {
+        let settled = &view.context().row(item.index()) | &view.context().unknown_row(item.index());
+        Ok(Self { item: view.item(item)?, lacks: view.names(&(&rule.conclusion - &settled)) })
+    }
+
+    /// The `limit` items most worth showing among those that refute `rule`.
+    pub(crate) fn against(
+        view: &View,
+        rule: &Implication,
+        limit: usize,
+    ) -> Result<Vec<Self>, SnapshotError> {
+        let picked = Examples::new(view).pick(view, rule, &view.context().refuting(rule), limit);
+        picked.into_iter().map(|item| Self::new(view, rule, item)).collect()
     }
 }
 
@@ -93,7 +107,7 @@ impl Examples {
         rule: &Implication,
         objects: &ObjectSet,
         limit: usize,
-    ) -> Result<Vec<Example>, SnapshotError> {
+    ) -> Vec<Position> {
         let lacking = |m| {
             let mut lacking = view.context().refuting(&Implication::new([], [m]));
             lacking &= objects;
@@ -111,7 +125,7 @@ impl Examples {
             let best = (place % 3 < 2).then(|| turns[turn].find(|&object| seen.insert(object)));
             best.flatten().or_else(|| random.find(|&object| seen.insert(object)))
         });
-        picked.map(|object| Example::new(view, rule, object)).collect()
+        picked.map(Position::new).collect()
     }
 }
 

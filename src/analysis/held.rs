@@ -6,7 +6,9 @@ use hashbrown::{HashMap, HashSet};
 use roaring::RoaringBitmap;
 
 use super::worklist::{Held, Reason, Worklist};
-use crate::model::{Attribute, ItemId, PropertyId, Snapshot, SnapshotError, Statements, View};
+use crate::model::{
+    Attribute, ItemId, ItemKey, Position, PropertyId, Snapshot, SnapshotError, Statements, View,
+};
 
 /// A property counts as single-valued if this share of the items that have it have one value.
 const NEARLY_ALL: f64 = 0.9;
@@ -30,7 +32,7 @@ struct Obstacles<'a> {
 }
 
 impl Obstacles<'_> {
-    fn against(&self, key: u32, item: ItemId, value: ItemId) -> Option<Held> {
+    fn against(&self, key: ItemKey, item: ItemId, value: ItemId) -> Option<Held> {
         let sources = || [&self.recorded].into_iter().chain(self.live);
         let mut deprecated = sources().flat_map(|own| &own.deprecated);
         let mut best = sources().flat_map(|own| &own.best).flat_map(|pairs| {
@@ -41,7 +43,7 @@ impl Obstacles<'_> {
         if deprecated.any(|pairs| pairs.binary_search(&(item, Some(value))).is_ok()) {
             return Some(Held::Deprecated);
         }
-        let has_other = self.holders.contains(key) || best.any(|pair| pair.1 != Some(value));
+        let has_other = self.holders.contains(key.0) || best.any(|pair| pair.1 != Some(value));
         (self.is_single_valued && has_other).then_some(Held::OtherValue)
     }
 }
@@ -51,8 +53,8 @@ impl Worklist {
     pub fn edits(&self, view: &View) -> Result<BTreeMap<PropertyId, Vec<ItemId>>, SnapshotError> {
         let mut edits = BTreeMap::<_, Vec<_>>::new();
         for gap in self.gaps.iter().filter(|gap| self.reason(gap).held.is_none()) {
-            if let Some((property, _)) = view.attributes()[gap.attribute as usize].statement() {
-                edits.entry(property).or_default().extend(view.entity(gap.object as usize)?);
+            if let Some((property, _)) = gap.lacks(view).statement() {
+                edits.entry(property).or_default().extend(view.entity(gap.item)?);
             }
         }
         for items in edits.values_mut() {
@@ -93,23 +95,21 @@ impl Worklist {
         let statement = |attribute: u32| view.attributes()[attribute as usize].statement();
         let (mut seen, mut rivalled) = (HashSet::new(), HashSet::new());
         for gap in self.gaps.iter().filter(|_| !obstacles.is_empty()) {
-            let slot = statement(gap.attribute).map(|(property, _)| (gap.object, property));
+            let slot = statement(gap.attribute).map(|(property, _)| (gap.item, property));
             rivalled.extend(slot.filter(|&slot| !seen.insert(slot)));
         }
-        let mut held = HashMap::<(u32, usize), Held>::new();
+        let mut held = HashMap::<(Position, usize), Held>::new();
         for gap in self.gaps.iter().filter(|_| !obstacles.is_empty()) {
             let Some((property, value)) = statement(gap.attribute) else { continue };
-            let (Some(own), Some(item)) =
-                (obstacles.get(&property), view.entity(gap.object as usize)?)
-            else {
+            let (Some(own), Some(item)) = (obstacles.get(&property), view.entity(gap.item)?) else {
                 continue;
             };
             // Two rules may each give a value where there is room for one.
-            let has_rival = own.is_single_valued && rivalled.contains(&(gap.object, property));
+            let has_rival = own.is_single_valued && rivalled.contains(&(gap.item, property));
             let cause = own
-                .against(view.key(gap.object as usize), item, value)
+                .against(view.key(gap.item), item, value)
                 .or(has_rival.then_some(Held::OtherValue));
-            held.extend(cause.map(|cause| ((gap.object, gap.attribute as usize), cause)));
+            held.extend(cause.map(|cause| ((gap.item, gap.attribute as usize), cause)));
         }
         if held.is_empty() {
             return Ok(());
@@ -120,7 +120,7 @@ impl Worklist {
             let premises = reason.chain.iter().flat_map(|step| &step.rule.premise);
             let mut involved =
                 [gap.attribute as usize].into_iter().chain(premises.filter_map(|a| view.index(a)));
-            let cause = involved.find_map(|attribute| held.get(&(gap.object, attribute)).copied());
+            let cause = involved.find_map(|attribute| held.get(&(gap.item, attribute)).copied());
             if let Some(cause) = cause {
                 gap.reason = *split.entry((gap.reason, cause)).or_insert_with(|| {
                     self.reasons.push(Reason {

@@ -11,16 +11,18 @@ use crate::model::{Attribute, Item, ItemId, Rule, SnapshotError, View};
 
 /// The families of rules that can be mined.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "snake_case")]
 pub enum RuleKind {
-    /// Confident rules that say more than any shorter one
     #[default]
     Concise,
-    /// The Duquenne-Guigues basis of the rules without exceptions
     Canonical,
-    /// The Luxenburger basis of the rules with exceptions
     Luxenburger,
+}
+
+impl RuleKind {
+    pub fn is_basis(self) -> bool {
+        matches!(self, Self::Canonical | Self::Luxenburger)
+    }
 }
 
 /// What to mine. Unset thresholds take the defaults of the kind.
@@ -138,9 +140,17 @@ pub struct Detail {
 
 /// The items that an expert has excused from attributes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Exceptions(pub BTreeMap<Attribute, BTreeSet<String>>);
+pub struct Exceptions(BTreeMap<Attribute, BTreeSet<String>>);
 
 impl Exceptions {
+    pub fn add(&mut self, item: &str, attribute: &Attribute) {
+        self.0.entry(attribute.clone()).or_default().insert(item.into());
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Attribute, &String)> {
+        self.0.iter().flat_map(|(attribute, items)| items.iter().map(move |item| (attribute, item)))
+    }
+
     /// The ids of the items that are excused from all of the rule's conclusion.
     pub fn of(&self, rule: &Rule) -> Vec<ItemId> {
         let excused =
@@ -155,7 +165,6 @@ impl Exceptions {
 /// Rules over a view's attributes, with their measures.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RuleSet {
-    /// The rules.
     pub rules: Vec<Implication>,
     /// The measures of each.
     pub measures: Vec<Measures>,
@@ -191,7 +200,7 @@ impl RuleSet {
                 .flatten()
                 .collect();
             for id in ids {
-                let Some(object) = view.snapshot().key(id)?.and_then(|key| view.object(key)) else {
+                let Some(object) = view.find(id)?.map(|item| item.index()) else {
                     continue;
                 };
                 let lacks = view.names(

@@ -125,15 +125,12 @@ impl Withheld {
         let snapshot = view.snapshot();
         let named: hashbrown::HashSet<_> =
             named.iter().filter(|a| !names_gender(snapshot, a)).collect();
-        let matching = |test: &dyn Fn(&Attribute) -> bool| {
-            view.set(view.attributes().iter().filter(|a| test(a)))
-        };
-        let sensitive =
-            matching(&|a| !include_sensitive && is_sensitive(snapshot, a) && !named.contains(a));
+        let sensitive = view
+            .matching(|a| !include_sensitive && is_sensitive(snapshot, a) && !named.contains(a));
         Self {
-            all: &sensitive | &matching(&|a| snapshot.is_type(a) && !named.contains(a)),
+            all: &sensitive | &view.matching(|a| snapshot.is_type(a) && !named.contains(a)),
             sensitive,
-            deaths: matching(&|a| says_dead(snapshot, a) && !all_are_dead(snapshot)),
+            deaths: view.matching(|a| says_dead(snapshot, a) && !all_are_dead(snapshot)),
         }
     }
 

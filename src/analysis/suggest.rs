@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::sensitive::{is_sensitive, says_dead};
-use crate::model::{Attribute, Item, ItemId, Snapshot, SnapshotError, draw_sample};
+use crate::model::{Attribute, Item, ItemId, ItemKey, Snapshot, SnapshotError, draw_sample};
 
 /// The most items to learn from. Larger data is sampled.
 const ITEMS: usize = 100_000;
@@ -33,7 +33,6 @@ const WEIGHTS: [(f32, f32); 7] = [
 /// An attribute that an item probably lacks.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Suggestion {
-    /// The attribute.
     pub attribute: Attribute,
     /// The chance that it is the one, if exactly one statement is missing.
     pub score: f32,
@@ -291,7 +290,7 @@ impl Suggester {
                     (self.attributes[a].clone(), self.together(a)[m], self.columns[a].len() as u32)
                 }),
                 like: like
-                    .map(|neighbour| self.snapshot.item(self.keys[neighbour.1]))
+                    .map(|neighbour| self.snapshot.item(ItemKey(self.keys[neighbour.1])))
                     .transpose()?,
             })
         };

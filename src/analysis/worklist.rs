@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::RuleSet;
 use crate::fca::ObjectSet;
-use crate::model::{Attribute, Rule, View};
+use crate::model::{AnswerNumber, Attribute, Position, Rule, View};
 
 /// One rule in a chain of reasoning.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -14,7 +14,7 @@ pub struct Step {
     pub rule: Rule,
     /// The answer that accepted it. None for a rule that is mined, or holds by notation or scope.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub answer: Option<usize>,
+    pub answer: Option<AnswerNumber>,
 }
 
 /// Why statements are on a worklist.
@@ -42,12 +42,17 @@ pub enum Held {
 /// One missing statement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Gap {
-    /// The item's position in the view.
-    pub object: u32,
+    pub item: Position,
     /// The attribute's index in the view.
     pub attribute: u32,
     /// The position of its reason.
     pub reason: u32,
+}
+
+impl Gap {
+    pub fn lacks<'a>(&self, view: &'a View) -> &'a Attribute {
+        &view.attributes()[self.attribute as usize]
+    }
 }
 
 /// Missing statements over a view: each item and attribute once, the likeliest first.
@@ -76,11 +81,8 @@ pub struct Listing {
 
 /// What to keep together. Groups come in the order of their likeliest entries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Grouping {
-    /// All that one item lacks
     Item,
-    /// All items that lack one attribute
     Property,
 }
 
@@ -92,10 +94,10 @@ impl Listing {
 
     /// Filters, cuts and groups `worklist`. Returns how many entries pass before the cut.
     pub fn apply(&self, view: &View, worklist: &mut Worklist) -> usize {
-        let (Worklist { gaps, reasons }, only) = (worklist, view.set(&self.only));
+        let (Worklist { gaps, reasons }, only) = (worklist, view.loaded(&self.only));
         gaps.retain(|gap| {
             (self.only.is_empty() || only.contains(gap.attribute as usize))
-                && self.among.iter().all(|among| among.contains(view.key(gap.object as usize)))
+                && self.among.iter().all(|among| among.contains(view.key(gap.item).0))
                 && Some(reasons[gap.reason as usize].confidence) >= self.min_confidence
         });
         // `P17` and `P17=Q155` on one item are one statement.
@@ -104,9 +106,9 @@ impl Listing {
             refinements.iter().flatten().copied().collect();
         let refined = gaps.iter().filter(|gap| is_refinement.contains(gap.attribute as usize));
         let refined: hashbrown::HashSet<_> =
-            refined.map(|gap| (gap.object, gap.attribute as usize)).collect();
+            refined.map(|gap| (gap.item, gap.attribute as usize)).collect();
         gaps.retain(|gap| {
-            !refinements[gap.attribute as usize].iter().any(|&m| refined.contains(&(gap.object, m)))
+            !refinements[gap.attribute as usize].iter().any(|&m| refined.contains(&(gap.item, m)))
         });
         let total = gaps.len();
         gaps.truncate(self.limit.unwrap_or(total));
@@ -115,7 +117,11 @@ impl Listing {
             gaps.sort_by_cached_key(|gap| {
                 let next = places.len();
                 *places
-                    .entry(if by == Grouping::Item { gap.object } else { gap.attribute })
+                    .entry(if by == Grouping::Item {
+                        gap.item.index()
+                    } else {
+                        gap.attribute as usize
+                    })
                     .or_insert(next)
             });
         }
@@ -141,7 +147,7 @@ impl Worklist {
                     context.refuting(&crate::fca::Implication::new(rule.premise.clone(), [m]));
                 new -= &listed[m];
                 listed[m] |= &new;
-                let gap = |object| Gap { object: object as u32, attribute: m as u32, reason };
+                let gap = |object| Gap { item: Position::new(object), attribute: m as u32, reason };
                 worklist.gaps.extend(new.iter().map(gap));
             }
             if worklist.gaps.len() > before {

@@ -5,54 +5,30 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::data::read_text;
-use super::error::usage;
-use super::{App, Error};
+use super::error::{Error, usage};
+use super::files::read_text;
 use crate::model::{PropertyId, Wikibase};
-use crate::source::sparql::{DiskCache, Endpoint, Graph};
+use crate::source::sparql::{Endpoint, Graph};
 
-/// The settings that every command takes.
+/// What the user has set for this run.
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Everywhere"))]
 pub struct Options {
-    /// SPARQL endpoint: a URL, a name from the config file, or wikidata (the default),
-    /// scholarly, wikidata-next, scholarly-next or qlever
-    #[cfg_attr(feature = "cli", arg(long, global = true, value_name = "NAME|URL"))]
     pub endpoint: Option<String>,
-    /// Send nothing: use only files and cached replies
-    #[cfg_attr(feature = "cli", arg(long, global = true))]
     pub offline: bool,
-    /// Language of labels, such as de; by default en
-    #[cfg_attr(feature = "cli", arg(long, global = true, value_name = "CODE"))]
     pub language: Option<String>,
-    /// Your email address or user page, which Wikimedia asks for in the User-Agent
-    #[cfg_attr(
-        feature = "cli",
-        arg(long, global = true, env = "IMPLICATA_CONTACT", hide_env_values = true)
-    )]
     pub contact: Option<String>,
-    /// Where replies are cached
-    #[cfg_attr(
-        feature = "cli",
-        arg(long, global = true, env = "IMPLICATA_CACHE_DIR", value_name = "DIR")
-    )]
     pub cache_dir: Option<PathBuf>,
-    /// The config file
-    #[cfg_attr(
-        feature = "cli",
-        arg(long, global = true, env = "IMPLICATA_CONFIG", value_name = "FILE")
-    )]
     pub config: Option<PathBuf>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Config {
-    endpoint: Option<String>,
-    language: Option<String>,
-    contact: Option<String>,
-    cache_dir: Option<PathBuf>,
-    cache_limit_mb: Option<u32>,
+    pub endpoint: Option<String>,
+    pub language: Option<String>,
+    pub contact: Option<String>,
+    pub cache_dir: Option<PathBuf>,
+    pub cache_limit_mb: Option<u32>,
     endpoints: BTreeMap<String, Custom>,
 }
 
@@ -69,7 +45,7 @@ struct Custom {
     api: Option<String>,
 }
 
-fn config_directory() -> Option<PathBuf> {
+pub fn config_directory() -> Option<PathBuf> {
     Some(dirs::config_dir()?.join("implicata"))
 }
 
@@ -123,79 +99,5 @@ impl Custom {
             main: address(&self.main)?,
             api: address(&self.api)?,
         })
-    }
-}
-
-impl App {
-    /// The config file that was named.
-    pub fn config_file(&self) -> Option<&Path> {
-        self.options.config.as_deref()
-    }
-
-    /// The endpoint of the options, else of the config file, else Wikidata.
-    pub(super) fn endpoint_name(&self) -> &str {
-        self.options.endpoint.as_deref().or(self.config.endpoint.as_deref()).unwrap_or("wikidata")
-    }
-
-    pub(super) fn endpoint(&self) -> Result<Endpoint, Error> {
-        let wanted = self.endpoint_name();
-        let mut named = self
-            .config
-            .endpoints()?
-            .into_iter()
-            .chain(Endpoint::presets().map(|(name, endpoint)| (name as &str, endpoint)));
-        match named.find(|(name, endpoint)| {
-            name.eq_ignore_ascii_case(wanted) || endpoint.url.as_str() == wanted
-        }) {
-            Some((_, endpoint)) => Ok(endpoint),
-            None => Ok(Endpoint::new(wanted)?),
-        }
-    }
-
-    /// Where a fetch would go, without any credentials.
-    pub fn endpoint_address(&self) -> Option<String> {
-        self.endpoint().ok().map(|endpoint| endpoint.public_url())
-    }
-
-    /// The language of the options, else of the config file.
-    pub fn chosen_language(&self) -> Option<&str> {
-        self.options.language.as_deref().or(self.config.language.as_deref())
-    }
-
-    pub(super) fn language(&self) -> Result<String, Error> {
-        let code = self.chosen_language().unwrap_or("en");
-        if code.is_empty() || !code.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
-        {
-            return usage(format!("{code:?} is not a language code. Give one such as de or pt-br"));
-        }
-        Ok(code.to_ascii_lowercase())
-    }
-
-    /// The user's contact. Before the first request to Wikimedia it is asked for, once.
-    pub(super) fn contact(&self, ask: bool) -> Option<String> {
-        let file = config_directory().map(|directory| directory.join("contact"));
-        let given = self.options.contact.clone().or(self.config.contact.clone());
-        // An address given for Wikimedia is not sent to other hosts unasked.
-        given.or_else(|| std::fs::read_to_string(file.as_ref().filter(|_| ask)?).ok()).or_else(
-            || {
-                let answer = (ask && !self.options.offline)
-                    .then(|| self.frontend.ask_contact())
-                    .flatten()?;
-                // If it cannot be kept, the only harm is being asked again.
-                let _ = file.map(|file| {
-                    std::fs::create_dir_all(file.with_file_name(""))
-                        .and_then(|()| std::fs::write(file, &answer))
-                });
-                Some(answer)
-            },
-        )
-    }
-
-    /// The cache of replies, if the system has a place for one.
-    pub fn cache(&self) -> Option<DiskCache> {
-        let given = self.options.cache_dir.clone().or(self.config.cache_dir.clone());
-        let limit =
-            self.config.cache_limit_mb.map_or(DiskCache::DEFAULT_LIMIT, |mb| u64::from(mb) << 20);
-        Some(DiskCache::new(&given.or_else(|| Some(dirs::cache_dir()?.join("implicata")))?, limit))
     }
 }

@@ -1,135 +1,44 @@
 //! Opening DATA, or fetching a scope in its place.
 
 use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::error::usage;
-use super::network::Errand;
-use super::{App, Error, Preset};
+use super::error::{Error, usage};
+use super::files::{is_exploration, is_snapshot, read_start};
+use super::network::Need;
+use super::settings::App;
+use super::target::{Target, lists};
 use crate::analysis::{Selection, choose_attributes};
-use crate::explore::Exploration;
-use crate::model::{Attribute, ItemId, Scope, Snapshot, View, split_list};
+use crate::explore::{self, Exploration};
+use crate::model::{Attribute, ItemId, Message, Remedy, Snapshot};
 use crate::source::dump::Import;
 use crate::source::sparql::{Kind, Remote, Request};
 use crate::source::table::{self, Layout};
-
-/// Which items and attributes a command is about, in the user's words.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(
-    feature = "cli",
-    derive(clap::Args),
-    command(next_help_heading = "Items and attributes")
-)]
-pub struct Target {
-    /// Instances of this class or its subclasses, by id or name. Repeat it for any of several
-    #[cfg_attr(feature = "cli", arg(long, value_name = "CLASS"))]
-    pub class: Vec<String>,
-    /// Only items that have this attribute
-    #[cfg_attr(feature = "cli", arg(long = "where", value_name = "ATTRIBUTE"))]
-    pub with: Vec<String>,
-    /// Only items that lack this attribute
-    #[cfg_attr(feature = "cli", arg(long, value_name = "ATTRIBUTE"))]
-    pub without: Vec<String>,
-    /// Only the items listed in this file
-    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
-    pub items: Option<PathBuf>,
-    /// Only items that match this SPARQL pattern on ?item (endpoints only)
-    #[cfg_attr(feature = "cli", arg(long, value_name = "SPARQL"))]
-    pub pattern: Option<String>,
-    /// A ready-made class and attributes; `implicata presets` lists them
-    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
-    pub preset: Option<String>,
-    /// The attributes to look at, by id or name. A fetch records them beside all plain properties
-    #[cfg_attr(feature = "cli", arg(long, value_name = "A,B"))]
-    pub attributes: Vec<String>,
-    /// Look at the N most frequent attributes
-    #[cfg_attr(feature = "cli", arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..)))]
-    pub top: Option<u32>,
-    /// Also fetch this property's frequent values, qualifiers and value classes, and its inverse
-    #[cfg_attr(feature = "cli", arg(long, value_name = "PROPERTY"))]
-    pub expand: Vec<String>,
-    /// Limit --expand to these kinds
-    #[cfg_attr(feature = "cli", arg(long, value_delimiter = ',', requires = "expand"))]
-    pub kinds: Vec<Kind>,
-    /// Take a uniform sample of N items. A fetch takes 5,000 if the scope has over 20,000
-    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
-    pub sample: Option<usize>,
-    /// The seed of the sample
-    #[cfg_attr(feature = "cli", arg(long, value_name = "N", default_value_t = 0))]
-    pub seed: u64,
-    /// How a table is laid out, if its content does not show
-    #[cfg_attr(feature = "cli", arg(long))]
-    pub layout: Option<Layout>,
-}
-
-fn lists(texts: &[String]) -> impl Iterator<Item = String> {
-    texts.iter().flat_map(|text| split_list(text))
-}
-
-impl Target {
-    /// Whether it restricts the items.
-    pub fn has_scope(&self) -> bool {
-        !(self.class.is_empty() && self.with.is_empty() && self.without.is_empty())
-            || self.items.is_some()
-            || self.pattern.is_some()
-            || self.preset.is_some()
-    }
-
-    pub(super) fn attribute_names(&self) -> impl Iterator<Item = String> {
-        lists(&self.attributes)
-    }
-
-    /// The scope and the named attributes, given ways to resolve names.
-    fn resolve(
-        &self,
-        class: impl Fn(&str) -> Result<ItemId, Error>,
-        attribute: impl Fn(&str) -> Result<Attribute, Error>,
-    ) -> Result<(Scope, Vec<Attribute>), Error> {
-        let preset = self.preset.as_deref().map(Preset::named).transpose()?;
-        let all = |texts: &[String]| {
-            lists(texts).map(|name| attribute(&name)).collect::<Result<Vec<_>, _>>()
-        };
-        let classes = lists(&self.class).map(|name| class(&name)).collect::<Result<Vec<_>, _>>()?;
-        let classes = [classes, preset.iter().flat_map(|preset| preset.class).collect()];
-        let read = |path: &PathBuf| {
-            table::read_ids(&read_text(path)?).map_err(|error| Error::file(path, error))
-        };
-        let scope = Scope {
-            classes: classes.into_iter().filter(|classes| !classes.is_empty()).collect(),
-            with: all(&self.with)?,
-            without: all(&self.without)?,
-            any_of: Vec::new(),
-            items: self.items.as_ref().map(read).transpose()?,
-            pattern: self.pattern.clone(),
-        };
-        let mut named = all(&self.attributes)?;
-        named.extend(
-            preset.iter().flat_map(|preset| preset.attributes.split(' ')).map(Attribute::from_id),
-        );
-        Ok((scope, named))
-    }
-}
 
 /// How many attributes of a snapshot a report looks at when none are named.
 const USUAL_ATTRIBUTES: usize = 25;
 
 /// What DATA turned out to be.
 #[derive(Debug)]
-pub enum Data {
-    /// A snapshot, a table or the built-in sample.
+pub enum Opened {
     Snapshot(Snapshot),
-    /// An exploration.
     Exploration(Box<Exploration>),
 }
 
-impl Data {
+impl Opened {
     /// The items and their attributes as recorded, without what answers describe.
     pub fn snapshot(&self) -> &Snapshot {
         match self {
             Self::Snapshot(snapshot) => snapshot,
-            Self::Exploration(exploration) => exploration.data(),
+            Self::Exploration(exploration) => &exploration.journal().data,
         }
+    }
+
+    /// The same with the objects and attributes that answers have added to a table.
+    pub fn described(&self) -> Result<Snapshot, Error> {
+        Ok(self
+            .exploration()
+            .map_or_else(|| Ok(self.snapshot().clone()), |own| own.state().described())?)
     }
 
     /// The answers, if it has any.
@@ -147,61 +56,23 @@ impl Data {
             None => choose_attributes(self.snapshot(), selection, USUAL_ATTRIBUTES)?,
         })
     }
-
-    /// Those of them that the data records, loaded.
-    pub fn view(&self, selection: &Selection) -> Result<View, Error> {
-        let attributes = self.attributes(selection)?;
-        Ok(View::new(self.snapshot(), attributes.iter().filter(|a| self.snapshot().records(a)))?)
-    }
-}
-
-/// The first `limit` bytes of a file.
-fn read_start(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
-    let read = |file: File| {
-        let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize);
-        file.take(limit).read_to_end(&mut bytes).map(|_| bytes)
-    };
-    File::open(path).and_then(read).map_err(|error| Error::io(path, &error))
-}
-
-pub(super) fn read_text(path: &Path) -> Result<String, Error> {
-    let bytes = read_start(path, (64 << 20) + 1)?;
-    if bytes.len() > 64 << 20 {
-        return Err(Error::file(path, "it has over 64 MB. Check that it is the right file"));
-    }
-    Ok(table::unfenced(&table::decode(&bytes)).into())
-}
-
-/// Whether the file at `path` is a snapshot, judged by its first bytes.
-pub fn is_snapshot(path: &Path) -> Result<bool, Error> {
-    Ok(path.is_file() && Snapshot::recognises(&read_start(path, 32)?))
-}
-
-/// Whether the file at `path` is an item list, judged by its first lines.
-pub fn is_item_list(path: &Path) -> Result<bool, Error> {
-    Ok(path.is_file() && table::is_item_list(&table::decode(&read_start(path, 1 << 16)?)))
-}
-
-/// Whether the file at `path` is an exploration, judged by its first bytes.
-pub fn is_exploration(path: &Path) -> Result<bool, Error> {
-    Ok(path.is_file() && Exploration::recognises(&read_start(path, 32)?))
 }
 
 impl App {
     /// Opens `sample`, a snapshot, an exploration or a table, whichever the content shows.
-    pub fn open(&self, path: &Path, layout: Option<Layout>) -> Result<Data, Error> {
+    pub fn open(&self, path: &Path, layout: Option<Layout>) -> Result<Opened, Error> {
         if path == Path::new("sample") {
-            return Ok(Data::Snapshot(crate::source::sample()));
+            return Ok(Opened::Snapshot(crate::source::sample()));
         }
         if is_exploration(path)? {
-            return Ok(Data::Exploration(self.open_exploration(path)?.into()));
+            return Ok(Opened::Exploration(self.open_exploration(path)?.into()));
         }
         let length = path.metadata().map_err(|error| Error::io(path, &error))?.len();
         if is_snapshot(path)? {
             let file = File::open(path).map_err(|error| Error::io(path, &error))?;
             return Snapshot::from_file(file, length as usize)
-                .map(Data::Snapshot)
-                .map_err(|error| Error::file(path, error));
+                .map(Opened::Snapshot)
+                .map_err(|error| Error::file(path, error.to_string()));
         }
         if length > table::MAX_BYTES {
             return Err(Error::file(
@@ -211,19 +82,21 @@ impl App {
         }
         // What comes through a pipe can be read only once, and may be a snapshot too.
         let bytes = read_start(path, table::MAX_BYTES + 1)?;
-        Ok(Data::Snapshot(match Snapshot::recognises(&bytes) {
-            true => Snapshot::from_bytes(bytes.into()).map_err(|error| Error::file(path, error))?,
-            false => table::read(path, &bytes, layout).map_err(|error| Error::file(path, error))?,
+        Ok(Opened::Snapshot(match Snapshot::recognises(&bytes) {
+            true => Snapshot::from_bytes(bytes.into())
+                .map_err(|error| Error::file(path, error.to_string()))?,
+            false => table::read(path, &bytes, layout)
+                .map_err(|error| Error::file(path, Message::new(&error, error.remedy())))?,
         }))
     }
 
     /// Opens a file that has to be an exploration.
     pub fn open_exploration(&self, path: &Path) -> Result<Exploration, Error> {
-        if path == Path::new("sample") || !Exploration::recognises(&read_start(path, 32)?) {
-            return usage(format!(
-                "{0} holds no answers. Start with `implicata explore {0} --save FILE`",
-                path.display()
-            ));
+        if path == Path::new("sample") || !explore::is_exploration(&read_start(path, 32)?) {
+            return usage(
+                Remedy::Explore(Some(path.into()))
+                    .after(format!("{} holds no answers", path.display())),
+            );
         }
         let exploration = Exploration::open(path)?;
         crate::report::words::torn(&exploration).into_iter().for_each(|note| self.note(note));
@@ -233,7 +106,7 @@ impl App {
     /// Opens DATA and narrows it to the target. Without DATA it fetches the target.
     ///
     /// A narrowed exploration is only data: its answers were given about all of its scope.
-    pub fn load(&self, path: Option<&Path>, target: &Target) -> Result<(Data, Selection), Error> {
+    pub fn load(&self, path: Option<&Path>, target: &Target) -> Result<(Opened, Selection), Error> {
         let top = target.top.map(|top| top as usize);
         let Some(path) = path else {
             let (remote, request) = self.request(target)?;
@@ -243,11 +116,11 @@ impl App {
             } else {
                 snapshot.provenance().requested.clone()
             };
-            return Ok((Data::Snapshot(snapshot), Selection { named, top }));
+            return Ok((Opened::Snapshot(snapshot), Selection { named, top }));
         };
         if !target.expand.is_empty() || target.sample.is_some() {
             return usage(
-                "--expand and --sample apply to a fetch. Leave out DATA and give a scope, or leave them out",
+                "expanding and sampling apply to a fetch. Give a scope in place of the data, or leave them out",
             );
         }
         let data = self.open(path, target.layout)?;
@@ -271,12 +144,12 @@ impl App {
         }
         let narrowed = snapshot.narrow(&scope)?;
         if narrowed.items().is_empty() {
-            return usage(format!(
-                "no item of {} is in this scope. Check it against `implicata info`",
-                path.display()
-            ));
+            return usage(
+                Remedy::ListAttributes
+                    .after(format!("no item of {} is in this scope", path.display())),
+            );
         }
-        Ok((Data::Snapshot(narrowed), Selection { named, top }))
+        Ok((Opened::Snapshot(narrowed), Selection { named, top }))
     }
 
     /// Reads dumps into a snapshot of the target. It sends nothing, so it takes ids only.
@@ -288,13 +161,16 @@ impl App {
     ) -> Result<Snapshot, Error> {
         if !target.expand.is_empty() || target.pattern.is_some() || target.top.is_some() {
             return usage(
-                "--expand, --pattern and --top do not apply to a dump. Name richer attributes in --attributes",
+                "expanding, a SPARQL pattern and a number of attributes do not apply to a dump. Name richer attributes instead",
             );
         }
         let no_id = |name: &str| {
-            Error::Usage(format!(
-                "{name:?} is not an id, and a dump cannot be searched by name. Give the id"
-            ))
+            Error::Usage(
+                format!(
+                    "{name:?} is not an id, and a dump cannot be searched by name. Give the id"
+                )
+                .into(),
+            )
         };
         let (scope, attributes) = target.resolve(
             |name| ItemId::parse(name).ok_or_else(|| no_id(name)),
@@ -314,23 +190,22 @@ impl App {
         let result = import.run(paths, std::sync::Arc::new(move |event| frontend.tell(event)));
         self.frontend.settle();
         let snapshot = result?;
-        let first: Vec<_> = snapshot
-            .items()
-            .iter()
-            .take(100)
-            .map(|key| snapshot.item(key))
-            .collect::<Result<_, _>>()?;
+        let first: Vec<_> =
+            snapshot.keys().take(100).map(|key| snapshot.item(key)).collect::<Result<_, _>>()?;
         if 2 * first.iter().filter(|item| item.label == item.id).count() > first.len() {
-            self.note(format!("Few items have a label in {}. If the dump has another language, import it with --language.", import.language));
+            self.note(
+                Remedy::ImportInLanguage
+                    .after(format!("Few items have a label in {}.", import.language)),
+            );
         }
         Ok(snapshot)
     }
 
     fn request(&self, target: &Target) -> Result<(Remote, Request), Error> {
-        let remote = self.remote(self.endpoint()?, Errand::Foreground, None)?;
+        let remote = self.remote(self.endpoint()?, Need::Awaited, None)?;
         if target.preset.is_some() && !remote.endpoint().wikibase.is_wikidata() {
             return usage(
-                "presets use Wikidata's ids. On another Wikibase, give --class and --attributes",
+                "presets use Wikidata's ids. On another Wikibase, give a class and attributes",
             );
         }
         let (scope, attributes) = target.resolve(
@@ -360,7 +235,7 @@ impl App {
         self.options.offline = true;
         let (remote, request) = self.request(target).or_else(|error| match error {
             Error::Endpoint(crate::source::sparql::Error::Offline) => {
-                usage("--dry-run sends nothing, so it cannot look up names. Give ids")
+                usage("a dry run sends nothing, so it cannot look up names. Give ids")
             }
             other => Err(other),
         })?;

@@ -1,48 +1,50 @@
 //! What can go wrong between a user's words and a result.
 
-use std::path::PathBuf;
+use std::path::Path;
 
-use crate::model::{LookupError, OutputError, SnapshotError};
-use crate::source::sparql;
+use crate::explore::{self, Conflict};
+use crate::model::{LookupError, Message, NotLoaded, OutputError, Remedy, SnapshotError};
+use crate::source::{dump, sparql};
 
-/// A command cannot be carried out. Each message names the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A file cannot be read, or makes no sense.
-    #[error("cannot read {0}: {1}")]
-    File(PathBuf, String),
-    /// The options do not fit together, or do not fit the data.
-    #[error("{0}")]
-    Usage(String),
-    /// A name is unknown.
+    #[error(transparent)]
+    File(Message),
+    /// The request does not fit together, or does not fit the data.
+    #[error(transparent)]
+    Usage(Message),
+    #[error("cancelled")]
+    Cancelled,
     #[error(transparent)]
     Lookup(#[from] LookupError),
-    /// The endpoint failed.
+    #[error(transparent)]
+    NotLoaded(#[from] NotLoaded),
     #[error(transparent)]
     Endpoint(#[from] sparql::Error),
-    /// A dump cannot be read.
     #[error(transparent)]
-    Dump(#[from] crate::source::dump::Error),
-    /// The exploration refused.
+    Dump(#[from] dump::Error),
     #[error(transparent)]
-    Explore(#[from] crate::explore::Error),
-    /// The examples teach nothing.
+    Explore(#[from] explore::Error),
     #[error(transparent)]
     Learn(#[from] crate::analysis::LearnError),
-    /// The data is damaged.
     #[error(transparent)]
     Snapshot(#[from] SnapshotError),
-    /// A file cannot be written.
     #[error(transparent)]
     Output(#[from] OutputError),
 }
 
 impl Error {
-    pub(super) fn file(path: &std::path::Path, problem: impl ToString) -> Self {
-        Self::File(path.to_owned(), problem.to_string())
+    pub(super) fn file(path: &Path, problem: impl Into<Message>) -> Self {
+        Self::File(problem.into().prefixed(format_args!("cannot read {}: ", path.display())))
     }
 
-    pub(super) fn io(path: &std::path::Path, error: &std::io::Error) -> Self {
+    /// What is wrong with a line of a file.
+    pub(super) fn line(path: &Path, line: usize, error: impl Into<Self>) -> Self {
+        Self::file(path, Message::from(&error.into()).prefixed(format_args!("line {line}: ")))
+    }
+
+    pub(super) fn io(path: &Path, error: &std::io::Error) -> Self {
         match error.kind() {
             std::io::ErrorKind::OutOfMemory => {
                 Self::file(path, "it does not fit in memory. Check that it is the right file")
@@ -51,16 +53,55 @@ impl Error {
         }
     }
 
+    pub fn conflict(&self) -> Option<&Conflict> {
+        if let Self::Explore(explore::Error::Conflict(conflict)) = self {
+            Some(conflict)
+        } else {
+            None
+        }
+    }
+
+    pub fn is_stale(&self) -> bool {
+        matches!(self, Self::Explore(explore::Error::Stale))
+    }
+
     /// Whether an exploration can go on after it.
     pub fn is_recoverable(&self) -> bool {
-        match self {
-            Self::Explore(error) => error.is_recoverable(),
-            Self::Usage(_) | Self::Learn(_) | Self::Lookup(_) | Self::Endpoint(_) => true,
-            _ => false,
-        }
+        use explore::Error::{Conflict, Lookup, NotLoaded, Refused, Stale};
+        matches!(
+            self,
+            Self::Explore(Conflict(_) | Lookup(_) | NotLoaded(_) | Refused(_) | Stale)
+                | Self::Usage(_)
+                | Self::Learn(_)
+                | Self::Lookup(_)
+                | Self::Endpoint(_)
+        )
     }
 }
 
-pub(super) fn usage<T>(message: impl Into<String>) -> Result<T, Error> {
+impl From<explore::Refusal> for Error {
+    fn from(refusal: explore::Refusal) -> Self {
+        Self::Explore(refusal.into())
+    }
+}
+
+impl From<&Error> for Message {
+    fn from(error: &Error) -> Self {
+        Self::new(
+            error,
+            match error {
+                Error::File(message) | Error::Usage(message) => message.remedy.clone(),
+                Error::Lookup(error) => error.remedy(),
+                Error::Endpoint(error) => error.remedy(),
+                Error::Dump(error) => error.remedy(),
+                Error::Explore(error) => error.remedy(),
+                Error::Output(OutputError::Exploration(_)) => Some(Remedy::Resume),
+                _ => None,
+            },
+        )
+    }
+}
+
+pub(super) fn usage<T>(message: impl Into<Message>) -> Result<T, Error> {
     Err(Error::Usage(message.into()))
 }

@@ -1,8 +1,8 @@
 //! From names to ids, by asking the endpoint.
 
-use super::error::usage;
-use super::network::Errand;
-use super::{App, Error};
+use super::error::{Error, usage};
+use super::network::Need;
+use super::settings::App;
 use crate::model::{Attribute, ItemId, PropertyId};
 use crate::source::sparql::{self, Candidate, Remote};
 
@@ -13,7 +13,7 @@ impl App {
         let mut kept = self.completer.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         let remote = kept
             .take()
-            .map_or_else(|| self.remote(self.endpoint()?, Errand::Background, None), Ok)?;
+            .map_or_else(|| self.remote(self.endpoint()?, Need::Background, None), Ok)?;
         let result = self.wait(remote.search(name.trim(), property, &self.language()?));
         *kept = matches!(
             result,
@@ -23,7 +23,7 @@ impl App {
         result
     }
 
-    fn search(&self, remote: &Remote, name: &str, property: bool) -> Result<String, Error> {
+    fn find_id(&self, remote: &Remote, name: &str, property: bool) -> Result<String, Error> {
         let (name, kind) = (name.trim(), if property { "property" } else { "item" });
         let candidates = self.wait(remote.search(name, property, &self.language()?))?;
         if candidates.is_empty() {
@@ -62,14 +62,14 @@ impl App {
         let found = |id: String| {
             ItemId::from_id(&id).map_or_else(|| usage(format!("{id} is not an item")), Ok)
         };
-        ItemId::parse(name).map_or_else(|| found(self.search(remote, name, false)?), Ok)
+        ItemId::parse(name).map_or_else(|| found(self.find_id(remote, name, false)?), Ok)
     }
 
     pub(super) fn find_property(&self, remote: &Remote, name: &str) -> Result<PropertyId, Error> {
         let found = |id: String| {
             PropertyId::from_id(&id).map_or_else(|| usage(format!("{id} is not a property")), Ok)
         };
-        PropertyId::parse(name).map_or_else(|| found(self.search(remote, name, true)?), Ok)
+        PropertyId::parse(name).map_or_else(|| found(self.find_id(remote, name, true)?), Ok)
     }
 
     /// The attribute in the notation, or a property by name, or `property=value` by names.

@@ -2,27 +2,34 @@
 
 use std::sync::Arc;
 
-use super::error::usage;
-use super::{App, Error};
-use crate::model::{Snapshot, Source};
+use super::error::{Error, usage};
+use super::settings::App;
+use crate::model::{Remedy, Snapshot, Source};
 use crate::source::sparql::{Connection, Endpoint, Freshness, Remote};
 
-/// Whose work a client does.
+/// How a reply is needed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Errand {
-    /// The user is waiting, and sees progress.
-    Foreground,
-    /// The same, past the cache.
-    Refresh,
-    /// Nobody is waiting.
+pub(super) enum Need {
+    /// The user is waiting for it, and sees progress.
+    Awaited,
+    /// The same, and it must not come from the cache.
+    Fresh,
+    /// Nobody is waiting for it.
     Background,
+}
+
+fn other_wikibase(endpoint: &Endpoint) -> Result<Remote, Error> {
+    usage(
+        Remedy::endpoints(&[])
+            .after(format!("{} serves another Wikibase than this data", endpoint.public_url())),
+    )
 }
 
 impl App {
     pub(super) fn remote(
         &self,
         endpoint: Endpoint,
-        errand: Errand,
+        need: Need,
         not_before: Option<jiff::Timestamp>,
     ) -> Result<Remote, Error> {
         let frontend = Arc::clone(&self.frontend);
@@ -30,12 +37,12 @@ impl App {
             contact: self.contact(endpoint.is_wikimedia()),
             cache: self.cache(),
             not_before,
-            freshness: match errand {
+            freshness: match need {
                 _ if self.options.offline => Freshness::Offline,
-                Errand::Refresh => Freshness::Fresh,
+                Need::Fresh => Freshness::Fresh,
                 _ => Freshness::Recent,
             },
-            observer: (errand != Errand::Background)
+            observer: (need != Need::Background)
                 .then(|| Arc::new(move |event| frontend.tell(event)) as _),
         };
         Ok(Remote::new(endpoint, connection)?)
@@ -45,7 +52,7 @@ impl App {
     ///
     /// A file can come from anyone, so its address counts only if it is Wikimedia's or the user has
     /// chosen it too.
-    pub(super) fn remote_for(&self, snapshot: &Snapshot, errand: Errand) -> Result<Remote, Error> {
+    pub(super) fn remote_for(&self, snapshot: &Snapshot, need: Need) -> Result<Remote, Error> {
         let provenance = snapshot.provenance();
         let (Source::Endpoint { url }, Some(wikibase)) = (&provenance.source, &provenance.wikibase)
         else {
@@ -64,14 +71,11 @@ impl App {
         };
         match endpoint {
             Some(endpoint) if endpoint.wikibase == *wikibase => {
-                self.remote(endpoint, errand, provenance.retrieved)
+                self.remote(endpoint, need, provenance.retrieved)
             }
-            Some(endpoint) => usage(format!(
-                "{} serves another Wikibase than this data. Choose another --endpoint",
-                endpoint.public_url()
-            )),
-            None => usage(format!(
-                "the data's endpoint is not one that you have configured. To contact it, add --endpoint {url}"
+            Some(endpoint) => other_wikibase(&endpoint),
+            None => usage(Remedy::endpoints(&[url]).after(
+                "the data's endpoint is not one that you have configured, so it is not contacted",
             )),
         }
     }
@@ -83,21 +87,14 @@ impl App {
     }
 
     /// A client that can say more about the items of `snapshot`, wherever that came from.
-    pub(super) fn remote_about(
-        &self,
-        snapshot: &Snapshot,
-        errand: Errand,
-    ) -> Result<Remote, Error> {
+    pub(super) fn remote_about(&self, snapshot: &Snapshot, need: Need) -> Result<Remote, Error> {
         let (provenance, endpoint) = (snapshot.provenance(), self.endpoint()?);
         match provenance.source {
-            Source::Endpoint { .. } => self.remote_for(snapshot, errand),
+            Source::Endpoint { .. } => self.remote_for(snapshot, need),
             _ if provenance.wikibase.as_ref() == Some(&endpoint.wikibase) => {
-                self.remote(endpoint, errand, None)
+                self.remote(endpoint, need, None)
             }
-            _ => usage(format!(
-                "{} serves another Wikibase than this data. Choose another --endpoint",
-                endpoint.public_url()
-            )),
+            _ => other_wikibase(&endpoint),
         }
     }
 
@@ -118,8 +115,18 @@ impl App {
     where
         Error: From<E>,
     {
-        let result = self.runtime()?.block_on(work);
+        let cancelled = async {
+            while !self.frontend.is_cancelled() {
+                tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+            }
+        };
+        let result = self.runtime()?.block_on(async {
+            tokio::select! {
+                result = work => result.map_err(Error::from),
+                () = cancelled => Err(Error::Cancelled),
+            }
+        });
         self.frontend.settle();
-        Ok(result?)
+        result
     }
 }

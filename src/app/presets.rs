@@ -2,16 +2,14 @@
 
 use serde::Deserialize;
 
-use super::Error;
-use super::error::usage;
+use super::error::{Error, usage};
 use crate::model::ItemId;
 
 /// A class and attributes that make a good first exploration of Wikidata.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 pub struct Preset {
-    /// What `--preset` takes.
     pub name: String,
-    /// What it is about.
+    pub title: String,
     pub about: String,
     /// Its class. Without one, its scope is the items that have any of its attributes.
     pub class: Option<ItemId>,

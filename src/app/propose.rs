@@ -1,33 +1,38 @@
 //! Gathering what a constraint proposal needs.
 
-use super::error::usage;
-use super::network::Errand;
-use super::{App, Data, Error};
+use super::error::{Error, usage};
+use super::network::Need;
+use super::settings::App;
 use crate::analysis::{ConstraintDraft, Evidence, Objection, Withheld};
-use crate::explore::Status;
+use crate::explore::{Background, Exploration, Status};
 use crate::fca::Counts;
-use crate::model::{ItemId, Provenance, Rule, Scope, Snapshot, Source, View};
+use crate::model::{ItemId, Message, Provenance, Remedy, Rule, Scope, Snapshot, Source, View};
 use crate::source::sparql::refuting_query;
 
 impl App {
     /// Drafts `rule` as a constraint, for the data's scope or `everywhere`.
     pub fn propose(
         &self,
-        data: &mut Data,
+        snapshot: &Snapshot,
+        exploration: Option<&Exploration>,
         rule: &Rule,
         everywhere: bool,
         include_sensitive: bool,
     ) -> Result<ConstraintDraft, Error> {
-        let snapshot = &data.snapshot().clone();
         let provenance = snapshot.provenance();
         let scope = if everywhere { Scope::default() } else { provenance.scope.clone() };
         let (mut exceptions, mut status, mut has_unnamed_counterexample) =
             (Vec::new(), Status::Open, false);
-        if let Data::Exploration(exploration) = data {
+        if let Some(exploration) = exploration {
             (exceptions, status) =
-                (exploration.exceptions().of(rule), exploration.why(rule)?.status);
-            let named: Vec<_> =
-                exploration.against(rule)?.iter().map(|(id, _)| ItemId::from_id(id)).collect();
+                (Background::of(exploration).exceptions.of(rule), exploration.why(rule)?.status);
+            let named: Vec<_> = exploration
+                .state()
+                .known
+                .against(rule)?
+                .iter()
+                .map(|(id, _)| ItemId::from_id(id))
+                .collect();
             has_unnamed_counterexample =
                 named.contains(&None) || named.is_empty() && status == Status::Refuted;
             status = if named.is_empty() { status } else { Status::Refuted };
@@ -44,7 +49,7 @@ impl App {
         else {
             return usage("a constraint needs data from Wikidata, and a premise or a scope");
         };
-        let (evidence, _) = self.check(snapshot, rule, 0)?;
+        let (evidence, _) = self.weigh(snapshot, rule, 0)?;
         let counts = self.count_everywhere(snapshot, &evidence);
         let judged =
             counts.as_ref().filter(|_| everywhere).map_or(evidence.counts, |counts| counts.0);
@@ -56,7 +61,7 @@ impl App {
             rule.attributes(),
         )?;
         let (withheld, own) =
-            (Withheld::new(&view, &[], include_sensitive), view.implication(rule));
+            (Withheld::new(&view, &[], include_sensitive), view.implication(rule)?);
         let objection = if own.conclusion.meets(&withheld.sensitive) {
             Some(Objection::Sensitive)
         } else if own.conclusion.meets(&withheld.deaths)
@@ -84,7 +89,7 @@ impl App {
         };
         if self.has_endpoint(snapshot) {
             // A batch is safe only on what the property carries now.
-            let remote = self.remote_about(snapshot, Errand::Refresh);
+            let remote = self.remote_about(snapshot, Need::Fresh);
             if let Ok((binding, kinds)) =
                 remote.and_then(|remote| self.wait(remote.constraints(|_| true)))
             {
@@ -118,14 +123,14 @@ impl App {
         }
         let count = || {
             if !self.has_endpoint(snapshot) {
-                return usage("this data is only part of Wikidata. Name an --endpoint to ask");
+                return usage(Remedy::endpoints(&[]).after("this data is only part of Wikidata"));
             }
-            let remote = self.remote_about(snapshot, Errand::Foreground)?;
+            let remote = self.remote_about(snapshot, Need::Awaited)?;
             Ok((self.wait(remote.count(&all, rule))?.0, Some(remote.endpoint().public_url())))
         };
         count()
             .inspect_err(|error| {
-                self.note(format!("Violations among all items are unknown: {error}."))
+                self.note(Message::from(error).prefixed("Violations among all items are unknown: "))
             })
             .ok()
     }

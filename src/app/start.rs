@@ -2,13 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use super::data::{is_exploration, read_text};
-use super::error::usage;
-use super::{App, Data, Error, Session, Target};
+use super::dialogue::Dialogue;
+use super::error::{Error, usage};
+use super::files::{is_exploration, new_file};
+use super::settings::App;
+use super::target::Target;
 use crate::analysis::{Selection, choose_attributes};
-use crate::explore::{self, Answer, Attribution, Background, Exploration, Mode, Settings, Subject};
+use crate::explore::{
+    self, Answer, Attribution, Background, Exploration, Mode, Origin, Perspective, Record,
+    Settings, Subject,
+};
 use crate::model::{
-    Attribute, Draft, LookupError, OutputError, OutputFile, Provenance, Snapshot, Source, Texts,
+    Attribute, Draft, LookupError, Message, OutputFile, Provenance, Remedy, Snapshot, Source, Texts,
 };
 use crate::report::words::{Words, counted};
 
@@ -17,122 +22,132 @@ const USUAL_ATTRIBUTES: usize = 20;
 
 /// How an exploration is to run.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct Start {
-    /// Where to keep the exploration; by default a new file in your data directory
-    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub save: Option<PathBuf>,
-    /// Which questions to ask; by default gaps
-    #[cfg_attr(feature = "cli", arg(long))]
     pub mode: Option<Mode>,
-    /// Take every absence in the data as confirmed, as classic attribute exploration does
-    #[cfg_attr(feature = "cli", arg(long))]
     pub closed_world: bool,
-    /// Ask only about rules that rest on at least N items
-    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub min_support: Option<u64>,
-    /// Ask about objects: does whatever these share also hold for that one?
-    #[cfg_attr(feature = "cli", arg(long))]
     pub objects: bool,
-    /// Start from the names in --attributes alone, with no data
-    #[cfg_attr(feature = "cli", arg(long, requires = "attributes"))]
+    /// Whether to start from the names of attributes alone, with no data.
     pub blank: bool,
-    /// Load a file of rules, or another exploration's accepted rules, as answers
-    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub background: Vec<PathBuf>,
-    /// Load those rules even though they were accepted for another scope
-    #[cfg_attr(feature = "cli", arg(long, requires = "background"))]
     pub any_scope: bool,
-    /// Load Wikidata's item-requires-statement constraints and their exceptions as answers
-    #[cfg_attr(feature = "cli", arg(long))]
     pub constraints: bool,
-    /// Also ask about sensitive personal properties, such as religion or medical condition
-    #[cfg_attr(feature = "cli", arg(long))]
     pub include_sensitive: bool,
+    pub proposing: bool,
 }
 
 impl Start {
-    fn subject(&self) -> Subject {
-        if self.objects { Subject::Objects } else { Subject::Attributes }
+    pub fn file(&self) -> Result<Option<OutputFile>, Error> {
+        Ok(self.save.as_deref().map(OutputFile::new).transpose()?)
+    }
+
+    fn perspective(&self) -> Perspective {
+        Perspective {
+            subject: if self.objects { Subject::Objects } else { Subject::Attributes },
+            proposing: self.proposing,
+        }
     }
 }
 
 impl App {
-    /// Resumes DATA if it is an exploration, and otherwise starts one.
+    /// Resumes DATA if it is an exploration, and otherwise starts one. Without DATA that is on the
+    /// target's scope, or else on the sample.
     pub fn explore(
         &self,
         path: Option<&Path>,
         target: &Target,
         start: &Start,
-    ) -> Result<Session, Error> {
-        let resumed =
-            path.filter(|&path| path != Path::new("sample")).map(is_exploration).transpose()?;
-        let Some(path) = path.filter(|_| resumed == Some(true)) else {
-            return self.begin(path, target, start);
-        };
-        let same = |save: &PathBuf| save.canonicalize().ok() == path.canonicalize().ok();
+    ) -> Result<Dialogue, Error> {
+        if let Some(path) = path
+            && is_exploration(path)?
+        {
+            return self.resume(path, target, start);
+        }
+        let stem = path.and_then(Path::file_stem).map(|stem| stem.to_string_lossy().into_owned());
+        let topic = target.preset.clone().or(target.class.first().cloned()).or(stem);
+        let topic = topic.as_deref().unwrap_or(if target.attributes.is_empty() {
+            "sample"
+        } else {
+            "exploration"
+        });
+        // It is checked first, so that no fetch is lost to a bad path.
+        let file = start.file()?.map_or_else(|| new_file(topic), Ok)?;
+        if start.blank {
+            return match path.is_some() || target.has_scope() {
+                true => usage("a blank start has no data. Leave out the data and the scope"),
+                false => self.begin(&blank(target), Selection::default(), start, Some(file)),
+            };
+        }
+        let fetches = target.has_scope()
+            || !target.expand.is_empty()
+            || self.options.endpoint.is_some() && !target.attributes.is_empty();
+        let (data, selection) =
+            match self.load(path.or((!fetches).then_some(Path::new("sample"))), target) {
+                Err(Error::Lookup(LookupError::Attribute { name, .. }))
+                    if path.is_none() && !fetches =>
+                {
+                    return usage(
+                        Remedy::FetchOrStartBlank
+                            .after(format!("the built-in sample has no attribute {name:?}")),
+                    );
+                }
+                loaded => loaded?,
+            };
+        self.begin(data.snapshot(), selection, start, Some(file))
+    }
+
+    pub fn resume(&self, path: &Path, target: &Target, start: &Start) -> Result<Dialogue, Error> {
+        let is_same = |save: &PathBuf| save.canonicalize().ok() == path.canonicalize().ok();
         if target.has_scope()
             || target.top.is_some()
             || !target.expand.is_empty()
             || start.blank
-            || !start.save.iter().all(same)
+            || !start.save.iter().all(is_same)
         {
-            return usage(format!(
-                "{0} is an exploration, which keeps its file and its items. To start another from its data and rules, \
-                 run `implicata export {0} -o data.snapshot`, then explore that with --background {0}",
-                path.display()
-            ));
+            let cause =
+                format!("{} is an exploration, which keeps its file and its items", path.display());
+            return usage(Remedy::ExploreFromScratch(path.into()).after(cause));
         }
         let mut exploration = self.open_exploration(path)?;
-        let old = exploration.settings().clone();
-        exploration.configure(Settings {
+        let old = exploration.journal().settings.clone();
+        let settings = Settings {
             mode: start.mode.unwrap_or(old.mode),
             closed_world: start.closed_world || old.closed_world,
             min_support: start.min_support.or(old.min_support),
             include_sensitive: start.include_sensitive || old.include_sensitive,
-            ..old
-        })?;
-        let backgrounds = self.backgrounds(&exploration, start)?;
-        let mut session = Session::new(self, exploration);
+            ..Settings::clone(&old)
+        };
+        if settings != *old {
+            exploration.store(Record::Settings(settings))?;
+        }
         if !target.attributes.is_empty() {
-            let attributes = target.attribute_names().collect();
-            match session.answer(Answer::Add { attributes }, &Attribution::default()) {
-                // Naming again what is there already is no mistake on the command line.
-                Ok(_) | Err(Error::Explore(explore::Error::Refused(_))) => {}
-                Err(error) => return Err(error),
+            let attributes = Vec::from_iter(target.attribute_names());
+            self.widen(&mut exploration, &attributes)?;
+            match exploration.answer(&Answer::Add { attributes }, &[], &Attribution::default()) {
+                // It is no mistake to name again what is there already.
+                Ok(_) | Err(explore::Error::Refused(_)) => {}
+                Err(error) => return Err(error.into()),
             }
         }
-        self.load_all(session.exploration_mut(), &backgrounds, true)?;
-        session.exploration_mut().turn(start.subject())?;
-        Ok(session)
+        self.prepare(&mut exploration, start)?.into_iter().for_each(|note| self.note(note));
+        Ok(Dialogue::new(self, exploration))
     }
 
-    fn begin(&self, path: Option<&Path>, target: &Target, start: &Start) -> Result<Session, Error> {
-        // Checked first, so that no fetch is lost to a bad path.
-        let file = start
-            .save
-            .as_deref()
-            .map_or_else(|| new_file(path, target), |path| Ok(OutputFile::new(path)?))?;
-        let fetches = target.has_scope()
-            || !target.expand.is_empty()
-            || (self.options.endpoint.is_some() && !target.attributes.is_empty());
-        let (snapshot, selection) = match path {
-            _ if start.blank && (path.is_some() || target.has_scope()) => return usage("--blank starts without data. Leave out DATA and the scope"),
-            _ if start.blank => (blank(target), Selection::default()),
-            None if !fetches => self.load(Some(Path::new("sample")), target).map(split).or_else(|error| match error {
-                Error::Lookup(LookupError::Attribute { name, .. }) => usage(format!(
-                    "the built-in sample has no attribute {name:?}. Add --endpoint wikidata to fetch it, or --blank to explore names of your own"
-                )),
-                other => Err(other),
-            })?,
-            _ => split(self.load(path, target)?),
-        };
-        // The slice is cut out once, and then serves both the choice of attributes and the file.
-        let snapshot = snapshot.detached()?;
+    /// Starts an exploration, which stays in memory unless it has a `file`.
+    pub fn begin(
+        &self,
+        data: &Snapshot,
+        selection: Selection,
+        start: &Start,
+        file: Option<OutputFile>,
+    ) -> Result<Dialogue, Error> {
+        // A narrowed snapshot is copied once, and then serves both the choice of attributes and the file.
+        let data = data.detached()?;
         let settings = Settings {
-            attributes: choose_attributes(&snapshot, &selection, USUAL_ATTRIBUTES)?,
+            attributes: choose_attributes(&data, &selection, USUAL_ATTRIBUTES)?,
             named: selection.named,
-            mode: start.mode.unwrap_or(if snapshot.items().is_empty() {
+            mode: start.mode.unwrap_or(if data.items().is_empty() {
                 Mode::Complete
             } else {
                 Mode::Gaps
@@ -141,136 +156,67 @@ impl App {
             min_support: start.min_support,
             include_sensitive: start.include_sensitive,
         };
-        let mut backgrounds = Vec::new();
-        if start.constraints || start.objects || !start.background.is_empty() {
-            // A trial in memory, so that a bad file of rules leaves no exploration behind.
-            let mut trial = Exploration::new(&snapshot, settings.clone())?;
-            backgrounds = self.backgrounds(&trial, start)?;
-            self.load_all(&mut trial, &backgrounds, false)?;
-            trial.turn(start.subject())?;
+        // The file comes last, so that a bad file of rules leaves no exploration behind.
+        let mut exploration = Exploration::new(&data, settings)?;
+        let notes = self.prepare(&mut exploration, start)?;
+        if self.frontend.is_cancelled() {
+            return Err(Error::Cancelled);
         }
-        let mut exploration = Exploration::new(&snapshot, settings)?;
-        match start.save {
-            Some(_) => exploration.save(&file)?,
-            None => exploration.save_when_answered(file),
-        }
-        self.load_all(&mut exploration, &backgrounds, true)?;
-        exploration.turn(start.subject())?;
-        Ok(Session::new(self, exploration))
+        file.into_iter().try_for_each(|file| exploration.save(file, start.save.is_some()))?;
+        notes.into_iter().for_each(|note| self.note(note));
+        Ok(Dialogue::new(self, exploration))
     }
 
-    fn backgrounds(
-        &self,
-        exploration: &Exploration,
-        start: &Start,
-    ) -> Result<Vec<Background>, Error> {
-        let mut backgrounds: Vec<_> =
-            start.constraints.then(|| exploration.constraints()).into_iter().collect();
+    /// Loads the backgrounds and takes the perspective. Says what was loaded.
+    fn prepare(&self, exploration: &mut Exploration, start: &Start) -> Result<Vec<Message>, Error> {
+        let mut backgrounds = Vec::from_iter(
+            start.constraints.then(|| (Origin::Constraints, Background::constraints(exploration))),
+        );
         for path in &start.background {
-            let origin = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            if !is_exploration(path)? {
-                backgrounds.push(exploration.read_background(origin, &read_text(path)?)?);
-                continue;
-            }
-            let other = self.open_exploration(path)?;
-            self.check_scope(exploration, &other, path, start.any_scope)?;
-            backgrounds.push(other.as_background(origin));
+            let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            backgrounds.push((
+                Origin::File(name),
+                self.read_rules(path, exploration.view(), start.any_scope)?,
+            ));
         }
-        Ok(backgrounds)
-    }
-
-    fn load_all(
-        &self,
-        exploration: &mut Exploration,
-        backgrounds: &[Background],
-        tell: bool,
-    ) -> Result<(), Error> {
-        for background in backgrounds {
-            let loaded = match exploration.load(background) {
+        let mut notes = Vec::new();
+        for (origin, background) in backgrounds {
+            let name =
+                if let Origin::File(name) = &origin { name } else { "the property constraints" };
+            let loaded = match background.load(exploration, &origin) {
                 Err(explore::Error::Conflict(conflict)) => {
-                    let clash = Words(exploration.view().snapshot()).clash(&conflict);
+                    let clash = Words(exploration.view().snapshot()).conflict(&conflict);
                     return usage(format!(
-                        "nothing was loaded from {}: {clash}. Remove one of these",
-                        background.origin
+                        "nothing was loaded from {name}: {clash}. Remove one of these"
                     ));
                 }
                 other => other?,
             };
-            if tell {
-                self.note(format!(
-                    "Loaded {} and {} from {}.",
-                    counted(loaded.rules, "rule"),
-                    counted(loaded.exceptions, "exception"),
-                    background.origin
-                ));
-                if let Some(first) = loaded.left_out.first() {
-                    self.note(format!(
-                        "Left out {} on attributes that the data lacks, such as {first}.",
-                        counted(loaded.left_out.len(), "rule")
-                    ));
-                }
-            }
+            let (rules, exceptions) =
+                (counted(loaded.rules, "rule"), counted(loaded.exceptions, "exception"));
+            notes.push(format!("Loaded {rules} and {exceptions} from {name}.").into());
+            let left_out = |first| {
+                format!(
+                    "Left out {} on attributes that the data lacks, such as {first}.",
+                    counted(loaded.left_out.len(), "rule")
+                )
+            };
+            notes.extend(loaded.left_out.first().map(left_out).map(Message::from));
         }
-        Ok(())
+        if start.perspective() != exploration.perspective() {
+            exploration.look(start.perspective())?;
+        }
+        Ok(notes)
     }
-}
-
-fn split((data, selection): (Data, Selection)) -> (Snapshot, Selection) {
-    (data.snapshot().clone(), selection)
 }
 
 fn blank(target: &Target) -> Snapshot {
     let mut draft = Draft::new(Provenance { wikibase: None, ..Provenance::new(Source::Blank) });
-    let names = crate::model::Rule::new(
-        target.attribute_names().map(|name| Attribute::from_id(&name)).collect(),
-        Vec::new(),
-    );
+    let attributes = Attribute::distinct(&Vec::from_iter(
+        target.attribute_names().map(|name| Attribute::from_id(&name)),
+    ));
     draft.columns =
-        names.premise.into_iter().map(|attribute| (attribute, Default::default())).collect();
+        attributes.into_iter().map(|attribute| (attribute, Default::default())).collect();
     draft.names = Some(Texts::default());
     draft.finish()
-}
-
-/// Where explorations go that are given no file.
-pub fn data_directory() -> Option<PathBuf> {
-    let given = std::env::var_os("IMPLICATA_DATA_DIR").map(PathBuf::from);
-    given.or_else(|| Some(dirs::data_dir()?.join("implicata")))
-}
-
-/// A free name in the user's data directory, after the date and the data.
-pub fn new_file(path: Option<&Path>, target: &Target) -> Result<OutputFile, Error> {
-    let Some(directory) = data_directory() else {
-        return usage("this system has no data directory. Name a file with --save");
-    };
-    std::fs::create_dir_all(&directory).or_else(|error| {
-        usage(format!(
-            "cannot create {}: {}. Name a file with --save",
-            directory.display(),
-            error.kind()
-        ))
-    })?;
-    let stem = path.and_then(Path::file_stem).map(|stem| stem.to_string_lossy().into_owned());
-    let topic = target
-        .preset
-        .clone()
-        .or(target.class.first().cloned())
-        .or(stem)
-        .unwrap_or(if target.attributes.is_empty() { "sample" } else { "exploration" }.into());
-    let topic: String =
-        topic.chars().filter(|c| c.is_alphanumeric() || *c == '-').take(30).collect();
-    let mut time = jiff::Timestamp::now();
-    loop {
-        // The process id keeps apart two runs that start in the same second.
-        let name = format!(
-            "{}-{topic}-{:x}.implicata",
-            time.strftime("%Y%m%d-%H%M%S"),
-            std::process::id() % 4096
-        );
-        match OutputFile::new(&directory.join(name)) {
-            Err(OutputError::Exists(_) | OutputError::Exploration(_)) => {
-                time += std::time::Duration::from_secs(1)
-            }
-            other => return Ok(other?),
-        }
-    }
 }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use crate::analysis::{Grouping, RuleKind};
+use crate::app::{Like, Options, Repair, Target};
+use crate::report::Export;
 use clap::{Parser, Subcommand};
-use implicata::analysis::{Grouping, RuleKind};
-use implicata::app::{Like, Options, Repair, Target};
-use implicata::report::Export;
 
 use super::options::{Limits, Output, share};
 use super::play::Play;
@@ -123,6 +123,9 @@ pub enum Command {
         /// Exit with 1 if a rule's confidence is lower. With a file the default is 1
         #[arg(long, value_name = "X", value_parser = share)]
         min_confidence: Option<f64>,
+        /// Check an exploration's rules even though they were accepted for another scope
+        #[arg(long)]
+        any_scope: bool,
         /// How many refuting items to list
         #[arg(long, value_name = "N", default_value_t = 10)]
         limit: usize,
@@ -391,6 +394,9 @@ pub enum Command {
         /// Write all pages into this directory
         directory: Option<PathBuf>,
     },
+    /// Print the JSON Schema from which the page's types are generated
+    #[command(hide = true)]
+    Schema,
     /// Show the cache of replies, or clear it
     #[command(after_help = "Examples:
   implicata cache
@@ -429,6 +435,27 @@ impl Command {
         };
         files.extend(target.and_then(|target| target.items.clone()));
         files
+    }
+
+    /// Where its report goes, if it writes one.
+    pub fn output(&self) -> Option<&Output> {
+        match self {
+            Self::Info { output, .. }
+            | Self::Check { output, .. }
+            | Self::Mine { output, .. }
+            | Self::Missing { output, .. }
+            | Self::Report { output, .. }
+            | Self::Why { output, .. }
+            | Self::Lattice { output, .. }
+            | Self::Like { output, .. }
+            | Self::Repair { output, .. }
+            | Self::Merge { output, .. }
+            | Self::Suggest { output, .. }
+            | Self::Diff { output, .. }
+            | Self::Propose { output, .. }
+            | Self::Refresh { output, .. } => Some(output),
+            _ => None,
+        }
     }
 
     /// Whether standard input belongs to a program, so that nothing may be asked on it.

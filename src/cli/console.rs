@@ -4,11 +4,12 @@ use std::io::{IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 
-use implicata::app::Frontend;
-use implicata::fca::Budget;
-use implicata::report::words::{counted, hanging};
-use implicata::source::Event;
-use implicata::source::sparql::Candidate;
+use crate::app::Frontend;
+use crate::fca::Budget;
+use crate::model::Remedy;
+use crate::report::words::{counted, hanging};
+use crate::source::Event;
+use crate::source::sparql::Candidate;
 use indicatif::{ProgressBar, ProgressStyle};
 
 pub struct Console {
@@ -64,9 +65,15 @@ impl Console {
         }
         self.bar().insert(bar).clone()
     }
+}
 
-    /// Runs a search, showing its progress once it has taken a moment.
-    pub fn watch<T>(&self, budget: &Budget, search: impl FnOnce() -> T) -> T {
+impl Frontend for Console {
+    fn remedy(&self, remedy: &Remedy) -> Option<String> {
+        crate::flags::remedy(remedy)
+    }
+
+    /// Shows the progress once the search has taken a moment.
+    fn watch(&self, budget: &Budget, search: &mut dyn FnMut()) {
         if !std::io::stderr().is_terminal() {
             return search();
         }
@@ -87,14 +94,11 @@ impl Console {
                 }
                 self.settle();
             });
-            let result = search();
+            search();
             drop(done);
-            result
-        })
+        });
     }
-}
 
-impl Frontend for Console {
     fn tell(&self, event: Event) {
         match event {
             Event::Stage(name, None) => _ = self.start(name, None, "{spinner} {msg} {elapsed}"),

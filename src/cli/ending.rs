@@ -4,8 +4,8 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
 use std::sync::Arc;
 
-use implicata::app::Frontend;
-use implicata::model::OutputFile;
+use crate::app::Frontend;
+use crate::model::OutputFile;
 
 use super::console::Console;
 

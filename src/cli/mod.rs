@@ -1,56 +1,51 @@
-//! The command line: parse, call the library, present.
+//! The command line: parse, call `app`, present.
 
 mod args;
-mod batch;
-mod card;
 mod commands;
 mod console;
-mod dialogue;
 mod ending;
-mod input;
+mod lines;
 mod options;
 mod output;
 mod play;
-mod protocol;
-mod suggest;
+mod terminal;
+mod values;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Parser;
-use implicata::app::App;
 
 use self::console::Console;
 pub use self::ending::Allocator;
-use self::ending::FAILURE;
+use crate::app::{App, Error};
+use crate::model::Message;
+use crate::report::WriteError;
 
+/// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let cli = args::Cli::parse();
     let console = Arc::new(Console::new(!cli.command.is_scripted()));
     ending::handle_signals(Arc::clone(&console));
     let run = || commands::run(cli.command, App::new(cli.options, console.clone())?, &console);
-    match run() {
-        Ok(code) => code,
-        // The reader has all that it wanted.
-        Err(error)
-            if error
-                .downcast_ref::<std::io::Error>()
-                .is_some_and(|e| e.kind() == ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
-        Err(error) => {
-            let is_full = error
-                .downcast_ref::<std::io::Error>()
-                .is_some_and(|e| e.kind() == ErrorKind::StorageFull);
-            let remedy = if is_full {
-                ". The output is incomplete: free some space, and run it again"
-            } else {
-                ""
-            };
-            console.say(&format!("error: {error}{remedy}"));
-            ExitCode::from(FAILURE)
-        }
-    }
+    run().unwrap_or_else(|error| {
+        let message = match (
+            error.downcast_ref::<std::io::Error>().map(std::io::Error::kind),
+            error.downcast_ref(),
+        ) {
+            // The reader has all that it wanted.
+            (Some(ErrorKind::BrokenPipe), _) => return ExitCode::SUCCESS,
+            (Some(ErrorKind::StorageFull), _) => {
+                format!("{error}. The output is incomplete: free some space, and run it again")
+                    .into()
+            }
+            (_, Some(WriteError::Unsuitable(message))) => message.clone(),
+            _ => error
+                .downcast_ref::<Error>()
+                .map_or_else(|| error.to_string().into(), Message::from),
+        };
+        console.say(&format!("error: {}", message.worded(crate::flags::remedy)));
+        ending::FAILURE.into()
+    })
 }

@@ -3,11 +3,11 @@
 use std::io::{BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use crate::app::{is_item_list, is_snapshot};
+use crate::model::OutputFile;
+use crate::report::{Export, Format, Report, WriteError};
+use crate::source::dump::is_dump;
 use anyhow::{Result, bail};
-use implicata::app::{is_item_list, is_snapshot};
-use implicata::model::OutputFile;
-use implicata::report::{Export, Format, Report, WriteError};
-use implicata::source::dump::is_dump;
 
 use super::console::{Console, width};
 use super::options::Output;
@@ -111,10 +111,12 @@ impl Destination {
 pub struct Reporter<'a>(Destination, Format, &'a Console);
 
 impl<'a> Reporter<'a> {
-    pub fn new(output: &Output, inputs: &[PathBuf], console: &'a Console) -> Result<Self> {
-        let path = output.output.as_deref();
+    pub fn new(output: Option<&Output>, inputs: &[PathBuf], console: &'a Console) -> Result<Self> {
+        let path = output.and_then(|output| output.output.as_deref());
         let destination = Destination::new(path, None, inputs)?;
-        let format = output.format.or_else(|| Format::from_extension(&extension(path?)));
+        let format = output
+            .and_then(|output| output.format)
+            .or_else(|| Format::from_extension(&extension(path?)));
         if let (Some(path), None) = (path, format) {
             check_extension(
                 path,
@@ -129,12 +131,13 @@ impl<'a> Reporter<'a> {
         self.1
     }
 
-    pub fn write(&self, report: &Report) -> Result<()> {
-        self.write_each(std::slice::from_ref(report))
+    pub fn write(&self, report: Report) -> Result<()> {
+        self.write_each(vec![report])
     }
 
     /// Writes reports one after another. In JSON, one without rules or a worklist is one line.
-    pub fn write_each(&self, reports: &[Report]) -> Result<()> {
+    pub fn write_each(&self, mut reports: Vec<Report>) -> Result<()> {
+        reports.iter_mut().for_each(|report| report.advise(crate::flags::remedy));
         if reports.len() > 1 && matches!(self.1, Format::Csv | Format::Html) {
             bail!("this format holds one report. Use --format json for several queries");
         }

@@ -1,13 +1,13 @@
 //! The three commands that run an exploration: in the terminal, in a browser, and for an assistant.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use crate::app::{App, Dialogue, Start, Target};
 use anyhow::Result;
-use implicata::app::{App, Session, Start, Target};
-use implicata::explore::Attribution;
 
 use super::console::Console;
-use super::{dialogue, protocol};
+use super::{lines, terminal};
 use crate::{mcp, web};
 
 /// What to explore, and who answers.
@@ -26,7 +26,7 @@ pub struct Play {
 }
 
 impl Play {
-    fn session(&self, app: &App) -> Result<Session> {
+    fn dialogue(&self, app: &App) -> Result<Dialogue> {
         if let Some(path) = self.start.save.as_deref().filter(|path| !path.exists()) {
             super::output::check_extension(
                 path,
@@ -38,13 +38,11 @@ impl Play {
     }
 
     pub fn explore(self, app: &App, json: bool, console: &Console) -> Result<()> {
-        let mut session = self.session(app)?;
-        match json {
-            true => protocol::run(&mut session, self.expert.as_deref(), console),
-            false => dialogue::run(
-                &mut session,
-                Attribution { expert: self.expert, ..Attribution::default() },
-            ),
+        let mut dialogue = self.dialogue(app)?;
+        if json {
+            lines::run(&mut dialogue, self.expert, console)
+        } else {
+            terminal::run(&mut dialogue, self.expert)
         }
     }
 
@@ -53,22 +51,24 @@ impl Play {
         let is_chosen = self.data.is_some()
             || self.start != Start::default()
             || self.target != Target::default();
-        let session = is_chosen.then(|| self.session(app)).transpose()?;
-        web::run(app, options, listener, session, self.expert)
+        let dialogue = is_chosen.then(|| self.dialogue(app)).transpose()?;
+        web::run(app, options, listener, dialogue, self.expert)
     }
 
-    pub fn mcp(self, app: App, trusted: bool) -> Result<()> {
+    pub fn mcp(self, app: App, trusted: bool, console: Arc<Console>) -> Result<()> {
         anyhow::ensure!(
             !self.start.objects,
             "an assistant explores attributes only. Leave out --objects"
         );
         // A client shows a server that fails to start, but the user may never see a tool fail.
         self.data.iter().try_for_each(|path| app.open(path, self.target.layout).map(drop))?;
-        mcp::run(mcp::Assistant::new(
-            app,
-            (self.data, self.target, self.start),
-            self.expert,
+        let terms = mcp::Terms {
+            data: self.data,
+            target: self.target,
+            start: self.start,
+            expert: self.expert,
             trusted,
-        ))
+        };
+        mcp::run(app, terms, console)
     }
 }

@@ -2,68 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
-use super::error::refuse;
-use super::exploration::Pending;
-use super::{Action, Answer, Attribution, Entry, Error, Exploration};
-use crate::model::{Attribute, Rule};
-
-/// What someone thinks of a question.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Choice {
-    /// It holds.
-    Yes,
-    /// It does not.
-    No,
-    /// They cannot tell.
-    Unsure,
-}
-
-/// One person's vote.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Vote {
-    /// Who cast it.
-    pub name: String,
-    /// What they think.
-    pub choice: Choice,
-    /// The part of the conclusion that they think so of.
-    pub parts: Vec<Attribute>,
-    /// The id or name of their counterexample, which passed every check.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub item: Option<String>,
-    /// What that counterexample has, if they described it.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub has: Vec<Attribute>,
-    /// Their reason.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
-}
-
-impl Entry {
-    /// The votes that the answer went against.
-    pub fn dissent(&self) -> impl Iterator<Item = &Vote> {
-        self.by.votes.iter().filter(|vote| {
-            let meets = |decided: &[Attribute]| vote.parts.iter().any(|a| decided.contains(a));
-            match (&self.action, vote.choice) {
-                (Action::Accept { rule }, Choice::No) => meets(&rule.conclusion),
-                (
-                    Action::Counterexample { lacks, .. } | Action::Witness { lacks, .. },
-                    Choice::Yes,
-                ) => meets(lacks),
-                (Action::Skip { rule }, _) => vote.item.is_some() && meets(&rule.conclusion),
-                _ => false,
-            }
-        })
-    }
-}
+use super::answer::Answer;
+use super::error::{Error, Refusal};
+use super::exploration::Exploration;
+use super::log::{Action, Attribution, Choice, Vote};
+use crate::model::Rule;
 
 const MAX_NAME: usize = 100;
+const MAX_REASON: usize = 500;
 /// How many earlier questions keep their votes, in case an undo brings them back.
 const REMEMBERED: usize = 50;
 
-/// The votes on the current question.
 #[derive(Clone, Debug, Default)]
 pub struct Ballot {
     question: Option<Rule>,
@@ -72,13 +21,13 @@ pub struct Ballot {
     objections: BTreeMap<String, Answer>,
     /// The items that the host has set aside.
     overruled: Vec<String>,
-    revealed: bool,
+    is_revealed: bool,
     earlier: Vec<Ballot>,
 }
 
 impl Ballot {
     /// Moves on to `question`. Counterexamples that refute it too come along.
-    pub fn follow(&mut self, exploration: &mut Exploration, question: Option<&Rule>) {
+    pub fn follow(&mut self, exploration: &Exploration, question: Option<&Rule>) {
         if self.question.as_ref() == question {
             return;
         }
@@ -99,19 +48,17 @@ impl Ballot {
         self.earlier = earlier;
     }
 
-    /// The vote that `name` has cast.
     pub fn vote(&self, name: &str) -> Option<&Vote> {
         self.votes.get(name)
     }
 
-    /// All votes, once they are revealed.
+    /// All votes, once they are revealed. They can still be changed.
     pub fn revealed(&self) -> Option<impl Iterator<Item = &Vote>> {
-        self.revealed.then(|| self.votes.values())
+        self.is_revealed.then(|| self.votes.values())
     }
 
-    /// Shows the votes to everyone. They can still be changed.
     pub fn reveal(&mut self) {
-        self.revealed = true;
+        self.is_revealed = true;
     }
 
     /// The counterexample of `name`, as an answer that the host can commit.
@@ -138,55 +85,55 @@ impl Ballot {
     /// and skip for unsure. A named counterexample is checked as if it were committed.
     pub fn cast(
         &mut self,
-        exploration: &mut Exploration,
+        exploration: &Exploration,
         name: &str,
         answer: &Answer,
         reason: Option<String>,
     ) -> Result<(), Error> {
-        if !matches!(
-            answer,
-            Answer::Accept { .. } | Answer::Counterexample { .. } | Answer::Skip { .. }
-        ) {
-            return refuse("a vote is yes, no or unsure");
-        }
-        let (action, claim) = exploration.interpret(answer)?;
-        let (choice, parts) = match &action {
-            Action::Accept { rule } => (Choice::Yes, rule.conclusion.clone()),
-            Action::Counterexample { lacks, .. } | Action::Witness { lacks, .. } => {
-                (Choice::No, lacks.clone())
+        let own = exploration
+            .interpreter(self.question.as_ref())
+            .entry(answer, &Attribution::default())?;
+        let question = own
+            .question
+            .as_ref()
+            .filter(|&claim| Some(claim) == self.question.as_ref())
+            .ok_or(Refusal::NotAVote)?;
+        let (choice, parts, has) = match &own.action {
+            _ if own.by.confirms.is_some() => return Err(Refusal::NotAVote.into()),
+            Action::Accept { rule } => (Choice::Yes, &rule.conclusion, None),
+            Action::Skip { rule } => (Choice::Unsure, &rule.conclusion, None),
+            Action::Counterexample { lacks, .. } => (Choice::No, lacks, None),
+            Action::Witness { name, has, lacks } => {
+                (Choice::No, lacks, name.as_ref().map(|_| has.clone()))
             }
-            other => (Choice::Unsure, other.attributes().cloned().collect()),
+            _ => return Err(Refusal::NotAVote.into()),
         };
-        let Some(question) = claim.filter(|claim| Some(claim) == self.question.as_ref()) else {
-            return refuse("vote on the question that is being asked");
-        };
-        if action.attributes().any(|attribute| exploration.view.index(attribute).is_none()) {
-            return refuse("a vote can name only the attributes under exploration");
+        exploration.view().set(own.action.attributes()).or(Err(Refusal::VoteAddsAttribute))?;
+        let item = own.action.item().map(str::to_owned);
+        for (what, text, most) in [
+            ("name", item.as_ref().filter(|_| has.is_some()), MAX_NAME),
+            ("reason", reason.as_ref(), MAX_REASON),
+        ] {
+            if text.is_some_and(|text| text.chars().count() > most) {
+                return Err(Refusal::TooLong(what, most).into());
+            }
         }
-        let item = action.item().map(str::to_owned);
-        let has = if let Action::Witness { name: Some(_), has, .. } = &action {
-            has.clone()
-        } else {
-            Vec::new()
-        };
-        if matches!(&action, Action::Witness { name: Some(own), .. } if own.chars().count() > MAX_NAME)
-        {
-            return refuse(format!("a name may have {MAX_NAME} characters at most. Shorten it"));
+        if item.is_some() {
+            exploration.try_out(std::slice::from_ref(&own))?;
         }
-        // Spelt out, so that it means the same under the next question.
+        let parts =
+            parts.iter().filter(|part| question.conclusion.contains(part)).cloned().collect();
+        // It is spelt out, so that it means the same under the next question.
         let objection = item
             .as_ref()
             .filter(|item| !self.overruled.contains(item))
-            .and_then(|_| action.spelt_out(None));
-        if item.is_some() {
-            exploration.check(vec![(action, Some(question.clone()), Attribution::default())])?;
-        }
+            .and(Answer::repeating(&own.action, None));
         self.objections.remove(name);
         self.objections.extend(objection.map(|objection| (name.into(), objection)));
-        let parts = parts.into_iter().filter(|a| question.conclusion.contains(a)).collect();
-
-        self.votes
-            .insert(name.into(), Vote { name: name.into(), choice, parts, item, has, reason });
+        self.votes.insert(
+            name.into(),
+            Vote { name: name.into(), choice, parts, item, has: has.unwrap_or_default(), reason },
+        );
         Ok(())
     }
 
@@ -194,37 +141,44 @@ impl Ballot {
     /// counterexample refutes, however many voted for it.
     pub fn admit(
         &self,
-        exploration: &mut Exploration,
+        exploration: &Exploration,
         answer: &Answer,
+        ways_out: &[Answer],
     ) -> Result<Vec<Vote>, Error> {
-        let votes = || self.votes.values().cloned().collect();
+        let (votes, nobody) = (self.votes.values().cloned().collect(), Attribution::default());
         match answer {
-            _ if self.votes.is_empty() => return Ok(Vec::new()),
-            Answer::Counterexample { .. } | Answer::Skip { .. } => return Ok(votes()),
-            Answer::Accept { .. } | Answer::Confirm { .. } => {}
+            Answer::Counterexample { .. } | Answer::Skip { .. } => return Ok(votes),
+            Answer::Accept { .. } | Answer::Confirm { .. } if !self.votes.is_empty() => {}
             _ => return Ok(Vec::new()),
         }
-        let pending = |(action, claim)| -> Pending { (action, claim, Attribution::default()) };
-        let own = pending(exploration.interpret(answer)?);
-        exploration.check(vec![own.clone()])?;
+        let interpreter = exploration.interpreter(self.question.as_ref());
+        let own = interpreter.entries(answer, ways_out, &nobody)?;
+        exploration.try_out(&own)?;
         for (name, objection) in &self.objections {
-            // One that no longer passes, as after an exception for its item, has lapsed.
-            let Ok(objection) = exploration.interpret(objection).map(pending) else { continue };
-            if exploration.check(vec![objection.clone()]).is_ok()
-                && exploration.check(vec![objection, own.clone()]).is_err()
+            // An objection has lapsed if it no longer passes, as after an exception for its item.
+            let Ok(objection) = interpreter.entries(objection, &[], &nobody) else { continue };
+            if exploration.try_out(&objection).is_ok()
+                && exploration.try_out(&[objection, own.clone()].concat()).is_err()
             {
-                return refuse(match self.revealed {
-                    true => format!("the counterexample from {name} outweighs any majority. Commit it, or set it aside"),
-                    false => "someone has a counterexample, which outweighs any majority. Reveal the votes".into(),
-                });
+                return Err(if self.is_revealed {
+                    Refusal::Objection(name.clone())
+                } else {
+                    Refusal::HiddenObjection
+                }
+                .into());
             }
         }
         let is_asked =
             |rule: &Rule| self.question.iter().any(|asked| asked.premise == rule.premise);
-        Ok(if matches!(&own.0, Action::Accept { rule } if is_asked(rule)) {
-            votes()
-        } else {
-            Vec::new()
-        })
+        Ok(
+            if own
+                .iter()
+                .any(|own| matches!(&own.action, Action::Accept { rule } if is_asked(rule)))
+            {
+                votes
+            } else {
+                Vec::new()
+            },
+        )
     }
 }

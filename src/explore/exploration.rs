@@ -1,409 +1,377 @@
-//! The state machine that every front end drives: check an answer, store it, move on.
+//! The state machine that every front end drives: ask, try an answer, store it, move on.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use hashbrown::HashMap;
-use jiff::Timestamp;
 use serde::Serialize;
 
-use super::completion::Completion;
-use super::error::refuse;
-use super::knowledge::{Fact, Knowledge};
-use super::question::Agenda;
-use super::store::{Record, Store};
-use super::{Action, Answer, Attribution, Entry, Error, Guest, Settings, Subject, Suspension};
-use crate::analysis::Evidence;
+use super::agenda::{Agenda, Question, Situation};
+use super::answer::Answer;
+use super::derive::{derive, derive_sound, derive_with};
+use super::error::{Error, Refusal};
+use super::interpret::Interpreter;
+use super::log::{
+    Action, Attribution, Entry, Home, Journal, Log, Pending, Perspective, Record, Settings,
+    Subject, Suspension,
+};
+use super::objects::can_turn;
+use super::state::{Change, Effect, Explanation, Grounds, Knowledge, State};
+use crate::analysis::Example;
 use crate::fca::Implication;
-use crate::model::{Attribute, EXPLORATION_MAGIC, OutputFile, Rule, Snapshot, View};
+use crate::model::{AnswerNumber, Attribute, OutputFile, Rule, Snapshot, View};
 
-/// A snapshot and the answers given about it.
+/// A journal, seen from one perspective. All but the journal and its home is derived.
 #[derive(Debug)]
 pub struct Exploration {
-    // What is stored.
-    pub(super) data: Snapshot,
-    pub(super) settings: Settings,
-    pub(super) entries: Vec<Entry>,
-    pub(super) counted: HashMap<Rule, Evidence>,
-    pub(super) guests: HashMap<String, Guest>,
-    /// How many answers had been given when the data was last fetched anew.
-    pub(super) refreshed_after: Option<usize>,
-    store: Option<Store>,
-    /// The file that the first answer will create.
-    planned: Option<OutputFile>,
-    // How this handle looks at it.
-    pub(super) subject: Subject,
-    pub(super) proposing: bool,
-    // What is derived.
-    /// The subject of the view, and the other side's answers that are columns of it.
-    pub(super) oriented: (Subject, Vec<usize>),
-    pub(super) view: View,
-    pub(super) facts: Vec<Fact>,
-    pub(super) suspended: Vec<Suspension>,
-    pub(super) known: Knowledge,
-    pub(super) completion: Completion,
-    pub(super) agenda: Agenda,
+    journal: Journal,
+    home: Home,
+    perspective: Perspective,
+    suspended: Vec<Suspension>,
+    state: State,
+    agenda: Agenda,
 }
 
 /// What a stored answer did.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Outcome {
     /// The answer's number.
-    pub number: usize,
-    /// How many entries the worklist gained; negative if it lost some.
+    pub number: AnswerNumber,
+    /// How many entries the worklist gained. It is negative if the worklist lost some.
     pub found: i64,
     /// How many it has now.
     pub missing: usize,
-    /// Earlier questions that an undo or a revisit made open again.
+    /// The questions that an undo or a revisit made open again.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub reopened: Vec<Rule>,
 }
 
-/// An answer that is ready for the log: what it says, to which question, and from whom.
-pub(super) type Pending = (Action, Option<Rule>, Attribution);
-
 impl Exploration {
-    /// Starts an exploration that lives in memory only.
-    pub fn new(snapshot: &Snapshot, settings: Settings) -> Result<Self, Error> {
-        let mut exploration = Self::unbuilt(&snapshot.detached()?, settings)?;
-        exploration.rebuild(&[])?;
-        Ok(exploration)
+    /// Starts an exploration in memory, with a copy of the data of its own.
+    pub fn new(data: &Snapshot, settings: Settings) -> Result<Self, Error> {
+        Self::of(Journal::new(data.detached()?, settings), Perspective::default())
     }
 
-    pub(super) fn unbuilt(snapshot: &Snapshot, settings: Settings) -> Result<Self, Error> {
+    pub(super) fn of(journal: Journal, perspective: Perspective) -> Result<Self, Error> {
+        let (suspended, known) = derive_sound(&journal, perspective, None)?;
         Ok(Self {
-            data: snapshot.clone(),
-            settings,
-            entries: Vec::new(),
-            counted: HashMap::new(),
-            guests: HashMap::new(),
-            refreshed_after: None,
-            store: None,
-            planned: None,
-            subject: Subject::Attributes,
-            proposing: false,
-            oriented: Default::default(),
-            view: View::new(snapshot, [])?,
-            facts: Vec::new(),
-            suspended: Vec::new(),
-            known: Knowledge::default(),
-            completion: Completion::default(),
+            journal,
+            home: Home::Memory,
+            perspective,
+            suspended,
+            state: State::new(known),
             agenda: Agenda::default(),
         })
     }
 
-    /// The same answers and data in memory, as a person sees them.
-    pub fn copy(&self) -> Result<Self, Error> {
-        let mut copy = Self::unbuilt(&self.data, self.settings.clone())?;
-        (copy.entries, copy.counted, copy.guests) =
-            (self.entries.clone(), self.counted.clone(), self.guests.clone());
-        (copy.refreshed_after, copy.subject) = (self.refreshed_after, self.subject);
-        copy.rebuild(&[])?;
-        Ok(copy)
-    }
-
-    /// Puts off saving until there is an answer, so that a mere look leaves no file behind.
-    pub fn save_when_answered(&mut self, file: OutputFile) {
-        self.planned = Some(file);
-    }
-
-    /// Whether its file exists.
-    pub fn is_saved(&self) -> bool {
-        self.store.is_some()
-    }
-
-    /// Gives an exploration that lives in memory its file.
-    pub fn save(&mut self, file: &OutputFile) -> Result<(), Error> {
-        let (earlier, later) = self.entries.split_at(self.refreshed_after.unwrap_or(0));
-        let answers = |entries: &[Entry]| {
-            Vec::from_iter(entries.iter().map(|entry| Record::Answers(vec![entry.clone()])))
-        };
-        let bytes = self.data.to_bytes()?;
-        let mut records =
-            vec![Record::data(bytes.clone(), None), Record::Settings(self.settings.clone())];
-        records.extend(answers(earlier));
-        records.extend(self.refreshed_after.map(|_| Record::data(bytes, Some(Vec::new()))));
-        records.extend(answers(later));
-        records.extend(self.guests.values().cloned().map(Record::Guest));
-        records.extend(self.counted.values().cloned().map(Record::Evidence));
-        (self.store, self.planned) = (Some(Store::create(file, &records)?), None);
-        Ok(())
-    }
-
-    /// Whether `bytes` start like an exploration file.
-    pub fn recognises(bytes: &[u8]) -> bool {
-        bytes.starts_with(EXPLORATION_MAGIC)
-    }
-
     /// Opens an exploration file. Further answers are appended to it.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let (store, records) = Store::open(path)?;
-        let [Record::Data { snapshot, .. }, Record::Settings(settings), ..] = &records[..] else {
-            return Err(store.damaged());
-        };
-        let mut exploration =
-            Self::unbuilt(&Snapshot::from_bytes(snapshot.clone())?, settings.clone())?;
-        records.into_iter().skip(2).try_for_each(|record| exploration.absorb(record))?;
-        if !exploration.entries.iter().zip(1..).all(|(entry, number)| entry.number == number) {
-            return Err(store.damaged());
-        }
-        exploration.store = Some(store);
-        exploration.rebuild(&[])?;
-        Ok(exploration)
+        let (home, journal) = Home::open(path)?;
+        Ok(Self { home, ..Self::of(journal, Perspective::default())? })
     }
 
-    /// Its file, if it has one.
-    pub fn path(&self) -> Option<&Path> {
-        self.store.as_ref().map(Store::path).or(self.planned.as_ref().map(OutputFile::path))
+    /// A copy in memory, as a person sees it.
+    pub fn copy(&self) -> Result<Self, Error> {
+        Self::of(self.journal.clone(), Perspective { proposing: false, ..self.perspective })
     }
 
-    /// Whether the file ends in an incomplete record, which was ignored.
-    pub fn ends_torn(&self) -> bool {
-        self.store.as_ref().is_some_and(|store| store.torn)
+    /// Gives an exploration in memory its file: at once, or else with its first answer.
+    pub fn save(&mut self, file: OutputFile, at_once: bool) -> Result<(), Error> {
+        let at_once = at_once || self.log().len() > 0;
+        self.home = if at_once { Home::create(&file, &self.journal)? } else { Home::Planned(file) };
+        Ok(())
     }
 
-    /// The data, with the attributes under exploration loaded.
+    /// The bytes of a file that holds the exploration.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        let mut bytes = Vec::new();
+        Home::write(&self.journal.records()?, &mut bytes)
+            .map_err(|error| Error::Io(Default::default(), error))?;
+        Ok(bytes)
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
+    pub fn journal(&self) -> &Journal {
+        &self.journal
+    }
+
+    pub fn log(&self) -> &Log {
+        &self.journal.log
+    }
+
+    pub fn perspective(&self) -> Perspective {
+        self.perspective
+    }
+
+    pub fn suspended(&self) -> &[Suspension] {
+        &self.suspended
+    }
+
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// The table that the questions are about, with the attributes under exploration loaded.
     pub fn view(&self) -> &View {
-        &self.view
+        self.state.view()
     }
 
-    /// The data as stored, without what object exploration has added.
-    pub fn data(&self) -> &Snapshot {
-        &self.data
+    pub fn in_force(&self) -> Vec<&Entry> {
+        self.log().in_force(self.perspective, &self.suspended)
     }
 
-    /// How it runs.
-    pub fn settings(&self) -> &Settings {
-        &self.settings
-    }
-
-    /// Every answer given, retracted ones and undos included.
-    pub fn entries(&self) -> &[Entry] {
-        &self.entries
-    }
-
-    /// The accepted rules that stand.
     pub fn rules(&self) -> Vec<Rule> {
-        self.known.accepted().map(|(_, rule)| self.view.rule(rule)).collect()
+        self.state.known.accepted().map(|(_, rule)| self.view().rule(rule)).collect()
     }
 
-    /// Changes the order of questions or their filters.
-    pub fn configure(&mut self, settings: Settings) -> Result<(), Error> {
-        if settings.closed_world != self.settings.closed_world {
-            return refuse(
-                "--closed-world changes what earlier answers mean. Start a new exploration, with --background to keep these rules",
-            );
-        }
-        if settings != self.settings {
-            self.append(Record::Settings(settings))?;
-            self.rebuild(&[])?;
-        }
-        Ok(())
+    /// What questions are chosen from.
+    pub fn situation(&self) -> Situation<'_> {
+        Situation { journal: &self.journal, perspective: self.perspective, state: &self.state }
     }
 
-    /// Lets answers name an item that is in scope but outside the sample.
-    pub fn admit(&mut self, guest: Guest) -> Result<(), Error> {
-        self.append(Record::Guest(guest))
+    pub(super) fn agenda(&mut self) -> (&mut Agenda, Situation<'_>) {
+        (
+            &mut self.agenda,
+            Situation { journal: &self.journal, perspective: self.perspective, state: &self.state },
+        )
     }
 
-    /// The item with this id, if it was admitted from outside the sample.
-    pub fn guest(&self, id: &str) -> Option<&Guest> {
-        self.guests.get(id)
+    /// The next question, unless nothing is left to ask.
+    pub fn question(&mut self) -> Result<Option<Question>, Error> {
+        let (agenda, situation) = self.agenda();
+        agenda.question(situation)
     }
 
-    /// Whether answers can name the item with this id.
-    pub fn knows_item(&self, id: &str) -> Result<bool, Error> {
-        Ok(self.guests.contains_key(id) || self.view.snapshot().key(id)?.is_some())
+    /// The current question and the likeliest next ones, `count` at most.
+    pub fn upcoming(&mut self, count: usize) -> Result<Vec<Rule>, Error> {
+        let (agenda, situation) = self.agenda();
+        agenda.upcoming(situation, count)
     }
 
-    /// Takes in what other processes have stored. Returns whether there is anything new to show.
-    pub fn catch_up(&mut self) -> Result<bool, Error> {
-        let (before, news) =
-            (self.entries.len(), self.store.as_mut().map(Store::news).transpose()?);
-        Ok(self.take_in(news.unwrap_or_default())? || self.entries.len() > before)
+    /// The first `limit` items against the current question that no answer has explained.
+    pub fn examples(&mut self, limit: usize) -> Result<Vec<Example>, Error> {
+        let (agenda, situation) = self.agenda();
+        agenda.examples(situation, limit)
     }
 
-    /// Returns whether the news bears on the question.
-    fn take_in(&mut self, news: Vec<Record>) -> Result<bool, Error> {
-        let (before, is_reset) = (
-            self.moves().count(),
-            news.iter().any(|r| matches!(r, Record::Data { .. } | Record::Settings(_))),
-        );
-        news.into_iter().try_for_each(|record| self.absorb(record))?;
-        let moved = is_reset || self.moves().count() > before;
-        match moved {
-            true => self.rebuild(&[])?,
-            false => self.facts.resize(self.entries.len(), Fact::Nothing),
-        }
-        Ok(moved)
-    }
-
-    /// Makes a record durable, first catching up with what other processes have stored. Answers are
-    /// numbered anew if proposals came between.
-    fn persist(&mut self, record: &mut Record) -> Result<(), Error> {
-        if let (Record::Answers(_), Some(file)) = (&record, self.planned.clone()) {
-            self.save(&file)?;
-        }
-        while let Some(store) = &mut self.store {
-            let news = store.append(record)?;
-            if news.is_empty() {
-                break;
-            }
-            let (moved, pending) = (self.take_in(news)?, self.proposals());
-            let Record::Answers(entries) = record else {
-                if moved {
-                    return Err(Error::Overtaken);
-                }
-                continue;
-            };
-            let is_withdrawn = |number| pending.iter().all(|entry| entry.number != number);
-            if moved || entries.iter().filter_map(|entry| entry.by.confirms).any(is_withdrawn) {
-                return Err(Error::Overtaken);
-            }
-            entries
-                .iter_mut()
-                .zip(self.entries.len() + 1..)
-                .for_each(|(entry, number)| entry.number = number);
-        }
-        Ok(())
-    }
-
-    pub(super) fn append(&mut self, mut record: Record) -> Result<(), Error> {
-        self.persist(&mut record)?;
-        self.absorb(record)
-    }
-
-    /// Runs `work` with `attributes` loaded. Those that no stored answer names are unloaded again.
-    pub(super) fn borrowing<T>(
-        &mut self,
-        attributes: &[Attribute],
-        work: impl FnOnce(&mut Self) -> Result<T, Error>,
+    /// Runs `work` on the knowledge, with `attributes` loaded for the occasion.
+    pub(super) fn knowing<'a, T>(
+        &self,
+        attributes: impl Iterator<Item = &'a Attribute>,
+        work: impl FnOnce(&Knowledge) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        if attributes.iter().all(|attribute| self.view.index(attribute).is_some()) {
-            return work(self);
+        match &Attribute::distinct(attributes.filter(|a| self.view().index(a).is_none()))[..] {
+            [] => work(&self.state.known),
+            extra => work(&derive_with(
+                &self.journal,
+                self.perspective,
+                &self.suspended,
+                extra,
+                Some(&self.state.known),
+            )?),
         }
-        let result = self.rebuild(attributes).and_then(|()| work(self));
-        if self.explored() != self.view.attributes() {
-            self.rebuild(&[])?;
-        }
-        result
     }
 
-    /// Checks an answer and stores it. It is durable when this returns.
-    pub fn answer(&mut self, answer: &Answer, by: &Attribution) -> Result<Outcome, Error> {
-        let (action, claim) = self.interpret(answer)?;
-        let by = match answer {
-            Answer::Confirm { number } => self.confirming(*number, by)?,
-            _ => by.clone(),
-        };
-        self.commit(vec![(action, claim, by)])
+    /// Traces a rule to the answers that decide it.
+    pub fn why(&self, rule: &Rule) -> Result<Explanation, Error> {
+        self.knowing(rule.attributes(), |known| known.why(rule))
     }
 
-    /// The entries that `answers` would become.
-    pub(super) fn number(&self, answers: Vec<Pending>) -> Vec<Entry> {
-        let time = Timestamp::now();
-        let entry = |((action, question, by), number)| Entry {
-            // Taking back a proposal needs no review.
-            proposed: self.proposing && !matches!(action, Action::Undo { .. }),
-            number,
-            action,
+    /// Reads answers as if they were given to `question`.
+    pub fn interpreter<'a>(&'a self, question: Option<&'a Rule>) -> Interpreter<'a> {
+        Interpreter {
+            journal: &self.journal,
+            perspective: self.perspective,
+            known: &self.state.known,
             question,
-            by,
-            time,
-            subject: self.subject,
-        };
-        answers.into_iter().zip(self.entries.len() + 1..).map(entry).collect()
+        }
     }
 
-    /// What would be known with `entries`, unless they cannot stand.
-    fn try_out(&mut self, entries: &[Entry]) -> Result<(Vec<Fact>, Knowledge), Error> {
-        let first = self.entries.len();
-        let facts = entries.iter().map(|entry| self.fact(entry)).collect::<Result<Vec<_>, _>>()?;
-        self.entries.extend_from_slice(entries);
-        self.facts.extend_from_slice(&facts);
-        let known = self.replay(&self.stands(self.entries.len()));
-        let verdict = self.vet(&known, first).and_then(|()| self.check_other_side());
-        self.entries.truncate(first);
-        self.facts.truncate(first);
-        verdict.map(|()| (facts, known))
+    /// Checks an answer, and stores it together with its ways out of a conflict.
+    pub fn answer(
+        &mut self,
+        answer: &Answer,
+        ways_out: &[Answer],
+        by: &Attribution,
+    ) -> Result<Outcome, Error> {
+        let question = self.upcoming(usize::from(answer.needs_question()))?.pop();
+        self.commit(&self.interpreter(question.as_ref()).entries(answer, ways_out, by)?)
     }
 
-    /// Checks the answers as a commit would, and stores nothing.
-    pub(super) fn check(&mut self, answers: Vec<Pending>) -> Result<(), Error> {
-        let entries = self.number(answers);
-        let named: Vec<_> = entries.iter().flat_map(Entry::attributes).cloned().collect();
-        self.borrowing(&named, |this| this.try_out(&entries).map(drop))
+    /// What would be known with `answers`, unless they cannot stand. It changes nothing.
+    pub(super) fn try_out(&self, answers: &[Pending]) -> Result<(Vec<Entry>, Knowledge), Error> {
+        let (entries, mut journal) =
+            (self.log().number(answers, self.perspective), self.journal.clone());
+        journal.log.extend(entries.clone());
+        let known = derive(&journal, self.perspective, &self.suspended, Some(&self.state.known))?;
+        if let Some(conflict) = known.conflict(self.log().len(), Some(&self.state.known))? {
+            return Err(Error::Conflict(conflict.into()));
+        }
+        check_counterexamples(&known, self.log().len())?;
+        check_other_direction(&journal, self.perspective.turned())?;
+        Ok((entries, known))
     }
 
-    /// Stores all of the answers, or none.
-    pub(super) fn commit(&mut self, answers: Vec<Pending>) -> Result<Outcome, Error> {
-        let entries = self.number(answers);
-        let named: Vec<_> = entries.iter().flat_map(Entry::attributes).cloned().collect();
-        let before = self.missing();
-        let reopened = self.borrowing(&named, |this| {
-            let (count, before) = (entries.len(), this.entries.len());
-            let (mut facts, mut known) = this.try_out(&entries)?;
-            this.append(Record::Answers(entries))?;
-            let first = this.entries.len() - count;
-            if first > before {
-                let renumbered = this.entries.split_off(first);
-                let outcome = this.try_out(&renumbered);
-                this.entries.extend(renumbered);
-                (facts, known) = outcome?;
+    /// Stores all of the answers, or none. They are durable when this returns.
+    pub(super) fn commit(&mut self, answers: &[Pending]) -> Result<Outcome, Error> {
+        let known = loop {
+            let (entries, known) = self.try_out(answers)?;
+            if self.append(Record::Answers(entries))? {
+                break known;
             }
-            this.facts.extend(facts);
-            Ok(this.advance(known, first))
-        })?;
-        let missing = self.missing();
+            // Only proposals came between, or their withdrawal. The answers get new numbers.
+            let pending = self.log().proposals(self.perspective.subject);
+            if answers
+                .iter()
+                .filter_map(|own| own.by.confirms)
+                .any(|number| pending.iter().all(|own| own.number != number))
+            {
+                return Err(Error::Stale);
+            }
+        };
+        let (before, reopened) =
+            (self.state.missing(), reopened(answers, &self.state.known, &known));
+        self.advance(known);
+        let missing = self.state.missing();
         Ok(Outcome {
-            number: self.entries.len(),
+            number: AnswerNumber(self.log().len()),
             found: missing as i64 - before as i64,
             missing,
             reopened,
         })
     }
 
-    /// Moves to `known`, which has the answers from position `first` on. Returns what reopened.
-    fn advance(&mut self, known: Knowledge, first: usize) -> Vec<Rule> {
-        let old = std::mem::replace(&mut self.known, known);
-        let (context, known) = (self.view.context(), &self.known);
-        let any = |test: fn(&Action) -> bool| self.entries[first..].iter().any(|e| test(&e.action));
-        self.agenda.current = None;
-        if any(|action| matches!(action, Action::Undo { .. })) {
-            self.completion = Completion::new(context, known);
-        } else {
-            let changed =
-                known.objects.iter().filter(|object| object.answers.last() > Some(&first));
-            changed.for_each(|object| self.completion.set_row(object));
-            self.completion.apply(context, known, old.sources.len());
+    /// Stores a record that is no answer: counts, an item from outside the sample, data or settings.
+    pub fn store(&mut self, record: Record) -> Result<(), Error> {
+        let is_reset = is_reset(&record);
+        if matches!(&record, Record::Settings(new) if new.closed_world != self.journal.settings.closed_world)
+        {
+            return Err(Refusal::WorldIsFixed.into());
         }
-        let retracts = any(|action| matches!(action, Action::Undo { .. } | Action::Revisit));
-        // Moving a cell can undo a refutation, and a lapsed skip frees the claims under it.
-        let revises = known.objects.iter().zip(&old.objects).any(|(new, old)| {
-            !(old.cells.has.is_subset(&new.cells.has)
-                && old.cells.lacks.is_subset(&new.cells.lacks))
-        });
-        let excuses =
-            any(|action| matches!(action, Action::Exception { .. } | Action::Wrong { .. }));
-        if any(|action| matches!(action, Action::Add { .. })) {
-            self.agenda = Agenda::default();
-        } else if retracts || revises || excuses || !known.skips.starts_with(&old.skips) {
-            self.agenda.reopen();
-        }
-        let mut seen = hashbrown::HashSet::new();
-        let asked =
-            self.entries.iter().filter(|entry| retracts && self.bears(entry)).filter_map(|entry| {
-                match &entry.action {
-                    Action::Accept { rule } => Some(rule),
-                    _ => entry.question.as_ref(),
-                }
-            });
-        let reopened = asked.map(|rule| self.view.implication(rule)).filter_map(|rule| {
-            let now = Implication::new(rule.premise.clone(), known.open(context, &rule));
-            let fresh =
-                (!now.conclusion.is_empty()).then(|| &now.conclusion - &old.open(context, &now));
-            let fresh = Implication::new(rule.premise, fresh.filter(|fresh| !fresh.is_empty())?);
-            seen.insert(fresh.clone()).then(|| self.view.rule(&fresh))
-        });
-        reopened.collect()
+        while !self.append(record.clone())? {}
+        if is_reset { self.look(self.perspective) } else { Ok(()) }
     }
+
+    /// Derives everything anew, from `perspective`.
+    pub fn look(&mut self, perspective: Perspective) -> Result<(), Error> {
+        if perspective.subject == Subject::Objects {
+            can_turn(&self.journal.data)?;
+        }
+        let new = Self::of(self.journal.clone(), perspective)?;
+        *self = Self { home: std::mem::replace(&mut self.home, Home::Memory), ..new };
+        Ok(())
+    }
+
+    /// Takes in what other processes have stored. Returns whether there is anything new to show.
+    pub fn catch_up(&mut self) -> Result<bool, Error> {
+        let (before, news) = (self.log().len(), self.home.news()?);
+        Ok(self.take_in(news)? || self.log().len() > before)
+    }
+
+    /// Returns whether `record` was stored. If not, other processes came first with records that
+    /// leave the question as it is.
+    fn append(&mut self, record: Record) -> Result<bool, Error> {
+        match self.home.append(&self.journal, &record)? {
+            news if news.is_empty() => Ok(self.journal.apply(record).map(|()| true)?),
+            news => {
+                if self.take_in(news)? {
+                    Err(Error::Stale)
+                } else {
+                    Ok(false)
+                }
+            }
+        }
+    }
+
+    /// Returns whether the news bears on the question.
+    fn take_in(&mut self, news: Vec<Record>) -> Result<bool, Error> {
+        let (moves, is_reset) =
+            (self.log().moves(self.perspective).count(), news.iter().any(is_reset));
+        news.into_iter().try_for_each(|record| self.journal.apply(record))?;
+        let has_moved = self.log().moves(self.perspective).count() > moves;
+        // The rows of a transposed table are the attributes that the other direction explores.
+        if is_reset || has_moved && self.perspective.subject == Subject::Objects {
+            self.look(self.perspective)?;
+        } else if has_moved {
+            let (suspended, known) =
+                derive_sound(&self.journal, self.perspective, Some(&self.state.known))?;
+            self.suspended = suspended;
+            self.advance(known);
+        }
+        Ok(is_reset || has_moved)
+    }
+
+    fn advance(&mut self, known: Knowledge) {
+        if Arc::ptr_eq(&known.table, &self.state.known.table) {
+            let change = Change::between(&self.state.known, &known);
+            self.state.advance(known, &change);
+            let (agenda, situation) = self.agenda();
+            agenda.follow(situation, &change);
+        } else {
+            (self.state, self.agenda) = (State::new(known), Agenda::default());
+        }
+    }
+}
+
+fn is_reset(record: &Record) -> bool {
+    matches!(record, Record::Data { .. } | Record::Settings(_))
+}
+
+/// Fails unless each counterexample after the first `stored` answers refutes its question.
+fn check_counterexamples(known: &Knowledge, stored: usize) -> Result<(), Error> {
+    for fact in known.facts.iter().rev().take_while(|fact| fact.number.0 > stored) {
+        let (Effect::Mark { who, .. }, Some(claim)) = (&fact.effect, &fact.question) else {
+            continue;
+        };
+        let refutes =
+            |object| claim.conclusion.iter().any(|m| known.refutes(object, &claim.premise, m));
+        let Some(object) = known.object(who).filter(|&object| !refutes(object)) else { continue };
+        let (name, unmet) = (known.named_item(who)?.id, &claim.premise - &object.sure);
+        let labels = |set| known.view().snapshot().labels(&known.view().names(set));
+        return Err(Error::Refused(match unmet.is_empty() {
+            true => Refusal::MayHaveConclusion(name, labels(&claim.conclusion)),
+            false => Refusal::LacksPremise(name, labels(&unmet)),
+        }));
+    }
+    Ok(())
+}
+
+/// Fails if the journal gives the `other` direction a table that breaks its answers.
+fn check_other_direction(journal: &Journal, other: Perspective) -> Result<(), Error> {
+    if journal.log.in_force(other, &[]).is_empty() {
+        return Ok(());
+    }
+    let conflict = derive_sound(journal, other, None)?.1.conflict(journal.log.len(), None)?;
+    let answer = conflict.and_then(|conflict| conflict.clashes[0].answers.last().copied());
+    answer.map_or(Ok(()), |answer| Err(Refusal::ContradictsOtherDirection(answer).into()))
+}
+
+/// The questions of the answers that `answers` undo or revisit, as far as they are open again.
+fn reopened(answers: &[Pending], old: &Knowledge, new: &Knowledge) -> Vec<Rule> {
+    let mut claims = Vec::<&Implication>::new();
+    for answer in answers {
+        match answer.action {
+            Action::Revisit => claims.extend(old.skips.iter().map(|skip| &skip.1)),
+            Action::Undo { undoes } => {
+                claims.extend(old.facts.iter().find(|fact| fact.number == undoes).and_then(
+                    |fact| match &fact.effect {
+                        Effect::Rule(rule) | Effect::Skip(rule) => Some(rule),
+                        _ => fact.question.as_ref(),
+                    },
+                ))
+            }
+            _ => {}
+        }
+    }
+    let open_again = |claim: &Implication| {
+        let now = new.view().implication(&old.view().rule(claim)).ok()?;
+        let was_open = old.view().names(&old.open(claim, &mut Grounds::new()));
+        let open = &new.open(&now, &mut Grounds::new()) - &new.view().loaded(&was_open);
+        (!open.is_empty()).then(|| {
+            new.view().rule(&Implication::new(new.table.given.generator(&now.premise), open))
+        })
+    };
+    claims.into_iter().filter_map(open_again).collect()
 }

@@ -2,16 +2,16 @@
 
 use serde::Serialize;
 
-use super::error::refuse;
-use super::exploration::Pending;
-use super::{Action, Attribution, Error, Exploration, Settings, Status, Subject, Witness};
+use super::error::{Error, Refusal, Witness};
+use super::exploration::Exploration;
+use super::log::{Action, Attribution, Home, Pending, Perspective, Settings, Subject};
+use super::state::Status;
 use crate::model::{Attribute, OutputFile, Rule, Snapshot};
 
-/// How far the experts agree on a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Agreement {
-    /// It follows from everyone's rules.
+    /// The rule follows from everyone's rules.
     All,
     /// It follows from someone's, and nobody's answers rule it out.
     Some,
@@ -22,16 +22,11 @@ pub enum Agreement {
 /// A rule with one conclusion that some expert accepted.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Claim {
-    /// The rule.
     #[serde(flatten)]
     pub rule: Rule,
-    /// How far the experts agree.
     pub agreement: Agreement,
-    /// The experts from whose rules it follows.
     pub accepted_by: Vec<String>,
-    /// The experts whose own answers refute it.
     pub refuted_by: Vec<String>,
-    /// In a clash, the object that stands against it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub witness: Option<Witness>,
 }
@@ -39,9 +34,7 @@ pub struct Claim {
 /// The comparison of several explorations, on the data of the first.
 #[derive(Debug)]
 pub struct Merge {
-    /// The experts' names.
     pub experts: Vec<String>,
-    /// Every accepted rule.
     pub claims: Vec<Claim>,
     /// The names of described objects on whose cells the experts differ. Each version is kept.
     pub disputed: Vec<String>,
@@ -51,128 +44,124 @@ pub struct Merge {
     pub unshared: Vec<Attribute>,
     /// Whether any has answers about objects, which are not merged.
     pub has_objects: bool,
+    pub data: Snapshot,
+    settings: Settings,
+    /// Everyone's answers about cells.
     marks: Vec<Pending>,
-    /// Everyone's marks, and the rules that fit them.
-    trial: Exploration,
 }
 
 impl Merge {
-    /// Compares explorations, each with its expert's name.
-    pub fn new(mut parts: Vec<(String, Exploration)>) -> Result<Self, Error> {
-        if parts.len() < 2 {
-            return refuse("name at least two explorations");
-        }
-        if parts
-            .iter()
-            .any(|(_, part)| part.settings.closed_world != parts[0].1.settings.closed_world)
+    /// Compares explorations, each with its expert's name. There must be at least one.
+    pub fn new(parts: &[(String, Exploration)]) -> Result<Self, Error> {
+        let (first, explorations) = (parts[0].1.journal(), || parts.iter().map(|part| &part.1));
+        if explorations()
+            .any(|part| part.journal().settings.closed_world != first.settings.closed_world)
         {
-            return refuse(
-                "only some of these take every absence as confirmed, so their answers mean different things. Load the rules of one into the other with --background",
-            );
+            return Err(Refusal::MixedWorlds.into());
         }
-        let (data, first) = (parts[0].1.data.clone(), &parts[0].1.settings);
-        let explored = parts.iter().flat_map(|(_, part)| part.view.attributes());
-        let usable = explored.filter(|a| data.records(a) || data.items().is_empty());
-        let settings = Settings { attributes: Attribute::distinct(usable), ..first.clone() };
-        let is_shared = |a: &&Attribute| parts.iter().all(|(_, part)| part.view.index(a).is_some());
+        let explored = explorations().flat_map(|part| part.view().attributes());
+        let attributes = Attribute::distinct(
+            explored.filter(|a| first.data.records(a) || first.data.items().is_empty()),
+        );
         let mut merge = Self {
-            unshared: settings.attributes.iter().filter(|a| !is_shared(a)).cloned().collect(),
-            has_objects: parts
-                .iter()
-                .flat_map(|(_, part)| &part.entries)
-                .any(|entry| entry.subject == Subject::Objects),
-            experts: parts.iter().map(|(name, _)| name.clone()).collect(),
-            claims: claims(&mut parts)?,
+            experts: parts.iter().map(|part| part.0.clone()).collect(),
+            claims: claims(parts)?,
             disputed: Vec::new(),
             left_out: 0,
+            unshared: attributes
+                .iter()
+                .filter(|a| explorations().any(|part| part.view().index(a).is_none()))
+                .cloned()
+                .collect(),
+            has_objects: explorations()
+                .flat_map(|part| part.log().iter())
+                .any(|entry| entry.subject == Subject::Objects),
+            data: first.data.clone(),
+            settings: Settings { attributes, ..Settings::clone(&first.settings) },
             marks: Vec::new(),
-            trial: Exploration::new(&data, settings)?,
         };
-        merge.gather_marks(&parts)?;
+        parts.iter().try_for_each(|(expert, part)| merge.gather_marks(expert, part))?;
+        // A later answer moves a cell, and one expert's exception must not hide another's counterexample.
+        merge.marks.sort_by_key(|mark| matches!(mark.action, Action::Counterexample { .. }));
         merge.try_together()?;
         Ok(merge)
     }
 
-    /// The data on which the answers are merged.
-    pub fn snapshot(&self) -> &Snapshot {
-        self.trial.view.snapshot()
-    }
-
     fn is_usable(&self, action: &Action) -> bool {
-        action.attributes().all(|attribute| self.trial.view.index(attribute).is_some())
+        action.attributes().all(|attribute| self.settings.attributes.contains(attribute))
     }
 
-    fn gather_marks(&mut self, parts: &[(String, Exploration)]) -> Result<(), Error> {
-        for (expert, part) in parts {
-            for (_, answer, own) in part.owned_cells() {
-                let (entry, own) = (&part.entries[answer - 1], part.view.names(&own));
-                let mut action = entry.action.clone();
-                match &mut action {
-                    Action::Witness { has, lacks, .. } => {
-                        [has, lacks].into_iter().for_each(|cells| cells.retain(|a| own.contains(a)))
-                    }
-                    Action::Wrong { has: cells, .. } => *cells = own,
-                    Action::Counterexample { item, lacks, .. }
-                    | Action::Exception { item, lacks, .. } => {
-                        // As on a refresh, the data wins.
-                        let (now, then) = (
-                            recorded(self.snapshot(), item, &own)?,
-                            recorded(&part.data, item, &own)?,
-                        );
-                        *lacks = own
-                            .iter()
-                            .filter(|a| !now.contains(a) || then.contains(a))
-                            .cloned()
-                            .collect();
-                        self.left_out += usize::from(lacks.len() < own.len());
-                        if lacks.is_empty() {
-                            continue;
-                        }
-                    }
-                    _ => continue,
-                }
-                if let Action::Witness { name: Some(name), has, lacks } = &mut action {
+    fn gather_marks(&mut self, expert: &str, part: &Exploration) -> Result<(), Error> {
+        for (_, answer, own) in part.state().known.owned_cells() {
+            let (Some(entry), own) = (part.log().get(answer), part.view().names(&own)) else {
+                continue;
+            };
+            let mut action = entry.action.clone();
+            match &mut action {
+                Action::Witness { name, has, lacks } => {
+                    [&mut *has, &mut *lacks]
+                        .into_iter()
+                        .for_each(|cells| cells.retain(|a| own.contains(a)));
                     let meet = |a: &[Attribute], b: &[Attribute]| a.iter().any(|x| b.contains(x));
-                    let differs = |(other, _, by): &Pending| {
-                        matches!(other, Action::Witness { name: Some(n), has: h, lacks: l }
-                            if n == name && (meet(h, lacks) || meet(l, has)) && by.expert.as_ref() != Some(expert))
+                    let differs = |other: &Pending| {
+                        matches!(&other.action, Action::Witness { name: n, has: h, lacks: l } if n == name && (meet(h, lacks) || meet(l, has)))
+                            && other.by.expert.as_deref() != Some(expert)
                     };
-                    if self.marks.iter().any(differs) {
-                        self.disputed.push(name.clone());
-                        *name = format!("{name} ({expert})");
+                    if let Some(disputed) = name.clone().filter(|_| self.marks.iter().any(differs))
+                    {
+                        *name = Some(format!("{disputed} ({expert})"));
+                        self.disputed.push(disputed);
                     }
                 }
-                if !self.is_usable(&action) {
-                    self.left_out += 1;
-                } else if self.marks.iter().all(|(other, ..)| *other != action) {
-                    let reason = entry.by.reason.clone();
-                    let by = Attribution {
-                        expert: Some(expert.clone()),
-                        reason,
-                        ..Attribution::default()
-                    };
-                    self.marks.push((action, None, by));
+                Action::Wrong { has, .. } => *has = own,
+                Action::Counterexample { item, lacks, .. }
+                | Action::Exception { item, lacks, .. } => {
+                    // As on a refresh, the data wins.
+                    let (now, then) = (
+                        recorded(&self.data, item, &own)?,
+                        recorded(&part.journal().data, item, &own)?,
+                    );
+                    *lacks = own
+                        .iter()
+                        .filter(|a| !now.contains(a) || then.contains(a))
+                        .cloned()
+                        .collect();
+                    self.left_out += usize::from(lacks.len() < own.len());
+                    if lacks.is_empty() {
+                        continue;
+                    }
                 }
+                _ => continue,
+            }
+            if !self.is_usable(&action) {
+                self.left_out += 1;
+            } else if self.marks.iter().all(|other| other.action != action) {
+                let by = Attribution {
+                    expert: Some(expert.into()),
+                    votes: Vec::new(),
+                    confirms: None,
+                    ..entry.by.clone()
+                };
+                self.marks.push(Pending { action, question: None, by });
             }
         }
-        // A later answer moves a cell, and one expert's exception must not hide another's counterexample.
-        self.marks.sort_by_key(|(action, ..)| matches!(action, Action::Counterexample { .. }));
         Ok(())
     }
 
     /// Finds the clashes that need the answers of several experts.
     fn try_together(&mut self) -> Result<(), Error> {
-        self.trial.commit(self.marks.clone())?;
+        let mut trial = Exploration::new(&self.data, self.settings.clone())?;
+        trial.commit(&self.marks)?;
         self.claims.sort_by_key(|claim| claim.agreement as u8);
         for place in 0..self.claims.len() {
             let answer = self.claims[place].answer();
-            if !self.is_usable(&answer.0) {
+            if !self.is_usable(&answer.action) {
                 self.left_out += 1;
             } else if self.claims[place].agreement != Agreement::Clash {
-                match self.trial.commit(vec![answer]) {
-                    Err(Error::Conflict(conflict)) => {
+                match trial.commit(&[answer]) {
+                    Err(Error::Conflict(mut conflict)) => {
                         self.claims[place].agreement = Agreement::Clash;
-                        self.claims[place].witness = Some(conflict.witness);
+                        self.claims[place].witness = Some(conflict.clashes.swap_remove(0).witness);
                     }
                     other => _ = other?,
                 }
@@ -184,28 +173,30 @@ impl Merge {
     /// Writes one exploration. Counterexamples, exceptions and the rules that all accept stand in
     /// it. The other rules are proposals.
     pub fn save(&self, file: &OutputFile) -> Result<(), Error> {
-        let mut merged = Exploration::new(self.snapshot(), self.trial.settings.clone())?;
-        let answers = |agreed: bool| {
+        let answers = |is_agreed: bool| {
             let claims =
-                self.claims.iter().filter(move |c| (c.agreement == Agreement::All) == agreed);
-            claims.map(Claim::answer).filter(|(action, ..)| self.is_usable(action))
+                self.claims.iter().filter(|claim| (claim.agreement == Agreement::All) == is_agreed);
+            Vec::from_iter(
+                claims.map(Claim::answer).filter(|answer| self.is_usable(&answer.action)),
+            )
         };
-        merged.commit(self.marks.iter().cloned().chain(answers(true)).collect())?;
-        let mut proposals = merged.number(answers(false).collect());
-        proposals.iter_mut().for_each(|entry| entry.proposed = true);
-        merged.entries.extend(proposals);
-        merged.save(file)
+        let mut merged = Exploration::new(&self.data, self.settings.clone())?;
+        merged.commit(&[self.marks.clone(), answers(true)].concat())?;
+        let mut journal = merged.journal().clone();
+        journal.log.extend(
+            merged
+                .log()
+                .number(&answers(false), Perspective { proposing: true, ..Perspective::default() }),
+        );
+        Home::create(file, &journal).map(drop)
     }
 }
 
 impl Claim {
     fn answer(&self) -> Pending {
-        let expert = Some(self.accepted_by.join(", "));
-        (
-            Action::Accept { rule: self.rule.clone() },
-            None,
-            Attribution { expert, ..Attribution::default() },
-        )
+        let by =
+            Attribution { expert: Some(self.accepted_by.join(", ")), ..Attribution::default() };
+        Pending { action: Action::Accept { rule: self.rule.clone() }, question: None, by }
     }
 }
 
@@ -215,46 +206,52 @@ fn recorded(
     item: &str,
     attributes: &[Attribute],
 ) -> Result<Vec<Attribute>, Error> {
-    let Some(key) = data.key(item)? else { return Ok(Vec::new()) };
-    let mut has = Vec::new();
-    for attribute in attributes {
-        has.extend(data.column(attribute)?.has.contains(key).then(|| attribute.clone()));
-    }
-    Ok(has)
+    Ok(data
+        .key(item)?
+        .map(|key| data.row_among(key, attributes.iter()))
+        .transpose()?
+        .unwrap_or_default()
+        .has)
 }
 
 /// Each accepted rule, split by conclusion, with its status in each exploration.
-fn claims(parts: &mut [(String, Exploration)]) -> Result<Vec<Claim>, Error> {
-    let mut seen = hashbrown::HashSet::new();
-    let mut claims = Vec::new();
-    for Rule { premise, conclusion } in parts.iter().flat_map(|(_, part)| part.rules()) {
-        let rules = conclusion.into_iter().map(|m| Rule::new(premise.clone(), vec![m]));
-        claims.extend(rules.filter(|rule| seen.insert(rule.id())).map(|rule| Claim {
-            rule,
-            agreement: Agreement::All,
-            accepted_by: Vec::new(),
-            refuted_by: Vec::new(),
-            witness: None,
-        }));
-    }
-    let named: Vec<_> = claims.iter().flat_map(|claim| claim.rule.attributes()).cloned().collect();
-    for (expert, part) in parts.iter_mut() {
+fn claims(parts: &[(String, Exploration)]) -> Result<Vec<Claim>, Error> {
+    let (mut seen, rules) =
+        (hashbrown::HashSet::new(), Vec::from_iter(parts.iter().flat_map(|part| part.1.rules())));
+    let claim = |rule| Claim {
+        rule,
+        agreement: Agreement::All,
+        accepted_by: Vec::new(),
+        refuted_by: Vec::new(),
+        witness: None,
+    };
+    let mut claims: Vec<_> = rules
+        .iter()
+        .flat_map(Rule::parts)
+        .filter(|rule| seen.insert(rule.id()))
+        .map(claim)
+        .collect();
+    for (expert, part) in parts {
         // A closed world would take a column that it never had as absent everywhere.
-        let is_closed = part.settings.closed_world;
-        let known = named.iter().filter(|a| !is_closed || part.view.snapshot().records(a));
-        part.rebuild(&known.cloned().collect::<Vec<_>>())?;
-        for claim in &mut claims {
-            if claim.rule.attributes().any(|attribute| part.view.index(attribute).is_none()) {
-                continue;
+        let can_judge = |a: &&Attribute| {
+            !part.journal().settings.closed_world || part.view().snapshot().records(a)
+        };
+        part.knowing(rules.iter().flat_map(Rule::attributes).filter(can_judge), |known| {
+            for claim in &mut claims {
+                let verdict = match known.why(&claim.rule) {
+                    Err(Error::NotLoaded(_)) => continue,
+                    explanation => explanation?.parts.remove(0),
+                };
+                claim
+                    .accepted_by
+                    .extend((verdict.status == Status::Entailed).then(|| expert.clone()));
+                claim
+                    .refuted_by
+                    .extend((verdict.status == Status::Refuted).then(|| expert.clone()));
+                claim.witness = claim.witness.take().or(verdict.witness);
             }
-            let verdict = part.why(&claim.rule)?.parts.remove(0);
-            match verdict.status {
-                Status::Entailed => claim.accepted_by.push(expert.clone()),
-                Status::Refuted => claim.refuted_by.push(expert.clone()),
-                Status::Open | Status::Skipped => {}
-            }
-            claim.witness = claim.witness.take().or(verdict.witness);
-        }
+            Ok(())
+        })?;
     }
     for claim in &mut claims {
         claim.agreement = match claim.refuted_by.is_empty() {

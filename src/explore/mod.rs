@@ -1,51 +1,42 @@
 //! Attribute exploration on incomplete data.
 //!
-//! Data is evidence; only an expert makes a counterexample. An [`Exploration`] is a snapshot plus
-//! an append-only log of answers. The accepted rules, the next [`Question`] and the worklist are
-//! derived from those two and never stored. `docs/concepts.md` defines the terms.
+//! Data is evidence; only an expert makes a counterexample. An [`Exploration`] joins three parts:
 //!
-//! ```
-//! use implicata::explore::{Answer, Exploration, Settings};
+//! - `log` holds what is stored: the data and the answers. It says which answers are in force.
+//! - `state` derives from those what is known and what is missing. It is pure.
+//! - `agenda` chooses the next question from that state.
 //!
-//! let snapshot = implicata::source::sample();
-//! let settings = Settings::new(snapshot.attributes().cloned().collect());
-//! let mut exploration = Exploration::new(&snapshot, settings)?;
-//! let outcome = exploration.answer(&Answer::rule("P11245 -> P2397"), &Default::default())?;
-//! assert_eq!(outcome.found, 146);
-//! # Ok::<(), implicata::explore::Error>(())
-//! ```
+//! The other modules are uses of these three. `docs/concepts.md` defines the terms.
 
+mod agenda;
 mod answer;
 mod background;
 mod ballot;
-mod complete;
-mod completion;
-mod dual;
+mod derive;
 mod error;
-mod explain;
 mod exploration;
-mod gaps;
-mod knowledge;
+mod interpret;
 mod log;
 mod merge;
-mod question;
+mod objects;
 mod recover;
 mod refresh;
-mod replay;
-mod review;
-mod store;
+mod state;
 mod summary;
 
+pub use agenda::{Motive, Question};
 pub use answer::Answer;
-pub use background::{Background, Loaded};
-pub use ballot::{Ballot, Choice, Vote};
-pub use error::Error;
-pub use explain::{Conflict, Explanation, Verdict, Witness};
+pub use background::{Background, covers};
+pub use ballot::Ballot;
+pub use error::{Clash, Conflict, Error, Refusal, Witness};
 pub use exploration::{Exploration, Outcome};
-pub use knowledge::Status;
-pub use log::{Action, Attribution, Entry, Guest, Mode, Settings, Subject};
+pub use log::{
+    Action, Attribution, Cause, Choice, Entry, Mode, Origin, Outsider, Perspective, Record,
+    Settings, Subject, Suspension, Vote, is_exploration,
+};
 pub use merge::{Agreement, Claim, Merge};
-pub use question::{Motive, Question};
+pub use objects::can_turn;
 pub use recover::{Recovery, recover};
-pub use refresh::{Refresh, Suspension};
-pub use summary::{Completeness, Known, Marked, Summary};
+pub use refresh::{Refresh, refresh};
+pub use state::{Explanation, Known, State, Status, Verdict};
+pub use summary::{Completeness, Marked, Summary, completeness};

@@ -5,26 +5,25 @@ use std::path::Path;
 use bytes::Bytes;
 use serde_json::value::RawValue;
 
-use super::store::{Record, unpack};
-use super::{Action, Entry, Error, Exploration, Settings, Subject};
+use super::derive::{derive_sound, suspend_clashing};
+use super::error::Error;
+use super::log::{Action, Entry, Home, Journal, Perspective, Record, Settings, Subject, unpack};
 use crate::analysis::{Selection, choose_attributes};
-use crate::model::{OutputFile, Snapshot};
+use crate::model::{AnswerNumber, OutputFile, Snapshot};
 
 /// What recovering a file kept and lost.
 #[derive(Debug, Default)]
 pub struct Recovery {
-    /// How many answers are intact.
     pub intact: usize,
     /// The numbers of the answers that are lost from between those.
-    pub lost: Vec<usize>,
+    pub lost: Vec<AnswerNumber>,
     /// Whether there is damage after the last intact answer, which may have held further ones.
     pub may_have_lost_more: bool,
     /// Whether the latest data is lost, and other data stands in for it.
     pub lost_data: bool,
-    /// Whether the settings are lost.
     pub lost_settings: bool,
     /// The answers that clash without the lost ones. They have become proposals.
-    pub to_review: Vec<usize>,
+    pub to_review: Vec<AnswerNumber>,
 }
 
 /// Each record whose checksum holds, with where it starts and ends. It does not rely on line
@@ -82,16 +81,18 @@ pub fn recover(
                         })
                         .and_then(verified);
                 recovery.lost_data = whole.is_none();
-                if let Some(guests) = refreshed.filter(|_| whole.is_some()) {
-                    (refreshed_after, kept) =
-                        (Some(entries.len()), guests.into_iter().map(Record::Guest).collect());
+                if let Some(outsiders) = refreshed.filter(|_| whole.is_some()) {
+                    (refreshed_after, kept) = (
+                        Some(entries.len()),
+                        outsiders.into_iter().map(Record::Outsider).collect(),
+                    );
                 }
                 data = whole.or(data);
             }
             Record::Settings(own) => settings = Some(own),
             Record::Answers(own) => {
                 for entry in own {
-                    for number in entries.len() + 1..entry.number {
+                    for number in (entries.len() + 1..entry.number.0).map(AnswerNumber) {
                         recovery.lost.push(number);
                         entries.push(Entry {
                             number,
@@ -103,7 +104,7 @@ pub fn recover(
                         });
                     }
                     recovery.intact += 1;
-                    entries.push(Entry { number: entries.len() + 1, ..entry });
+                    entries.push(Entry { number: AnswerNumber(entries.len() + 1), ..entry });
                 }
                 recovery.may_have_lost_more = false;
             }
@@ -122,26 +123,29 @@ pub fn recover(
         (None, None) => return Err(Error::DataLost(path.into(), recovery.intact)),
     };
     recovery.lost_settings = settings.is_none();
-    let usual = || choose_attributes(&data, &Selection::default(), 20).map(Settings::new);
-    let mut exploration = Exploration::unbuilt(&data, settings.map_or_else(usual, Ok)?)?;
-    kept.into_iter().try_for_each(|record| exploration.absorb(record))?;
-    (exploration.entries, exploration.refreshed_after) = (entries, refreshed_after);
-    let has_objects = exploration.entries.iter().any(|entry| entry.subject == Subject::Objects);
-    for subject in has_objects.then_some(Subject::Objects).into_iter().chain([Subject::Attributes])
+    let usual = || {
+        choose_attributes(&data, &Selection::default(), 20)
+            .map(|attributes| Settings { attributes, ..Settings::default() })
+    };
+    let mut journal =
+        Journal { refreshed_after, ..Journal::new(data.clone(), settings.map_or_else(usual, Ok)?) };
+    kept.into_iter().try_for_each(|record| journal.apply(record))?;
+    let mut trial = journal.clone();
+    trial.log.extend(entries.clone());
+    for subject in [Subject::Attributes, Subject::Objects]
+        .into_iter()
+        .filter(|&own| entries.iter().any(|entry| entry.subject == own))
     {
-        exploration.subject = subject;
-        loop {
-            exploration.rebuild(&[])?;
-            let Err(Error::Conflict(conflict)) =
-                exploration.find_conflict(&exploration.known, 0, exploration.entries.len())
-            else {
-                break;
-            };
-            let Some(&latest) = conflict.answers.last() else { break };
-            exploration.entries[latest - 1].proposed = true;
-            recovery.to_review.push(latest);
-        }
+        let perspective = Perspective { subject, proposing: false };
+        let (mut suspended, known) = derive_sound(&trial, perspective, None)?;
+        let by_refresh = suspended.len();
+        suspend_clashing(&trial, perspective, &mut suspended, Some(&known), |_, answers| {
+            answers.last().copied()
+        })?;
+        recovery.to_review.extend(suspended[by_refresh..].iter().map(|own| own.answer));
     }
-    exploration.save(output)?;
+    recovery.to_review.iter().for_each(|number| entries[number.index()].proposed = true);
+    journal.log.extend(entries);
+    Home::create(output, &journal)?;
     Ok(recovery)
 }

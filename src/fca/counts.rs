@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 /// How the objects that have a rule's premise divide.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema,
+)]
 pub struct Counts {
     /// They have the whole conclusion.
     pub supporting: u64,

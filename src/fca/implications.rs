@@ -113,16 +113,28 @@ impl Implications {
         self.closure_by(set, [blocked, NOTHING], |_, _| true)
     }
 
-    /// Whether adding `attribute` to the closed set `closed` leads to any of `goal`.
-    pub fn leads_to(
+    /// Everything that follows from `set`. `fired` gets the position of each rule that adds something.
+    pub(crate) fn traced_closure(
+        &self,
+        set: &AttributeSet,
+        mut fired: impl FnMut(usize),
+    ) -> AttributeSet {
+        self.closure_by(set, [NOTHING; 2], |index, _| (fired(index), true).1)
+    }
+
+    /// Whether adding `attribute` to the closed set `closed` leads to any of `goal`, when the
+    /// attributes in `blocked` are never added.
+    pub(crate) fn leads_to(
         &self,
         closed: &AttributeSet,
         attribute: usize,
-        blocked: &AttributeSet,
-        goal: &AttributeSet,
+        [blocked, goal]: [&AttributeSet; 2],
+        mut fired: impl FnMut(usize),
     ) -> bool {
         let mut set = closed.with(attribute);
-        self.chain(&mut set, [attribute].into(), [blocked, goal], |_, _| true);
+        self.chain(&mut set, [attribute].into(), [blocked, goal], |index, _| {
+            (fired(index), true).1
+        });
         set.meets(goal)
     }
 

@@ -1,303 +1,286 @@
-//! What each tool takes, and what it calls.
+//! The explorations that an assistant works on, and what each tool calls.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
-use implicata::analysis::{Listing, Suggester};
-use implicata::app::{App, Data, EXAMPLES, Error, Request, Session, Start, Target, is_exploration};
-use implicata::explore::{self, Exploration};
-use implicata::model::Attribute;
-use implicata::report::words::Words;
-use implicata::report::{Format, Report, RuleJson};
-use rmcp::schemars::{self, JsonSchema};
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Serialize;
+
+use super::parameters::{Check, Open};
+use crate::analysis::Listing;
+use crate::app::{
+    App, Dialogue, EXAMPLES, Prompt, Start, Submission, Suggestions, Target, data_directory,
+    is_exploration,
+};
+use crate::explore::{Attribution, Explanation, Exploration, Outcome, Subject};
+use crate::model::AnswerNumber;
+use crate::report::{Format, Report, RuleFields};
 
 /// The most entries that one reply lists.
 const MAX_LISTED: usize = 1000;
+/// The most explorations that stay in memory. Others open again from their files.
+const MAX_OPEN: usize = 8;
 
-#[derive(Default, Deserialize, JsonSchema, PartialEq)]
-#[serde(default, deny_unknown_fields)]
-pub struct Open {
-    /// `sample`, or a snapshot, table or exploration in or below the working directory.
-    data: Option<PathBuf>,
-    /// Only instances of this class, such as Q5. Without `data` they are fetched.
-    class: Option<String>,
-    /// A ready-made scope to fetch: paintings, people, films, taxa or elements.
-    preset: Option<String>,
-    /// The attributes to ask about, such as P569. By default the 20 most frequent.
-    attributes: Vec<String>,
+/// What the user has started the server with.
+pub struct Terms {
+    pub data: Option<PathBuf>,
+    pub target: Target,
+    pub start: Start,
+    pub expert: Option<String>,
+    /// Whether answers stand at once, rather than being proposals.
+    pub trusted: bool,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Shown {
-    /// How many items against the rule to list; by default 10.
-    examples: Option<usize>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Item {
-    /// Its id, such as Q42, or its label.
-    item: String,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Check {
-    /// Such as `P20, P569 -> P570`, with ids or labels. The premise may be empty.
-    rule: String,
-    /// How many items against it to list; by default 10.
-    examples: Option<usize>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Why {
-    /// Such as `P20 -> P570`.
-    rule: String,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Listed {
-    /// How many entries to list; by default 50.
-    limit: Option<usize>,
-}
-
-#[derive(Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[schemars(inline)]
-enum Kind {
-    Accept,
-    Counterexample,
-    Exception,
-    Wrong,
-    Skip,
-    Undo,
-}
-
-#[derive(Deserialize, Serialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Answering {
-    /// accept: the rule must hold. counterexample: `item` truly lacks `lacks`, so the rule is false. exception: `item` is excused from `lacks`. wrong: `has` is an error on `item`. skip: you are unsure. undo: take back an answer of yours.
-    answer: Kind,
-    /// Why, in a sentence. A person reads it when reviewing your answer.
-    reason: String,
-    /// The `id` of the question that you answer. Required, unless you give `rule` or undo.
-    #[serde(skip_serializing)]
-    question: Option<String>,
-    /// For accept or skip: only this part of the conclusion.
-    conclusion: Option<Vec<String>>,
-    /// For accept: a rule of your own in place of the question, such as `P20 -> P570`.
-    rule: Option<String>,
-    /// The item's id.
-    item: Option<String>,
-    /// The attributes that the item lacks.
-    lacks: Option<Vec<String>>,
-    /// The attributes that the item has.
-    has: Option<Vec<String>>,
-    /// For undo: the answer's number; by default your latest.
-    number: Option<usize>,
-}
-
-/// The exploration that an assistant works on, and the terms that the user has set.
 pub struct Assistant {
-    pub(super) app: App,
-    usual: (Option<PathBuf>, Target, Start),
-    expert: Option<String>,
-    trusted: bool,
-    session: Option<Session>,
-    /// The file that the usual data was saved to, once it has been opened.
-    usual_file: Option<PathBuf>,
-    /// The index for suggestions, with the hash of its data.
-    suggester: Option<(Option<String>, Suggester)>,
+    /// It speaks to the call that is being served.
+    pub app: App,
+    terms: Terms,
+    /// The one that was used last comes last.
+    dialogues: Vec<Dialogue>,
+    /// The file for the data that the server was started with.
+    usual: Option<PathBuf>,
+    suggestions: Option<Suggestions>,
 }
 
-fn parsed(report: &Report) -> Result<Value> {
-    let mut value: Value = serde_json::from_slice(&report.to_bytes(Format::Json)?)?;
-    // `open` has said that once, and every word costs the assistant.
-    value.as_object_mut().map(|fields| fields.remove("provenance"));
-    Ok(value)
+#[derive(Serialize)]
+pub struct Opening {
+    #[serde(flatten)]
+    prompt: Prompt,
+    answers_are: &'static str,
+    attributes: BTreeMap<String, String>,
+    file: Option<String>,
+    about: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Answered {
+    #[serde(flatten)]
+    prompt: Prompt,
+    stored: Stored,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Stored {
+    Standing(Outcome),
+    Proposed { number: AnswerNumber, proposed: bool, would_find: i64 },
+}
+
+/// A report's JSON without its provenance. `open` has said that once, and every word costs the assistant.
+fn fields(report: &Report) -> Result<serde_json::Map<String, serde_json::Value>> {
+    let mut fields: serde_json::Map<_, _> =
+        serde_json::from_slice(&report.to_bytes(Format::Json)?)?;
+    fields.remove("provenance");
+    Ok(fields)
+}
+
+fn lies_in(path: &Path, directory: Option<PathBuf>) -> bool {
+    let directory = directory.and_then(|directory| directory.canonicalize().ok());
+    path.canonicalize()
+        .ok()
+        .zip(directory)
+        .is_some_and(|(path, directory)| path.starts_with(directory))
 }
 
 impl Assistant {
-    /// `usual` is what `open` opens by default. Unless `trusted`, answers are proposals.
-    pub fn new(
-        app: App,
-        usual: (Option<PathBuf>, Target, Start),
-        expert: Option<String>,
-        trusted: bool,
-    ) -> Self {
-        Self { app, usual, expert, trusted, session: None, usual_file: None, suggester: None }
+    pub fn new(app: App, terms: Terms) -> Self {
+        let usual = terms
+            .start
+            .save
+            .clone()
+            .or(terms.data.clone().filter(|path| is_exploration(path).unwrap_or(false)));
+        Self { app, terms, dialogues: Vec::new(), usual, suggestions: None }
     }
 
-    fn begin(&mut self, open: &Open) -> Result<()> {
-        let (data, target, start) = &self.usual;
-        let is_usual = *open == Open::default();
-        let mut session = match self.usual_file.as_ref().filter(|file| file.exists()) {
-            Some(file) if is_usual => {
-                self.app.explore(Some(file), &Target::default(), &Start::default())?
-            }
-            None if is_usual => self.app.explore(data.as_deref(), target, start)?,
-            _ => {
-                let here = std::env::current_dir()?.canonicalize()?;
-                let is_below = |path: &PathBuf| {
-                    path == "sample"
-                        || path.canonicalize().is_ok_and(|path| path.starts_with(&here))
-                };
-                if !open.data.iter().all(is_below) {
-                    bail!(
-                        "name an existing file in or below the working directory. The user can start `implicata mcp FILE` for any other"
-                    );
-                }
-                let target = Target {
-                    class: Vec::from_iter(open.class.clone()),
-                    preset: open.preset.clone(),
-                    attributes: open.attributes.clone(),
-                    ..Target::default()
-                };
-                // Adding attributes is an answer that would stand without review.
-                if !open.attributes.is_empty()
-                    && open.data.iter().any(|path| is_exploration(path).unwrap_or(false))
-                {
-                    bail!("an exploration keeps its attributes. Leave them out");
-                }
-                self.app.explore(open.data.as_deref(), &target, &Start::default())?
-            }
-        };
-        if is_usual {
-            self.usual_file = session.exploration().path().map(PathBuf::from);
-        }
-        if !self.trusted {
-            session.exploration_mut().propose_only()?;
-        }
-        (self.session, self.suggester) = (Some(session), None);
+    /// The name by which calls can refer to the current exploration.
+    pub fn handle(&self) -> Option<String> {
+        Some(self.dialogues.last()?.exploration().home().path()?.display().to_string())
+    }
+
+    fn explore(&mut self, data: Option<&Path>, target: &Target, start: &Start) -> Result<()> {
+        let dialogue = self.app.explore(
+            data,
+            target,
+            &Start { proposing: !self.terms.trusted, ..start.clone() },
+        )?;
+        self.dialogues
+            .retain(|own| own.exploration().home().path() != dialogue.exploration().home().path());
+        self.dialogues.drain(..self.dialogues.len().saturating_sub(MAX_OPEN - 1));
+        self.dialogues.push(dialogue);
         Ok(())
     }
 
-    fn session(&mut self) -> Result<&mut Session> {
-        if self.session.is_none() {
-            self.begin(&Open::default())?;
+    fn open_usual(&mut self) -> Result<()> {
+        let Terms { data, target, start, .. } = &self.terms;
+        let (data, target, start) = (data.clone(), target.clone(), start.clone());
+        match self
+            .usual
+            .clone()
+            .filter(|file| Some(file) != data.as_ref() && is_exploration(file).unwrap_or(false))
+        {
+            Some(file) => self.explore(Some(&file), &Target::default(), &Start::default())?,
+            None => self.explore(data.as_deref(), &target, &start)?,
         }
-        self.session.as_mut().context("call open first")
+        self.usual = self.handle().map(PathBuf::from);
+        Ok(())
+    }
+
+    /// Makes the exploration with this handle the current one. Without one, a call means the last.
+    pub fn select(&mut self, handle: Option<&Path>) -> Result<()> {
+        let place = self
+            .dialogues
+            .iter()
+            .rposition(|own| handle.is_none() || own.exploration().home().path() == handle);
+        let Terms { data, target, start, .. } = &self.terms;
+        match (place, handle) {
+            (Some(place), _) => self.dialogues[place..].rotate_left(1),
+            (None, Some(file)) => {
+                let is_allowed = Some(file) == self.usual.as_deref()
+                    || lies_in(file, data_directory())
+                    || lies_in(file, std::env::current_dir().ok());
+                ensure!(
+                    is_allowed && is_exploration(file)?,
+                    "no exploration is stored under that name. Call open"
+                );
+                self.explore(Some(file), &Target::default(), &Start::default())?;
+            }
+            (None, None)
+                if data.is_some() || *target != Target::default() || *start != Start::default() =>
+            {
+                self.open_usual()?
+            }
+            (None, None) => bail!(
+                "no exploration is open, as after a restart. Give `exploration`, or call open"
+            ),
+        }
+        self.dialogues.iter_mut().for_each(|dialogue| dialogue.speak_through(&self.app));
+        Ok(self.dialogue()?.exploration_mut().catch_up().map(drop)?)
+    }
+
+    pub fn dialogue(&mut self) -> Result<&mut Dialogue> {
+        self.dialogues.last_mut().context("call open first")
     }
 
     /// The exploration as people see it, without the proposals.
     fn confirmed(&mut self) -> Result<Exploration> {
-        let exploration = self.session()?.exploration_mut();
-        exploration.catch_up()?;
-        Ok(exploration.copy()?)
+        Ok(self.dialogue()?.exploration().copy()?)
     }
 
-    pub(super) fn open(&mut self, open: &Open) -> Result<Value> {
-        self.begin(open)?;
-        let mut reply = self.question(&Shown { examples: None })?;
-        reply["answers_are"] = if self.trusted { "standing" } else { "proposals" }.into();
-        let exploration = self.session()?.exploration();
-        let label = |id: &Attribute| (id.to_string(), exploration.data().label(id));
-        reply["attributes"] = exploration.view().attributes().iter().map(label).collect();
-        reply["file"] = json!(exploration.path().map(|path| path.display().to_string()));
-        reply["about"] = Words::opening(exploration).into();
-        Ok(reply)
-    }
-
-    pub(super) fn question(&mut self, shown: &Shown) -> Result<Value> {
-        let examples = shown.examples.unwrap_or(EXAMPLES).min(MAX_LISTED);
-        Ok(self.session()?.respond(Request::Show(examples), None)?)
-    }
-
-    pub(super) fn inspect(&mut self, Item { item }: &Item) -> Result<Value> {
-        let session = self.session()?;
-        let (item, row) = session.inspect(item)?;
-        let exploration = session.exploration();
-        let labelled = |side: &[Attribute]| {
-            Value::from_iter(side.iter().map(|id| (id.to_string(), exploration.data().label(id))))
-        };
-        let mut absent = exploration.view().attributes().to_vec();
-        absent.retain(|id| !row.has.contains(id) && !row.no_value.contains(id));
-        let answers = exploration.standing().filter(|entry| entry.action.item() == Some(&item.id));
-        let mut reply = json!(item);
-        reply["has"] = labelled(&row.has);
-        reply["no_value"] = labelled(&row.no_value);
-        reply["not_recorded"] = labelled(&absent);
-        reply["answers"] = answers.map(|entry| session.entry(entry)["words"].take()).collect();
-        Ok(reply)
-    }
-
-    pub(super) fn check(&mut self, check: &Check) -> Result<Value> {
-        let data = self.session()?.exploration().data().clone();
-        let limit = check.examples.unwrap_or(EXAMPLES).min(MAX_LISTED);
-        let (evidence, examples) = self.app.check(&data, &data.find_rule(&check.rule)?, limit)?;
-        Ok(json!(RuleJson::new(&data, &evidence, &examples)))
-    }
-
-    pub(super) fn answer(&mut self, answering: Answering, client: Option<String>) -> Result<Value> {
-        if answering.reason.trim().is_empty() {
-            bail!("give a reason, for the person who reviews your answer");
+    pub fn open(&mut self, open: Open) -> Result<Opening> {
+        if open == Open::default() {
+            self.open_usual()?;
+        } else {
+            let Open { data, class, preset, attributes } = open;
+            ensure!(
+                data.iter()
+                    .all(|path| path == "sample" || lies_in(path, std::env::current_dir().ok())),
+                "name an existing file in or below the working directory. The user can start `implicata mcp FILE` for any other"
+            );
+            // Adding attributes is an answer that would stand without review.
+            let is_resumed = data.iter().any(|path| is_exploration(path).unwrap_or(false));
+            ensure!(
+                attributes.is_empty() || !is_resumed,
+                "an exploration keeps its attributes. Leave them out"
+            );
+            self.explore(
+                data.as_deref(),
+                &Target { class: Vec::from_iter(class), preset, attributes, ..Target::default() },
+                &Start::default(),
+            )?;
         }
-        let expert = self
+        let (answers_are, file, prompt) = (
+            if self.terms.trusted { "standing" } else { "proposals" },
+            self.handle(),
+            self.question(None)?,
+        );
+        let dialogue = self.dialogue()?;
+        let attributes = dialogue
+            .exploration()
+            .view()
+            .attributes()
+            .iter()
+            .take(MAX_LISTED / 10)
+            .map(|own| (own.to_string(), dialogue.words().0.label(own)));
+        Ok(Opening {
+            prompt,
+            answers_are,
+            attributes: attributes.collect(),
+            file,
+            about: dialogue.opening(),
+        })
+    }
+
+    pub fn question(&mut self, examples: Option<usize>) -> Result<Prompt> {
+        Ok(self.dialogue()?.prompt(examples.unwrap_or(EXAMPLES).min(MAX_LISTED))?)
+    }
+
+    pub fn check(&mut self, Check { written, shown }: Check) -> Result<RuleFields> {
+        let (data, limit) = (
+            self.dialogue()?.words().0.clone(),
+            shown.examples.unwrap_or(EXAMPLES).min(MAX_LISTED),
+        );
+        let (evidence, examples) = self.app.weigh(&data, &data.find_rule(&written.rule)?, limit)?;
+        Ok(RuleFields::new(&data, &evidence, examples))
+    }
+
+    pub fn answer(
+        &mut self,
+        mut submission: Submission,
+        client: Option<String>,
+    ) -> Result<Answered> {
+        ensure!(
+            submission.reason.iter().any(|reason| !reason.trim().is_empty()),
+            "give a reason, for the person who reviews your answer"
+        );
+        submission.expert = self
+            .terms
             .expert
             .clone()
-            .unwrap_or_else(|| format!("{} (AI)", client.as_deref().unwrap_or("assistant")));
-        let (trusted, session) = (self.trusted, self.session()?);
-        let current = session.respond(Request::Show(0), None)?["question"]["id"].take();
-        let needs_question = answering.rule.is_none() && !matches!(answering.answer, Kind::Undo);
-        if needs_question && answering.question.as_deref() != current.as_str() {
-            bail!(
-                "nothing was stored: `question` must be the id of the current question. Call next_question"
-            );
-        }
-        let mut fields: serde_json::Map<_, _> = serde_json::from_value(json!(answering))?;
-        fields.retain(|_, value| !value.is_null());
-        let mut reply = session.respond(Request::from_fields(fields)?, Some(&expert)).map_err(|error| match error {
-            Error::Explore(explore::Error::Conflict(conflict)) => {
-                let clash = Words(session.exploration().data()).clash(&conflict);
-anyhow!("conflict, so nothing was stored: {clash}. Undo one of your answers, or skip")
-}
-other => other.into(),
+            .or_else(|| Some(format!("{} (AI)", client.as_deref().unwrap_or("assistant"))));
+        // The server keeps no memory of what an assistant has seen, so it must name its question.
+        submission.question = submission
+            .answer
+            .needs_question()
+            .then(|| submission.question.take().unwrap_or_default());
+        let (trusted, dialogue) = (self.terms.trusted, self.dialogue()?);
+        let outcome = dialogue.submit(submission, Attribution::default()).map_err(|error| match error.conflict() {
+            Some(conflict) => anyhow!("conflict, so nothing was stored: {}. Undo one of your answers, or skip", dialogue.words().conflict(conflict)),
+            None if error.is_stale() => anyhow!("nothing was stored: `question` must be the id of the current question. Call next_question"),
+            None => error.into(),
         })?;
-        if !trusted {
-            let stored = reply["stored"].take();
-            reply["stored"] = json!({"number": stored["number"], "proposed": true, "would_find": stored["found"]});
-        }
+        let proposed =
+            Stored::Proposed { number: outcome.number, proposed: true, would_find: outcome.found };
+        Ok(Answered {
+            prompt: dialogue.next_prompt(),
+            stored: if trusted { Stored::Standing(outcome) } else { proposed },
+        })
+    }
+
+    pub fn why(&mut self, rule: &str) -> Result<Explanation> {
+        let exploration = self.confirmed()?;
+        Ok(exploration.why(&exploration.view().find_rule(rule)?)?)
+    }
+
+    pub fn worklist(&mut self, limit: Option<usize>) -> Result<impl Serialize + use<>> {
+        let (exploration, listing) = (
+            self.confirmed()?,
+            Listing { limit: Some(limit.unwrap_or(50).min(MAX_LISTED)), ..Listing::default() },
+        );
+        let mut reply = fields(&self.app.worklist(&exploration, &listing, Format::Json)?)?;
+        reply.insert(
+            "pending_proposals".into(),
+            exploration.log().proposals(Subject::Attributes).len().into(),
+        );
         Ok(reply)
     }
 
-    pub(super) fn why(&mut self, Why { rule }: &Why) -> Result<Value> {
-        let mut exploration = self.confirmed()?;
-        Ok(json!(exploration.why(&exploration.find_rule(rule)?)?))
-    }
-
-    pub(super) fn worklist(&mut self, listed: &Listed) -> Result<Value> {
+    pub fn suggest(&mut self, item: &str) -> Result<impl Serialize + use<>> {
         let exploration = self.confirmed()?;
-        let listing = Listing {
-            limit: Some(listed.limit.unwrap_or(50).min(MAX_LISTED)),
-            ..Listing::default()
-        };
-        let mut reply = self.app.with_worklist(&exploration, &listing, Format::Json, parsed)??;
-        reply["pending_proposals"] = exploration.proposals().len().into();
-        Ok(reply)
-    }
-
-    pub(super) fn suggest(&mut self, Item { item }: &Item) -> Result<Value> {
-        let exploration = self.confirmed()?;
-        let sensitive = exploration.settings().include_sensitive;
-        let data = Data::Exploration(exploration.into());
-        let (query, hash) =
-            (App::query(&data, item)?, data.snapshot().content_hash().map(str::to_owned));
-        let kept = self.suggester.take().filter(|kept| kept.0 == hash).map(|kept| Ok(kept.1));
-        let (_, suggester) = self
-            .suggester
-            .insert((hash, kept.unwrap_or_else(|| Suggester::new(data.snapshot(), sensitive))?));
-        let suggestions = suggester.suggest(&query.has, &query.without, 10)?;
-        parsed(&Report::suggestions(
-            data.snapshot(),
-            &query.title,
-            &suggestions,
-            suggester.items(),
-            sensitive,
-        ))
+        let (journal, kept) = (exploration.journal(), self.suggestions.take());
+        let kept = kept.filter(|kept| kept.is_about(&journal.data)).map_or_else(
+            || Suggestions::new(&journal.data, journal.settings.include_sensitive),
+            Ok,
+        )?;
+        fields(&self.suggestions.insert(kept).one(item, Some(&exploration), 10)?)
     }
 }

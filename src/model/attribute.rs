@@ -50,9 +50,10 @@ impl Attribute {
         attributes.into_iter().filter(|&attribute| seen.insert(attribute)).cloned().collect()
     }
 
-    /// Reads the notation as people type it: in either case, with prefixes or URLs as ids.
+    /// Reads the notation as people type it: in either case, with prefixes or URLs as ids, or in
+    /// brackets after a label, as reports print it.
     pub fn parse(text: &str) -> Option<Self> {
-        let text = text.trim();
+        let text = bracketed_ids(text).last().unwrap_or(text).trim();
         let (property, item) = (PropertyId::parse, ItemId::parse);
         if let Some(incoming) = text.strip_prefix('^') {
             return property(incoming).map(Self::Incoming);
@@ -142,6 +143,12 @@ impl Attribute {
             Self::Named(name) => label(name.clone()),
         }
     }
+}
+
+/// Each way to read `text` as `label (id)`, the longest id first.
+pub(super) fn bracketed_ids(text: &str) -> impl Iterator<Item = &str> {
+    let inner = text.trim().strip_suffix(')').unwrap_or_default();
+    inner.match_indices(" (").map(|(at, _)| &inner[at + 2..])
 }
 
 impl fmt::Display for Attribute {

@@ -2,15 +2,17 @@
 
 use roaring::RoaringBitmap;
 
+use super::attribute::bracketed_ids;
 use super::{
-    Attribute, ItemId, Note, Population, Rule, RuleError, Sampling, Scope, Snapshot, SnapshotError,
+    Attribute, ItemId, ItemKey, Message, Note, Population, Remedy, Rule, RuleError, Sampling,
+    Scope, Snapshot, SnapshotError,
 };
 
 /// A name does not pick out one thing in the data.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LookupError {
     /// No attribute has this id or label.
-    #[error("unknown attribute {name:?}: {}", hint(.name, .close))]
+    #[error("unknown attribute {name:?}{}", hint(.name, .close))]
     Attribute {
         /// What was typed.
         name: String,
@@ -38,7 +40,7 @@ pub enum LookupError {
     },
     /// A scope cannot be applied to this data.
     #[error("{0}")]
-    Scope(&'static str),
+    Scope(Message),
     /// A rule is malformed.
     #[error(transparent)]
     Rule(#[from] RuleError),
@@ -47,14 +49,27 @@ pub enum LookupError {
     Snapshot(#[from] SnapshotError),
 }
 
+impl LookupError {
+    /// What the user can do about it.
+    pub fn remedy(&self) -> Option<Remedy> {
+        match self {
+            Self::Attribute { name, close } => match Attribute::parse(name) {
+                Some(Attribute::Property(_)) => Some(Remedy::ListAttributes),
+                Some(_) => Some(Remedy::FetchAttribute),
+                None => close.is_empty().then_some(Remedy::ListAttributes),
+            },
+            Self::Scope(message) => message.remedy.clone(),
+            _ => None,
+        }
+    }
+}
+
 fn hint(name: &str, close: &[String]) -> String {
     match (Attribute::parse(name), close) {
-        (Some(Attribute::Property(_)), _) => {
-            "no item in the data has it. `implicata info` lists what there is".into()
-        }
-        (Some(_), _) => "the data does not record it. Name it in --attributes when fetching".into(),
-        (None, []) => "`implicata info` lists what there is".into(),
-        (None, _) => format!("did you mean {}?", close.join(", ")),
+        (Some(Attribute::Property(_)), _) => ": no item in the data has it".into(),
+        (Some(_), _) => ": the data does not record it".into(),
+        (None, []) => String::new(),
+        (None, _) => format!(": did you mean {}?", close.join(", ")),
     }
 }
 
@@ -78,10 +93,14 @@ fn single<T>(
 }
 
 impl Snapshot {
-    /// The attribute with this id, URL or label, in any letter case.
+    /// The attribute with this id, URL or label, in any letter case, or written as `label (id)`.
     pub fn find_attribute(&self, name: &str) -> Result<Attribute, LookupError> {
-        let ids = [Some(Attribute::from_id(name)), Attribute::parse(name)];
-        if let Some(attribute) = ids.into_iter().flatten().find(|id| self.records(id)) {
+        let mut ids = [name]
+            .into_iter()
+            .chain(bracketed_ids(name))
+            .map(Attribute::from_id)
+            .chain(Attribute::parse(name));
+        if let Some(attribute) = ids.find(|id| self.records(id)) {
             return Ok(attribute);
         }
         let wanted = name.trim().to_lowercase();
@@ -103,7 +122,7 @@ impl Snapshot {
     }
 
     /// The key of the item with this id, URL or label.
-    pub fn find_item(&self, name: &str) -> Result<u32, LookupError> {
+    pub fn find_item(&self, name: &str) -> Result<ItemKey, LookupError> {
         let entity = ItemId::parse(name).filter(|_| self.provenance().wikibase.is_some());
         let unknown = || {
             let close =
@@ -122,7 +141,10 @@ impl Snapshot {
         }
         let wanted = name.trim().to_lowercase();
         let mut found = Vec::new();
-        self.scan_names(|_, text| text.to_lowercase() == wanted, |key, _| found.push(key))?;
+        self.scan_names(
+            |_, text| text.to_lowercase() == wanted,
+            |key, _| found.push(ItemKey(key)),
+        )?;
         let found = found.into_iter().take(10).map(|key| Ok((key, self.item(key)?.id)));
         let found = found.collect::<Result<_, SnapshotError>>()?;
         Ok(single(name, found, |(_, id)| id.clone())?.ok_or_else(unknown)?.0)
@@ -135,13 +157,16 @@ impl Snapshot {
         text: &str,
         within: &RoaringBitmap,
         limit: usize,
-    ) -> Result<Vec<u32>, SnapshotError> {
+    ) -> Result<Vec<ItemKey>, SnapshotError> {
         if limit == 0 {
             return Ok(Vec::new());
         }
         let wanted = text.trim().to_lowercase();
-        let named =
-            ItemId::parse(text).map(|item| self.key(&item.to_string())).transpose()?.flatten();
+        let named = ItemId::parse(text)
+            .map(|item| self.key(&item.to_string()))
+            .transpose()?
+            .flatten()
+            .map(|key| key.0);
         let mut found =
             Vec::from_iter(named.filter(|&key| within.contains(key)).map(|key| (0, key)));
         self.scan_names(
@@ -149,7 +174,7 @@ impl Snapshot {
             |key, label| found.extend((Some(key) != named).then_some((label.len(), key))),
         )?;
         found.sort_unstable();
-        Ok(found.into_iter().take(limit).map(|(_, key)| key).collect())
+        Ok(found.into_iter().take(limit).map(|(_, key)| ItemKey(key)).collect())
     }
 
     /// The class with this id, or with this label among the items' types.
@@ -170,7 +195,7 @@ impl Snapshot {
         }
         if scope.pattern.is_some() {
             return Err(LookupError::Scope(
-                "--pattern needs an endpoint. Narrow a file with --class, --where or --without",
+                Remedy::NarrowByAttribute.after("a SPARQL pattern needs an endpoint"),
             ));
         }
         let mut provenance = self.provenance().clone();
@@ -186,7 +211,9 @@ impl Snapshot {
         }
         if let Some(listed) = &scope.items {
             if !self.holds_entities() {
-                return Err(LookupError::Scope("--items needs data whose objects are Q-ids"));
+                return Err(LookupError::Scope(
+                    "a list of items needs data whose objects are Q-ids".into(),
+                ));
             }
             let listed: RoaringBitmap = listed.iter().map(|item| item.0).collect();
             items &= &listed;
@@ -213,7 +240,8 @@ impl Snapshot {
         let types: Vec<_> = self.attributes().filter(|id| self.is_type(id)).collect();
         if types.is_empty() {
             return Err(LookupError::Scope(
-                "--class needs the items' types, and this data has none. Narrow it with --where",
+                Remedy::NarrowByAttribute
+                    .after("a class needs the items' types, and this data has none"),
             ));
         }
         let hierarchy = self.hierarchy()?.unwrap_or_else(|| {

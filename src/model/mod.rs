@@ -9,7 +9,9 @@ mod format;
 mod ids;
 mod lines;
 mod lookup;
+mod message;
 mod note;
+mod numbers;
 mod output;
 mod provenance;
 mod rule;
@@ -28,16 +30,18 @@ pub use ids::{ItemId, PropertyId, Wikibase};
 pub(crate) use lines::{is_formula, lines};
 pub use lookup::LookupError;
 pub(crate) use lookup::reachable;
+pub use message::{Message, Remedy};
 pub use note::{Note, Reading};
-pub(crate) use output::temporary_in;
-pub use output::{EXPLORATION_MAGIC, OutputError, OutputFile};
+pub use numbers::{AnswerNumber, ItemKey, Position};
+pub(crate) use output::{EXPLORATION_MAGIC, OutputError, OutputFile, temporary_in};
 pub use provenance::{Population, Provenance, Sampling, Source, SourceFile, draw_sample};
+pub(crate) use rule::quoted;
 pub use rule::{Constraint, Rule, RuleError, RuleId, split_list};
 pub use scope::Scope;
 pub use snapshot::{Coverage, Item, Row, Snapshot};
 pub use statements::{ConstraintKinds, Pairs, Statements};
 pub use texts::Texts;
-pub use view::View;
+pub use view::{NotLoaded, View};
 
 /// Stores a type as its `Display` form, read back through the given function.
 macro_rules! serde_as_text {
@@ -45,6 +49,20 @@ macro_rules! serde_as_text {
         impl serde::Serialize for $type {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 serializer.collect_str(self)
+            }
+        }
+
+        impl schemars::JsonSchema for $type {
+            fn inline_schema() -> bool {
+                true
+            }
+
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($type).into()
+            }
+
+            fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                String::json_schema(generator)
             }
         }
 

@@ -31,15 +31,10 @@ pub(crate) fn temporary_in(directory: &Path) -> io::Result<NamedTempFile> {
 /// A file cannot be written.
 #[derive(Debug, thiserror::Error)]
 pub enum OutputError {
-    /// The path holds somebody's answers.
-    #[error(
-        "{0} is an exploration, and is never overwritten. Choose another path, or resume it by giving it as DATA, without --save"
-    )]
+    #[error("{0} is an exploration, and is never overwritten. Choose another path")]
     Exploration(PathBuf),
-    /// The path is taken, and was to be new.
     #[error("{0} already exists. Choose another path, or delete the file first")]
     Exists(PathBuf),
-    /// The system refused.
     #[error("cannot write {0}: {1}. Choose a path in a writable directory with free space")]
     Io(PathBuf, io::Error),
 }

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::{Attribute, ItemId, PropertyId};
 
 /// "Every item with all of the premise should have all of the conclusion."
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema,
+)]
 pub struct Rule {
     /// What an item must have for the rule to apply. It may be empty.
     pub premise: Vec<Attribute>,
@@ -85,6 +87,11 @@ pub struct RuleError {
 
 const ARROWS: &[&str] = &["-->", "==>", "->", "=>", "→", "⇒"];
 
+/// How reports print an empty premise.
+const EVERYTHING: &str = "(all)";
+/// How the notes start that reports print after a rule.
+const NOTES: &[&str] = &[" [answer ", " [sample: ", " [by notation ", "; against: "];
+
 /// Splits at any of `separators` outside double quotes.
 fn split<'a>(text: &'a str, separators: &[&str]) -> Vec<&'a str> {
     let (mut parts, mut start, mut quoted) = (Vec::new(), 0, false);
@@ -112,6 +119,15 @@ pub fn split_list(text: &str) -> Vec<String> {
         None => vec![part.to_owned()],
     };
     split(text, &[",", ";"]).into_iter().flat_map(|part| unquote(part.trim())).collect()
+}
+
+/// `name` as it stands in a list or a rule: in quotes if it could be misread there.
+pub(crate) fn quoted(name: &str) -> String {
+    let is_marked = name.contains(['"', '#'])
+        || name == EVERYTHING
+        || NOTES.iter().any(|note| name.contains(note));
+    let is_plain = !is_marked && split(name, ARROWS).len() == 1 && split_list(name) == [name];
+    if is_plain { name.into() } else { format!("\"{}\"", name.replace('"', "\"\"")) }
 }
 
 /// The rules of a table with the columns premise and conclusion, each written on its own line.
@@ -163,7 +179,8 @@ impl Rule {
         mut resolve: impl FnMut(&str) -> Result<Attribute, E>,
     ) -> Result<Self, E> {
         let malformed = |problem| RuleError { rule: text.chars().take(200).collect(), problem };
-        let (premise, conclusion) = match split(text, ARROWS)[..] {
+        let (premise, conclusion) = match split(split(text, NOTES)[0], ARROWS)[..] {
+            [premise, conclusion] if premise.trim() == EVERYTHING => ("", conclusion),
             [premise, conclusion] => (premise, conclusion),
             [_] => return Err(malformed("it has no arrow").into()),
             _ => return Err(malformed("it has more than one arrow").into()),
@@ -218,6 +235,13 @@ impl Rule {
         RuleId::from_sums(premise, conclusion)
     }
 
+    /// A rule for each attribute of the conclusion.
+    pub fn parts(&self) -> impl Iterator<Item = Self> {
+        self.conclusion
+            .iter()
+            .map(|part| Self { premise: self.premise.clone(), conclusion: vec![part.clone()] })
+    }
+
     /// The attributes of both sides.
     pub fn attributes(&self) -> impl Iterator<Item = &Attribute> {
         self.premise.iter().chain(&self.conclusion)
@@ -232,9 +256,7 @@ impl Attribute {
 
     /// The id as it stands in a list or a rule: quoted if it could be misread there.
     pub fn quoted(&self) -> String {
-        let id = self.to_string();
-        let plain = !id.contains('"') && split(&id, ARROWS).len() == 1 && split_list(&id) == [&*id];
-        if plain { id } else { format!("\"{}\"", id.replace('"', "\"\"")) }
+        quoted(&self.to_string())
     }
 }
 

@@ -55,34 +55,4 @@ impl Scope {
             && other.items.iter().all(|wider| self.items.iter().any(|own| subset(own, wider)))
             && (other.pattern.is_none() || other.pattern == self.pattern)
     }
-
-    /// The scope in words, given the label of each id.
-    pub fn describe(&self, label: impl Fn(String) -> String) -> String {
-        let list = |attributes: &[Attribute], joint| {
-            attributes.iter().map(|a| a.describe(&label)).collect::<Vec<_>>().join(joint)
-        };
-        let class = |class: &ItemId| match label(class.to_string()) {
-            name if name == class.to_string() => name,
-            name => format!("{name} ({class})"),
-        };
-        let either =
-            |classes: &Vec<ItemId>| classes.iter().map(class).collect::<Vec<_>>().join(" or ");
-        let classes: Vec<_> = self.classes.iter().map(either).collect();
-        let mut parts = vec![match classes.is_empty() {
-            true => "items".to_owned(),
-            false => format!("instances of {}", classes.join(" and of ")),
-        }];
-        for (word, attributes, joint) in [
-            ("with", &self.with, " and "),
-            ("with any of", &self.any_of, ", "),
-            ("without", &self.without, " or "),
-        ] {
-            parts.extend(
-                (!attributes.is_empty()).then(|| format!("{word} {}", list(attributes, joint))),
-            );
-        }
-        parts.extend(self.items.iter().map(|items| format!("from a list of {}", items.len())));
-        parts.extend(self.pattern.iter().map(|pattern| format!("matching {{ {pattern} }}")));
-        parts.join(" ")
-    }
 }

@@ -14,7 +14,7 @@ use super::lookup::reachable;
 use super::storage::Storage;
 use super::texts::StoredTexts;
 use super::{
-    Attribute, Column, Constraint, ConstraintKinds, Draft, ItemId, PropertyId, Provenance,
+    Attribute, Column, Constraint, ConstraintKinds, Draft, ItemId, ItemKey, PropertyId, Provenance,
     SnapshotError, Statements, Texts,
 };
 
@@ -40,7 +40,7 @@ struct File {
 }
 
 /// An item as it is shown to people.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Item {
     /// Its id, or its name in a table.
     #[serde(rename = "item")]
@@ -52,6 +52,20 @@ pub struct Item {
     pub url: Option<String>,
 }
 
+impl Item {
+    pub(crate) fn named(name: String) -> Self {
+        Self { id: name.clone(), label: name, url: None }
+    }
+}
+
+impl std::fmt::Display for Item {
+    /// Its label with its id.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { id, label, .. } = self;
+        if label == id { f.write_str(id) } else { write!(f, "{label} ({id})") }
+    }
+}
+
 /// What is recorded about one item.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Row {
@@ -60,13 +74,6 @@ pub struct Row {
     /// The attributes for which it states "no value".
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub no_value: Vec<Attribute>,
-}
-
-impl Row {
-    pub(super) fn record(&mut self, attribute: &Attribute, column: &Column, key: u32) {
-        self.has.extend(column.has.contains(key).then(|| attribute.clone()));
-        self.no_value.extend(column.no_value.contains(key).then(|| attribute.clone()));
-    }
 }
 
 /// An attribute and the number of items that have it.
@@ -195,6 +202,17 @@ impl Snapshot {
         self.narrowed.as_ref().map_or(&self.file.items, |narrowed| &narrowed.0)
     }
 
+    /// The key of each item, in ascending order.
+    pub fn keys(&self) -> impl Iterator<Item = ItemKey> {
+        self.items().iter().map(ItemKey)
+    }
+
+    /// Whether one is a clone of the other.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.file, &other.file)
+            && self.narrowed.as_ref().map(Arc::as_ptr) == other.narrowed.as_ref().map(Arc::as_ptr)
+    }
+
     /// Whether keys are Q-numbers rather than a table's row numbers.
     pub fn holds_entities(&self) -> bool {
         self.file.names.is_none()
@@ -252,16 +270,26 @@ impl Snapshot {
     }
 
     /// Everything recorded about the item with this key. It reads every column.
-    pub fn row(&self, key: u32) -> Result<Row, SnapshotError> {
+    pub fn row(&self, key: ItemKey) -> Result<Row, SnapshotError> {
+        self.row_among(key, self.attributes())
+    }
+
+    pub(crate) fn row_among<'a>(
+        &self,
+        key: ItemKey,
+        attributes: impl Iterator<Item = &'a Attribute>,
+    ) -> Result<Row, SnapshotError> {
         let mut row = Row::default();
-        for entry in &self.file.header.columns {
-            row.record(&entry.id, &self.column(&entry.id)?, key);
+        for attribute in attributes {
+            let column = self.column(attribute)?;
+            row.has.extend(column.has.contains(key.0).then(|| attribute.clone()));
+            row.no_value.extend(column.no_value.contains(key.0).then(|| attribute.clone()));
         }
         Ok(row)
     }
 
     /// The item with this key.
-    pub fn item(&self, key: u32) -> Result<Item, SnapshotError> {
+    pub fn item(&self, ItemKey(key): ItemKey) -> Result<Item, SnapshotError> {
         let File { bytes, labels, names, .. } = &*self.file;
         let id = match names {
             Some(names) => names.get(bytes, key)?.ok_or(SnapshotError::Damaged)?.to_owned(),
@@ -272,7 +300,7 @@ impl Snapshot {
     }
 
     /// The key of the item with exactly this id or name.
-    pub fn key(&self, id: &str) -> Result<Option<u32>, SnapshotError> {
+    pub fn key(&self, id: &str) -> Result<Option<ItemKey>, SnapshotError> {
         let key = match &self.file.names {
             None => ItemId::from_id(id).map(|item| item.0),
             Some(names) => {
@@ -290,7 +318,7 @@ impl Snapshot {
                 keys.as_ref().ok_or(SnapshotError::Damaged)?.get(id).copied()
             }
         };
-        Ok(key.filter(|&key| self.items().contains(key)))
+        Ok(key.filter(|&key| self.items().contains(key)).map(ItemKey))
     }
 
     /// The page of the item with this id, if it is an entity.
@@ -336,6 +364,13 @@ impl Snapshot {
     /// The attribute in words.
     pub fn label(&self, attribute: &Attribute) -> String {
         attribute.describe(|id| self.term(id))
+    }
+
+    pub(crate) fn labels<'a>(
+        &self,
+        attributes: impl IntoIterator<Item = &'a Attribute>,
+    ) -> Vec<String> {
+        attributes.into_iter().map(|attribute| self.label(attribute)).collect()
     }
 
     /// Whether `attribute` is a direct type, such as `P31=Q5`.

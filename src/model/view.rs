@@ -1,20 +1,30 @@
 //! Some attributes of a snapshot, loaded as a formal context.
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
-use super::{Attribute, Item, ItemId, Row, Rule, Snapshot, SnapshotError};
+use super::{
+    Attribute, Item, ItemId, ItemKey, LookupError, Position, Row, Rule, Snapshot, SnapshotError,
+};
 use crate::fca::{AttributeSet, Context, Implication, Implications, ObjectSet};
 
+/// An attribute has no index in a view. Leaving it out would change the rule that names it.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0} is not among the attributes that are looked at")]
+pub struct NotLoaded(pub Attribute);
+
 /// Chosen attributes of a snapshot as a [`Context`], with the way back from indices to names.
+/// Clones share their columns.
 #[derive(Clone, Debug)]
 pub struct View {
     snapshot: Snapshot,
-    keys: Vec<u32>,
+    keys: Arc<Vec<u32>>,
     attributes: Vec<Attribute>,
     indices: HashMap<Attribute, usize>,
-    context: Context,
+    context: Arc<Context>,
 }
 
 impl View {
@@ -26,8 +36,8 @@ impl View {
         let keys: Vec<_> = snapshot.items().iter().collect();
         let mut view = Self {
             snapshot: snapshot.clone(),
-            context: Context::new(keys.len()),
-            keys,
+            context: Context::new(keys.len()).into(),
+            keys: keys.into(),
             attributes: Vec::new(),
             indices: HashMap::new(),
         };
@@ -53,7 +63,7 @@ impl View {
         for (attribute, (has, unknown)) in new.into_iter().zip(columns) {
             self.indices.insert(attribute.clone(), self.attributes.len());
             self.attributes.push(attribute.clone());
-            self.context.push(has, unknown);
+            Arc::make_mut(&mut self.context).push(has, unknown);
         }
         Ok(())
     }
@@ -87,6 +97,10 @@ impl View {
         &self.context
     }
 
+    pub(crate) fn shared_context(&self) -> Arc<Context> {
+        self.context.clone()
+    }
+
     /// The loaded attributes, by index.
     pub fn attributes(&self) -> &[Attribute] {
         &self.attributes
@@ -97,8 +111,43 @@ impl View {
         self.indices.get(attribute).copied()
     }
 
-    /// The indices of those of `attributes` that are loaded.
-    pub fn set<'a>(&self, attributes: impl IntoIterator<Item = &'a Attribute>) -> AttributeSet {
+    /// The index of an attribute that must be loaded.
+    pub fn require(&self, attribute: &Attribute) -> Result<usize, NotLoaded> {
+        self.index(attribute).ok_or_else(|| NotLoaded(attribute.clone()))
+    }
+
+    /// The indices of `attributes`, which must all be loaded.
+    pub fn set<'a>(
+        &self,
+        attributes: impl IntoIterator<Item = &'a Attribute>,
+    ) -> Result<AttributeSet, NotLoaded> {
+        attributes.into_iter().map(|attribute| self.require(attribute)).collect()
+    }
+
+    pub(crate) fn matching(&self, test: impl Fn(&Attribute) -> bool) -> AttributeSet {
+        (0..self.attributes.len()).filter(|&m| test(&self.attributes[m])).collect()
+    }
+
+    /// As in the snapshot, but an attribute that only the view has is found too.
+    pub(crate) fn find_attribute(&self, name: &str) -> Result<Attribute, LookupError> {
+        let (exact, wanted) = (Attribute::from_id(name.trim()), name.trim().to_lowercase());
+        let loosely =
+            || self.attributes.iter().find(|own| own.to_string().to_lowercase() == wanted).cloned();
+        match self.index(&exact) {
+            Some(_) => Ok(exact),
+            None => self.snapshot.find_attribute(name).or_else(|error| loosely().ok_or(error)),
+        }
+    }
+
+    pub(crate) fn find_rule(&self, text: &str) -> Result<Rule, LookupError> {
+        Rule::parse(text, |name| self.find_attribute(name))
+    }
+
+    /// The indices of those of `attributes` that are loaded. It suits a filter, and never a rule.
+    pub(crate) fn loaded<'a>(
+        &self,
+        attributes: impl IntoIterator<Item = &'a Attribute>,
+    ) -> AttributeSet {
         attributes.into_iter().filter_map(|attribute| self.index(attribute)).collect()
     }
 
@@ -108,8 +157,8 @@ impl View {
     }
 
     /// A rule over loaded attributes, by index.
-    pub fn implication(&self, rule: &Rule) -> Implication {
-        Implication::new(self.set(&rule.premise), self.set(&rule.conclusion))
+    pub fn implication(&self, rule: &Rule) -> Result<Implication, NotLoaded> {
+        Ok(Implication::new(self.set(&rule.premise)?, self.set(&rule.conclusion)?))
     }
 
     /// An implication, by name.
@@ -119,15 +168,15 @@ impl View {
     }
 
     /// The item at a position of the context.
-    pub fn item(&self, object: usize) -> Result<Item, SnapshotError> {
-        self.snapshot.item(self.keys[object])
+    pub fn item(&self, item: Position) -> Result<Item, SnapshotError> {
+        self.snapshot.item(self.key(item))
     }
 
     /// The id of the item at this position, if it is an entity.
-    pub fn entity(&self, object: usize) -> Result<Option<ItemId>, SnapshotError> {
+    pub fn entity(&self, item: Position) -> Result<Option<ItemId>, SnapshotError> {
         Ok(match self.snapshot.holds_entities() {
-            true => Some(ItemId(self.keys[object])),
-            false => ItemId::from_id(&self.item(object)?.id),
+            true => Some(ItemId(self.key(item).0)),
+            false => ItemId::from_id(&self.item(item)?.id),
         })
     }
 
@@ -145,8 +194,8 @@ impl View {
     }
 
     /// The key of the item at this position.
-    pub fn key(&self, object: usize) -> u32 {
-        self.keys[object]
+    pub fn key(&self, item: Position) -> ItemKey {
+        ItemKey(self.keys[item.index()])
     }
 
     /// The keys of the items at these positions.
@@ -156,22 +205,27 @@ impl View {
     }
 
     /// The position of the item with this key.
-    pub fn object(&self, key: u32) -> Option<usize> {
-        self.keys.binary_search(&key).ok()
+    pub fn position(&self, key: ItemKey) -> Option<Position> {
+        self.keys.binary_search(&key.0).ok().map(Position::new)
+    }
+
+    /// The position of the item with exactly this id or name.
+    pub fn find(&self, id: &str) -> Result<Option<Position>, SnapshotError> {
+        Ok(self.snapshot.key(id)?.and_then(|key| self.position(key)))
     }
 
     /// What is recorded about the item with this key, for the loaded attributes and `others`.
     pub fn row<'a>(
         &self,
-        key: u32,
+        key: ItemKey,
         others: impl Iterator<Item = &'a Attribute>,
     ) -> Result<Row, SnapshotError> {
-        let mut row = self.object(key).map_or(Row::default(), |object| Row {
-            has: self.names(&self.context.row(object)),
-            no_value: self.names(&self.context.unknown_row(object)),
-        });
-        for attribute in others.filter(|attribute| self.index(attribute).is_none()) {
-            row.record(attribute, &self.snapshot.column(attribute)?, key);
+        let mut row = self
+            .snapshot
+            .row_among(key, others.filter(|attribute| self.index(attribute).is_none()))?;
+        if let Some(item) = self.position(key) {
+            row.has.splice(..0, self.names(&self.context.row(item.index())));
+            row.no_value.splice(..0, self.names(&self.context.unknown_row(item.index())));
         }
         Ok(row)
     }
@@ -190,8 +244,8 @@ impl View {
         }
         let notation = self.attributes.iter().enumerate().filter(|_| provenance.wikibase.is_some());
         notation
-            .map(|(m, attribute)| Implication::new([m], self.set(&attribute.implied())))
-            .chain([Implication::new([], self.set(&always))])
+            .map(|(m, attribute)| Implication::new([m], self.loaded(&attribute.implied())))
+            .chain([Implication::new([], self.loaded(&always))])
             .filter(|rule| !rule.conclusion.is_empty())
             .collect()
     }

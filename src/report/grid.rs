@@ -1,12 +1,9 @@
 //! Any section as rows of cells, for the formats that are markup.
 
-use super::lattice;
-use super::model::{Body, Cell, Rules, Table};
+use super::document::{Body, Cell, Rules, Span, Table};
 use super::words::{self, Words};
+use crate::analysis::Diagram;
 use crate::model::SnapshotError;
-
-/// A run of text, with where it links to.
-pub(super) type Span = (String, Option<String>);
 
 impl Cell {
     /// The cell as people read it, with links.
@@ -35,14 +32,14 @@ impl Cell {
     }
 }
 
-impl Body<'_> {
+impl Body {
     pub fn columns(&self) -> &'static [&'static str] {
         match self {
             Self::Rules(_) => {
                 &["items with", "should have", "holds", "for", "against", "items against"]
             }
             Self::Worklist(..) => &["item", "missing", "holds", "because"],
-            Self::Lattice(_) => lattice::COLUMNS,
+            Self::Lattice(_) => &["concept", "items", "under", "attributes"],
             Self::Table(table) => table.columns,
             Self::Code(_) => &[],
         }
@@ -68,19 +65,15 @@ impl Body<'_> {
             Self::Rules(rules) => rule_row(rules, index),
             Self::Worklist(view, worklist) => {
                 let (words, gap) = (Words(view.snapshot()), worklist.gaps[index]);
-                let (item, reason) =
-                    (view.item(gap.object as usize)?, &worklist.reasons[gap.reason as usize]);
+                let (item, reason) = (view.item(gap.item)?, &worklist.reasons[gap.reason as usize]);
                 vec![
-                    Cell::Spans(vec![(words::item(&item), item.url)]),
-                    Cell::Text(
-                        words.attribute(&view.attributes()[gap.attribute as usize])
-                            + words::held(reason.held),
-                    ),
+                    Cell::Spans(vec![(item.to_string(), item.url)]),
+                    Cell::Text(words.attribute(gap.lacks(view)) + words::held(reason.held)),
                     Cell::Share(Some(reason.confidence)),
                     Cell::Text(words.chain(&reason.chain)),
                 ]
             }
-            Self::Lattice(diagram) => lattice::row(diagram, index),
+            Self::Lattice(diagram) => concept_row(diagram, index),
             Self::Table(table) => table.rows[index].clone(),
             Self::Code(_) => Vec::new(),
         })
@@ -89,11 +82,11 @@ impl Body<'_> {
 
 fn rule_row(rules: &Rules, index: usize) -> Vec<Cell> {
     let (view, rule, counts) =
-        (rules.view, &rules.set.rules[index], rules.set.measures[index].counts);
+        (&rules.view, &rules.set.rules[index], rules.set.measures[index].counts);
     let side = |side| {
         view.names(side)
             .iter()
-            .map(|a| Words(view.snapshot()).attribute(a))
+            .map(|a| Words(view.snapshot()).in_rule(a))
             .collect::<Vec<_>>()
             .join(", ")
     };
@@ -120,20 +113,15 @@ fn rule_row(rules: &Rules, index: usize) -> Vec<Cell> {
     ]
 }
 
-/// `text` with each character that `is_special` accepts as a numeric character reference, which
-/// HTML, Markdown and wikitext all show as that character and never act on.
-pub(super) fn referenced(text: &str, is_special: impl Fn(char) -> bool) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for c in words::inert(text).chars() {
-        if is_special(c) { escaped += &format!("&#{};", u32::from(c)) } else { escaped.push(c) }
-    }
-    escaped
-}
-
-/// A link that is safe in any markup: only HTTP, and nothing that could end it early.
-pub(super) fn safe_url(url: Option<String>) -> Option<String> {
-    let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-._:/#%?=+".contains(&byte);
-    url.filter(|url| {
-        (url.starts_with("https://") || url.starts_with("http://")) && url.bytes().all(plain)
-    })
+fn concept_row(diagram: &Diagram, place: usize) -> Vec<Cell> {
+    let (view, concept) = (&diagram.view, &diagram.lattice.concepts[place]);
+    let above: Vec<_> = concept.above.iter().map(usize::to_string).collect();
+    let labels: Vec<_> =
+        view.names(&concept.intent).iter().map(|a| view.snapshot().label(a)).collect();
+    vec![
+        Cell::Count(place as u64),
+        Cell::Count(concept.support),
+        Cell::Text(above.join(" ")),
+        Cell::Text(labels.join(", ")),
+    ]
 }

@@ -1,29 +1,17 @@
 //! Findings as text and data.
 //!
-//! Each command builds one [`Report`], and each [`Format`] has one writer.
+//! `content` turns findings into a [`Report`], which `document` defines, and `formats` writes one.
+//! `words` and `fields` hold the phrases and the JSON that reports share with dialogues.
 
-mod answers;
-mod batch;
-mod constraint;
-mod csv;
-mod export;
-mod findings;
+mod content;
+mod document;
+mod escape;
+mod fields;
+mod formats;
 mod grid;
-mod html;
-mod json;
-mod lattice;
-mod learning;
-mod markup;
-mod model;
-mod rows;
-mod shapes;
-mod text;
-mod wiki;
 pub mod words;
 
-pub use export::Export;
-pub use html::PALETTE;
-pub use json::{InertJson, RuleJson};
-pub use lattice::svg::{STYLE as LATTICE_STYLE, write as write_svg};
-pub use learning::Likeness;
-pub use model::{Format, Report, WriteError};
+pub use content::{LikeFields, Likeness, Texts};
+pub use document::Report;
+pub use fields::RuleFields;
+pub use formats::{Export, Format, InertJson, LATTICE_STYLE, PALETTE, WriteError, write_svg};

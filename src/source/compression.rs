@@ -6,8 +6,16 @@ use sirocco::{Format, inflate};
 
 pub(super) type Stream = Box<dyn Read + Send>;
 
+const GZIP: &[u8] = b"\x1f\x8b\x08";
+const BZIP2: &[u8] = b"BZh";
+
+/// A zstd file starts with a frame of data, or with one to skip, as `pzstd` writes it.
+fn is_zstd(start: &[u8]) -> bool {
+    matches!(start, [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..])
+}
+
 pub(super) fn is_compressed(start: &[u8]) -> bool {
-    infer::archive::is_gz(start) || infer::archive::is_bz2(start) || infer::archive::is_zst(start)
+    start.starts_with(GZIP) || start.starts_with(BZIP2) || is_zstd(start)
 }
 
 /// The first `length` bytes of `input`, and a stream that still starts with them.
@@ -20,14 +28,14 @@ pub(super) fn peek(mut input: Stream, length: u64) -> io::Result<(Vec<u8>, Strea
 /// The bytes of `input`, after undoing any gzip, bzip2 or zstd.
 pub(super) fn decompressed(input: Stream) -> io::Result<Stream> {
     let (start, input) = peek(input, 16)?;
-    Ok(if infer::archive::is_gz(&start) {
+    Ok(if start.starts_with(GZIP) {
         Box::new(Members(Some(inflate::Reader::new(
             Format::Gzip,
             BufReader::with_capacity(1 << 18, input),
         ))))
-    } else if infer::archive::is_bz2(&start) {
+    } else if start.starts_with(BZIP2) {
         Box::new(mibz2::BzReader::parallel(input, rayon::current_num_threads()))
-    } else if infer::archive::is_zst(&start) {
+    } else if is_zstd(&start) {
         let mut decoder = zstd::Decoder::new(input)?;
         // Files packed with --long need a larger window than the default allows.
         decoder.window_log_max(31)?;
@@ -62,34 +70,73 @@ mod tests {
 
     use super::*;
 
+    fn gzip(part: &[u8], level: u32) -> Vec<u8> {
+        let mut encoder =
+            flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(level * 4));
+        encoder.write_all(part).and_then(|()| encoder.finish()).unwrap()
+    }
+
+    fn bzip2(part: &[u8], level: u32) -> Vec<u8> {
+        let mut encoder =
+            bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::new(level + 1));
+        encoder.write_all(part).and_then(|()| encoder.finish()).unwrap()
+    }
+
+    fn zstd(part: &[u8], level: u32) -> Vec<u8> {
+        zstd::encode_all(part, level as i32).unwrap()
+    }
+
+    fn all(reader: io::Result<impl Read>) -> Option<Vec<u8>> {
+        let mut bytes = Vec::new();
+        reader.ok()?.read_to_end(&mut bytes).ok().map(|_| bytes)
+    }
+
     #[test]
-    fn agrees_with_the_reference_encoders_and_notices_a_cut() {
-        let mut rng = fastrand::Rng::with_seed(10);
-        let parts = [0, 1, 300_000]
-            .map(|length| (0..length).map(|_| rng.u8(b'a'..b'f')).collect::<Vec<_>>());
-        type Encoder = fn(&[u8]) -> io::Result<Vec<u8>>;
-        let encoders: [Encoder; 3] = [
-            |part| {
-                let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
-                encoder.write_all(part).and_then(|()| encoder.finish())
-            },
-            |part| {
-                let mut encoder =
-                    bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
-                encoder.write_all(part).and_then(|()| encoder.finish())
-            },
-            |part| zstd::encode_all(part, 1),
+    fn agrees_with_the_reference_decoders_on_whole_cut_and_mangled_input() {
+        type Codec = (fn(&[u8], u32) -> Vec<u8>, fn(&[u8]) -> Option<Vec<u8>>);
+        let codecs: [Codec; 3] = [
+            (gzip, |packed| all(Ok(flate2::read::MultiGzDecoder::new(packed)))),
+            (bzip2, |packed| all(Ok(bzip2::read::MultiBzDecoder::new(packed)))),
+            (zstd, |packed| all(zstd::Decoder::new(packed))),
         ];
-        let read = |packed: &[u8]| {
-            io::read_to_string(decompressed(Box::new(Cursor::new(packed.to_vec())))?)
-        };
-        for encode in encoders {
-            let packed = parts.each_ref().map(|part| encode(part).unwrap()).concat();
-            assert_eq!(read(&packed).unwrap().as_bytes(), parts.concat());
-            assert!(
-                read(&packed[..packed.len() - 3]).is_err()
-                    && read(&packed[..packed.len() / 2]).is_err()
-            );
+        // With eight threads, mibz2 takes another path.
+        let pools = [1, 2, 8]
+            .map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+        let mut rng = fastrand::Rng::with_seed(10);
+        for (round, (encode, reference)) in
+            (0..12).flat_map(|round| codecs.map(|codec| (round, codec)))
+        {
+            let mut part = |length| {
+                let (letters, run) = (rng.u8(1..), rng.usize(1..300));
+                let runs = std::iter::repeat_with(|| {
+                    std::iter::repeat_n(rng.u8(..=letters), if rng.u8(..) == 0 { run } else { 1 })
+                });
+                Vec::from_iter(runs.flatten().take(length))
+            };
+            let parts =
+                [round % 2, 1000 * round, if round % 4 == 0 { 250_000 } else { 50 }].map(&mut part);
+            let packed = parts.each_ref().map(|part| encode(part, round as u32 % 3)).concat();
+            assert_eq!(reference(&packed), Some(parts.concat()));
+            for damage in 0..9 {
+                let (mut input, at) = (packed.clone(), rng.usize(4..packed.len()));
+                match damage {
+                    0 => {}
+                    1 => input.truncate(packed.len() - 3),
+                    2 | 3 => input.truncate(at),
+                    4 => _ = input.remove(at),
+                    _ => input[at] ^= 1 << rng.u8(..8),
+                }
+                for pool in &pools {
+                    let ours =
+                        pool.install(|| all(decompressed(Box::new(Cursor::new(input.clone())))));
+                    assert!(
+                        ours == reference(&input),
+                        "round {round}, damage {damage} at {at} of {:x?}, {pool:?}: {:?}",
+                        &packed[..3],
+                        ours.map(|own| own.len())
+                    );
+                }
+            }
         }
     }
 }

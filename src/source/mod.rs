@@ -7,6 +7,7 @@ mod sample;
 mod sites;
 #[cfg(feature = "online")]
 pub mod sparql;
+mod syntax;
 pub mod table;
 
 pub use progress::Event;

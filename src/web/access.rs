@@ -39,6 +39,16 @@ pub enum Role {
     Guest(String),
 }
 
+impl Role {
+    pub fn may(&self, action: &str) -> bool {
+        match self {
+            Self::Host => !matches!(action, "join" | "vote"),
+            Self::Guest(_) => matches!(action, "state" | "vote" | "items"),
+            Self::Invited => action == "join",
+        }
+    }
+}
+
 struct Sharing {
     invitation: Token,
     /// Where guests find the server.

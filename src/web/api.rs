@@ -1,166 +1,239 @@
-//! What the page can ask for, and who may.
+//! What each request of the page calls.
 
-use anyhow::{Context, Result, bail};
-use implicata::app::{App, Request};
-use implicata::report::{Format, Report};
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Map, Value, json};
+use anyhow::{Result, bail};
 
 use super::access::Role;
-use super::game::Game;
-use super::{Server, announce, findings, lattice, lock};
-
-pub struct Call {
-    pub role: Role,
-    pub action: String,
-    pub uri: axum::http::Uri,
-    pub body: bytes::Bytes,
-}
-
-pub enum Reply {
-    Json(Value),
-    /// A file, with notes for its reader.
-    File(Vec<u8>, Vec<String>),
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("that question is no longer the current one, so nothing was stored")]
-pub struct Stale;
-
-impl Role {
-    pub fn may(&self, action: &str) -> bool {
-        match self {
-            Self::Host => !matches!(action, "join" | "vote"),
-            Self::Guest(_) => matches!(action, "state" | "vote" | "items"),
-            Self::Invited => action == "join",
-        }
-    }
-}
-
-/// An answer or a vote, with the stamp of the question that its sender saw.
-#[derive(Deserialize)]
-struct Stamped {
-    stamp: String,
-    #[serde(flatten)]
-    request: Map<String, Value>,
-}
-
-#[derive(Deserialize)]
-struct Named {
-    name: String,
-}
-
-impl Call {
-    fn read<T: DeserializeOwned>(&self) -> Result<T> {
-        Ok(serde_json::from_slice(&self.body)?)
-    }
-
-    fn stamped(&self) -> Result<(String, Request)> {
-        let Stamped { stamp, request } = self.read()?;
-        Ok((stamp, Request::from_fields(request)?))
-    }
-}
+use super::game::Effect;
+use super::messages::{Change, Concept, Download, Drawing, Noted, On, Panel, Reply, Request};
+use super::server::{Server, lock};
+use crate::analysis::{Diagram, Listing, Node};
+use crate::app::{App, ItemSearch, like};
+use crate::explore::{Action, Attribution, Exploration};
+use crate::model::Attribute;
+use crate::report::words::{Words, percent};
+use crate::report::{Format, LikeFields, Report, Texts, write_svg};
 
 impl Server {
-    pub fn with_game<T>(&self, work: impl FnOnce(&mut Game) -> Result<T>) -> Result<T> {
-        work(
-            lock(&self.game)
-                .as_mut()
-                .context("no exploration is open. Choose one on the start page")?,
-        )
-    }
-
-    /// Runs `work`, tells every page, and adds the new state to its reply.
-    fn change(&self, role: &Role, work: impl FnOnce() -> Result<Value>) -> Result<Value> {
-        let result = work();
+    /// Tells every page about `result`, and adds the new state to it.
+    pub fn changed(&self, role: &Role, result: Result<Effect>) -> Result<Reply> {
         // Even a refusal can bring news, such as another process's answers.
-        announce(&self.version);
-        let mut reply = result?;
-        reply["state"] = self.state(role);
-        Ok(reply)
+        self.page.announce();
+        result.map(|(stored, conflict)| {
+            Reply::Change(Change { state: self.state(role), stored, conflict }.into())
+        })
     }
 
-    fn play(&self, role: &Role, work: impl FnOnce(&mut Game) -> Result<Value>) -> Result<Value> {
-        self.change(role, || self.with_game(work))
+    /// Slow work is done on a copy, while the game goes on.
+    fn copy(&self) -> Result<Exploration> {
+        self.with_game(|game| Ok(game.dialogue.exploration().copy()?))
     }
 
-    pub fn call(&self, call: &Call) -> Result<Reply> {
-        let role = &call.role;
-        Ok(Reply::Json(match (call.action.as_str(), role) {
-            ("state", _) => self.state(role),
-            ("codes", _) => json!({"codes": self.access.codes()?}),
-            ("choices", _) => self.choices(),
-            ("complete", _) => self.complete(&call.read()?)?,
-            ("open", _) => self.change(role, || self.open(&call.read()?))?,
-            ("upload", _) => self.change(role, || self.upload(&call.uri, &call.body))?,
-            ("answer", _) => {
-                let (stamp, request) = call.stamped()?;
-                self.play(role, |game| game.answer(&stamp, request, self.expert.as_deref()))?
+    fn change(&self, role: &Role, request: Request) -> Result<Effect> {
+        let by = Attribution { expert: self.expert.clone(), ..Attribution::default() };
+        match (request, role) {
+            (Request::Answer(On { exploration, own }), _) => {
+                return self.with_named(&exploration, |game| game.answer(own, by));
             }
-            ("vote", Role::Guest(name)) => {
-                let (stamp, request) = call.stamped()?;
-                self.play(role, |game| game.vote(&stamp, name, request))?
+            (Request::Commit(On { exploration, own }), _) => {
+                return self.with_named(&exploration, |game| game.commit(own, by));
             }
-            ("join", _) => {
-                let token = lock(&self.room).join(&call.read::<Named>()?.name)?;
-                announce(&self.version);
-                json!({"token": token.text()})
+            (Request::Open(form), _) => self.open(&form)?,
+            (Request::Vote(On { exploration, own }), Role::Guest(name)) => {
+                self.with_named(&exploration, |game| game.vote(name, own))?
             }
-            ("reveal", _) => self.play(role, |game| {
-                game.moderate(&call.read::<Stamped>()?.stamp, |ballot| ballot.reveal())
+            (Request::Turn(on), _) => self.with_named(&on.exploration, |game| {
+                Ok(game.dialogue.turn().map(|()| game.refresh())?)
             })?,
-            ("set-aside", _) => {
-                let Named { name } = call.read()?;
-                self.play(role, |game| {
-                    game.moderate(&call.read::<Stamped>()?.stamp, |ballot| ballot.set_aside(&name))
+            (Request::Reveal(on), _) => self.with_named(&on.exploration, |game| {
+                Ok(game
+                    .dialogue
+                    .check_current(on.own.question.as_deref())
+                    .map(|()| game.ballot.reveal())?)
+            })?,
+            (Request::SetAside(On { exploration, own }), _) => {
+                self.with_named(&exploration, |game| {
+                    Ok(game
+                        .dialogue
+                        .check_current(own.question.as_deref())
+                        .map(|()| game.ballot.set_aside(&own.name))?)
                 })?
             }
-            ("remove", _) => self.change(role, || {
-                let Named { name } = call.read()?;
+            (Request::Remove { name }, _) => {
                 lock(&self.room).remove(&name);
                 lock(&self.game).iter_mut().for_each(|game| game.ballot.withdraw(&name));
-                Ok(json!({}))
-            })?,
-            ("items", _) => {
-                self.with_game(|game| findings::items(game, &call.read()?, *role == Role::Host))?
             }
-            ("findings", _) => self.with_game(|game| findings::panel(game, &call.read()?))?,
-            ("why", _) => self.with_game(|game| findings::why(game, &call.read()?))?,
-            ("repair", _) => self.with_game(|game| {
-                Ok(game.session.respond(Request::Repair(call.read()?), None)?)
-            })?,
-            ("lattice", _) => lattice::drawing(self, &call.read()?)?,
-            ("concept", _) => {
-                self.with_game(|game| lattice::concept(game.exploration(), &call.read()?))?
-            }
-            ("like", _) => {
-                let data = self.with_game(|game| Ok(game.exploration().data().clone()))?;
-                let report = Report::like(&data, &App::like(&data, &call.read()?)?)?;
-                return Ok(Reply::File(report.to_bytes(Format::Json)?, Vec::new()));
-            }
-            ("download", _) => {
-                return findings::download(self, &call.read()?)
-                    .map(|(bytes, notes)| Reply::File(bytes, notes));
-            }
-            (other, _) => bail!("there is no action {other:?}"),
-        }))
+            _ => bail!("that changes nothing"),
+        }
+        Ok(Effect::default())
     }
 
-    /// Everything that `role` may see of the game and the room.
-    fn state(&self, role: &Role) -> Value {
-        let game = lock(&self.game);
-        let (version, people) = (*self.version.borrow(), lock(&self.room).names());
-        let guest = if let Role::Guest(name) = role { Some(name.as_str()) } else { None };
-        let mut state = json!({
-            "version": version,
-            "guest": guest,
-            "game": game.as_ref().map(|game| game.state(guest, &people)),
-        });
-        if guest.is_none() {
-            state["invitations"] = self.access.invitations().into();
-            state["progress"] = self.progress.state();
-        }
-        state
+    pub fn call(&self, role: &Role, request: Request) -> Result<Reply> {
+        Ok(match request {
+            Request::State {} => Reply::State(self.state(role).into()),
+            Request::Codes {} => Reply::Codes { codes: self.access.codes()? },
+            Request::Choices {} => self.choices(),
+            Request::Complete { text, property, language } => Reply::Complete {
+                candidates: self.app.clone().in_language(language).complete(&text, property)?,
+            },
+            Request::Join { name } => {
+                let token = lock(&self.room).join(&name)?;
+                self.page.announce();
+                Reply::Join { token: token.text().into() }
+            }
+            Request::Items(search) => {
+                // A guest sees only the items against the question.
+                let search = if *role == Role::Host {
+                    search
+                } else {
+                    ItemSearch { rule: None, all: false, ..search }
+                };
+                Reply::Items {
+                    items: self.with_game(|game| Ok(game.dialogue.find_items(&search)?))?,
+                }
+            }
+            Request::Worklist { limit } => {
+                Reply::Worklist { rows: self.with_game(|game| Ok(game.dialogue.groups(limit)?))? }
+            }
+            Request::Entries { panel } => self.with_game(|game| {
+                let mut entries = game.dialogue.exploration().in_force();
+                match panel {
+                    Panel::Proposals => {
+                        return Ok(Reply::Entries { rows: game.dialogue.proposals()? });
+                    }
+                    Panel::Rules => {
+                        entries.retain(|entry| matches!(entry.action, Action::Accept { .. }))
+                    }
+                    Panel::History => {}
+                }
+                Ok(Reply::Entries {
+                    rows: entries
+                        .into_iter()
+                        .rev()
+                        .map(|entry| game.dialogue.entry(entry))
+                        .collect::<Result<_, _>>()?,
+                })
+            })?,
+            Request::Counterexamples {} => Reply::Counterexamples {
+                rows: self
+                    .with_game(|game| Ok(game.dialogue.exploration().state().known.marked()?))?,
+            },
+            Request::Why { rule } => self.with_game(|game| {
+                let (words, parts) = (game.dialogue.words(), game.dialogue.why(&rule)?.parts);
+                Ok(Reply::Why {
+                    parts: parts
+                        .iter()
+                        .map(|part| (words.heading(part), words.verdict(part)))
+                        .collect(),
+                })
+            })?,
+            Request::Repair(asked) => {
+                Reply::Repair { offers: self.with_game(|game| Ok(game.dialogue.offers(&asked)?))? }
+            }
+            Request::Lattice(drawing) => {
+                let (diagram, mut svg) = (self.diagram(&drawing)?, Vec::new());
+                write_svg(&diagram, &[], false, &mut svg)?;
+                let intents = diagram
+                    .lattice
+                    .concepts
+                    .iter()
+                    .map(|concept| diagram.view.names(&concept.intent))
+                    .collect();
+                Reply::Lattice {
+                    svg: String::from_utf8(svg)?,
+                    notes: Report::lattice(diagram).notes().into(),
+                    intents,
+                }
+            }
+            Request::Concept { established, intent } => Reply::Concept(
+                self.with_game(|game| concept(game.dialogue.exploration(), established, &intent))?,
+            ),
+            Request::Like(examples) => {
+                let data =
+                    self.with_game(|game| Ok(game.dialogue.exploration().journal().data.clone()))?;
+                let own = LikeFields::new(&data, &like(&data, &examples)?, crate::flags::scope)?;
+                Reply::Like(Noted { notes: Report::like(&data, &own).notes().into(), own })
+            }
+            Request::Proposal { rule, everywhere } => {
+                let exploration = self.copy()?;
+                let data = &exploration.journal().data;
+                let draft = self.app.propose(
+                    data,
+                    Some(&exploration),
+                    &data.find_rule(&rule)?,
+                    everywhere,
+                    false,
+                )?;
+                Reply::Proposal(Noted {
+                    own: Texts::new(data, &draft),
+                    notes: Report::constraint(data, &draft).notes().into(),
+                })
+            }
+            other => self.changed(role, self.change(role, other))?,
+        })
     }
+
+    fn diagram(&self, drawing: &Drawing) -> Result<Diagram> {
+        let (view, established) = self.with_game(|game| {
+            let state = game.dialogue.exploration().state();
+            Ok((
+                state.view().clone(),
+                drawing.established.then(|| state.established()).transpose()?,
+            ))
+        })?;
+        Ok(self.app.diagram(view, established, Format::Svg.cut(0, drawing.max_concepts))?)
+    }
+
+    /// A file, and what its reader must know if the file cannot say it.
+    pub fn download(&self, download: Download) -> Result<(Vec<u8>, Vec<String>)> {
+        let (report, format) = match download {
+            Download::Exploration => {
+                return self
+                    .with_game(|game| Ok((game.dialogue.exploration().to_bytes()?, Vec::new())));
+            }
+            Download::Report { format } => (App::report(&mut self.copy()?)?, format),
+            Download::Worklist { format } => {
+                (self.app.worklist(&self.copy()?, &Listing::default(), format)?, format)
+            }
+            Download::Lattice { format, drawing } => {
+                (Report::lattice(self.diagram(&drawing)?), format)
+            }
+        };
+        Ok((
+            report.to_bytes(format)?,
+            if format == Format::Quickstatements { report.notes().into() } else { Vec::new() },
+        ))
+    }
+}
+
+/// A concept's items, the accepted rules that apply to them, and what most of them have too.
+fn concept(
+    exploration: &Exploration,
+    established: bool,
+    attributes: &[Attribute],
+) -> Result<Concept> {
+    let (state, view) = (exploration.state(), exploration.view());
+    let (words, intent) = (Words(view.snapshot()), view.set(attributes)?);
+    let node = Node::new(
+        view,
+        established.then(|| state.established()).transpose()?.as_ref(),
+        &intent,
+        50,
+    )?;
+    let share = |&(m, count): &(usize, usize)| {
+        format!(
+            "{} have {}",
+            percent(Some(count as f64 / node.support as f64)),
+            words.0.label(&view.attributes()[m])
+        )
+    };
+    let (accepted, written) =
+        (state.known.accepted().map(|own| own.1), |rule| words.rule(&view.rule(rule)));
+    Ok(Concept {
+        title: words.list(attributes),
+        total: node.support,
+        accepted: accepted.filter(|rule| rule.premise.is_subset(&intent)).map(written).collect(),
+        exact: node.rules.iter().map(written).collect(),
+        further: node.further.iter().take(5).map(share).collect(),
+        items: node.examples,
+    })
 }

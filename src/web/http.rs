@@ -3,21 +3,21 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::report::{LATTICE_STYLE, PALETTE};
 use axum::body::{Body, to_bytes};
 use axum::extract::connect_info::Connected;
 use axum::extract::{ConnectInfo, Request, State};
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::serve::IncomingStream;
-use implicata::report::{LATTICE_STYLE, PALETTE};
-use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::time::timeout;
 
 use super::access::Role;
-use super::api::{Call, Reply, Stale};
-use super::neighbours::is_foreign;
-use super::{Server, lock};
+use super::messages::{self, Reply};
+use super::owner::is_foreign;
+use super::server::{Server, lock};
+use crate::app::Error;
 
 /// How long a request for news is held.
 const POLL: Duration = Duration::from_secs(25);
@@ -68,10 +68,9 @@ impl Connected<IncomingStream<'_, TcpListener>> for Foreign {
 
 pub async fn serve(listener: TcpListener, server: Arc<Server>) -> std::io::Result<()> {
     let handle = |State(server), ConnectInfo(foreign), request| async {
-        let mut response =
-            respond(server, foreign, request).await.unwrap_or_else(|(status, error)| {
-                (status, Reply::Json(json!({"error": error}))).into_response()
-            });
+        let mut response = respond(server, foreign, request)
+            .await
+            .unwrap_or_else(|(status, error)| (status, Reply::Error { error }).into_response());
         response
             .headers_mut()
             .extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
@@ -83,20 +82,39 @@ pub async fn serve(listener: TcpListener, server: Arc<Server>) -> std::io::Resul
 
 impl IntoResponse for Reply {
     fn into_response(self) -> Response {
-        match self {
-            Self::Json(value) => {
-                ([(header::CONTENT_TYPE, "application/json")], value.to_string()).into_response()
-            }
-            Self::File(bytes, notes) => {
-                let notes = percent_encoding::utf8_percent_encode(
-                    &notes.join(" "),
-                    percent_encoding::NON_ALPHANUMERIC,
-                )
-                .to_string();
-                ([("implicata-notes", notes)], bytes).into_response()
-            }
-        }
+        (
+            [(header::CONTENT_TYPE, "application/json")],
+            serde_json::to_string(&self).unwrap_or_default(),
+        )
+            .into_response()
     }
+}
+
+fn call(
+    server: &Server,
+    role: &Role,
+    action: String,
+    uri: &axum::http::Uri,
+    body: &[u8],
+) -> anyhow::Result<Response> {
+    if action == "upload" {
+        return Ok(server
+            .changed(role, server.upload(uri, body).map(|()| Default::default()))?
+            .into_response());
+    }
+    let request = serde_json::Map::from_iter([(action, serde_json::from_slice(body)?)]);
+    Ok(match serde_json::from_value(request.into())? {
+        messages::Request::Download(download) => {
+            let (bytes, notes) = server.download(download)?;
+            let notes = percent_encoding::utf8_percent_encode(
+                &notes.join(" "),
+                percent_encoding::NON_ALPHANUMERIC,
+            )
+            .to_string();
+            ([("implicata-notes", notes)], bytes).into_response()
+        }
+        request => server.call(role, request)?.into_response(),
+    })
 }
 
 type Refusal = (StatusCode, String);
@@ -188,13 +206,15 @@ async fn respond(
     if let Some(seen) =
         parts.uri.query().and_then(|query| query.strip_prefix("after=")?.parse::<u64>().ok())
     {
-        let _ =
-            timeout(POLL, server.version.subscribe().wait_for(|&version| version != seen)).await;
+        let _ = timeout(POLL, server.page.version.subscribe().wait_for(|&version| version != seen))
+            .await;
     }
-    let call = Call { role, action, uri: parts.uri, body };
-    match tokio::task::spawn_blocking(move || server.call(&call)).await {
-        Ok(Ok(reply)) => Ok(reply.into_response()),
-        Ok(Err(error)) if error.is::<Stale>() => Err((StatusCode::CONFLICT, error.to_string())),
+    match tokio::task::spawn_blocking(move || call(&server, &role, action, &parts.uri, &body)).await
+    {
+        Ok(Ok(response)) => Ok(response),
+        Ok(Err(error)) if error.downcast_ref().is_some_and(Error::is_stale) => {
+            Err((StatusCode::CONFLICT, error.to_string()))
+        }
         Ok(Err(error)) => Err((StatusCode::BAD_REQUEST, error.to_string())),
         Err(_) => refuse(
             StatusCode::INTERNAL_SERVER_ERROR,

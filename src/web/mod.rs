@@ -4,29 +4,28 @@
 
 mod access;
 mod api;
-mod findings;
 mod game;
 mod http;
-mod lattice;
-mod neighbours;
+mod messages;
+mod owner;
 mod room;
+mod server;
 mod start;
 
 use std::io::{ErrorKind, Write};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use crate::app::{App, Dialogue};
+use crate::report::words::{argument, inert};
 use anyhow::{Context, Result, anyhow, bail};
-use implicata::app::{App, Session};
-use implicata::report::words::{argument, inert};
 use reqwest::Url;
-use tokio::sync::watch;
 
 use self::access::Access;
 use self::game::Game;
-use self::room::Room;
-use self::start::Progress;
+pub use self::messages::schema;
+use self::server::{Page, Server, lock};
 
 const USUAL_PORT: u16 = 8642;
 
@@ -46,26 +45,6 @@ pub struct Options {
     /// The address under which guests reach you, as through an HTTPS proxy
     #[arg(long, value_name = "URL", requires = "share")]
     public_url: Option<Url>,
-}
-
-struct Server {
-    app: App,
-    access: Access,
-    expert: Option<String>,
-    game: Mutex<Option<Game>>,
-    room: Mutex<Room>,
-    progress: Arc<Progress>,
-    /// Changes whenever a page has something new to show.
-    version: watch::Sender<u64>,
-}
-
-/// One request's panic must not lock everyone else out. Whatever counts is on disk.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn announce(version: &watch::Sender<u64>) {
-    version.send_modify(|version| *version += 1);
 }
 
 impl Options {
@@ -116,12 +95,12 @@ impl Options {
     }
 }
 
-/// Serves until the process is stopped. Without a `session` the page starts with a choice of data.
+/// Serves until the process is stopped. Without a `dialogue` the page starts with a choice of data.
 pub fn run(
     app: &App,
     options: &Options,
     listener: TcpListener,
-    session: Option<Session>,
+    dialogue: Option<Dialogue>,
     expert: Option<String>,
 ) -> Result<()> {
     let mut bound = listener.local_addr()?;
@@ -132,17 +111,18 @@ pub fn run(
     if bound.ip().is_unspecified() {
         bound.set_ip(Ipv4Addr::LOCALHOST.into());
     }
-    // A page that outlives the server must not mistake the next one's version for its own.
-    let version = watch::Sender::new(jiff::Timestamp::now().as_millisecond() as u64);
-    let progress = Arc::new(Progress::new(version.clone()));
+    let page = Page::new();
+    let app = &app.through(Arc::new(page.clone()));
+    let game = dialogue
+        .map(|mut dialogue| (dialogue.speak_through(app), Game::new(dialogue)).1)
+        .transpose()?;
     let server = Arc::new(Server {
-        app: app.through(progress.clone()),
-        game: session.map(Game::new).transpose()?.into(),
+        app: app.clone(),
+        game: game.into(),
         room: Mutex::default(),
         access,
         expert,
-        progress,
-        version,
+        page,
     });
     let mut out = Vec::new();
     writeln!(out, "Open {}", server.access.host_link(bound))?;
@@ -152,13 +132,12 @@ pub fn run(
         .iter()
         .try_for_each(|link| writeln!(out, "Guests join at {link}"))?;
     writeln!(out, "Every answer is saved at once. Stop with Ctrl-C.")?;
-    if let Some(path) = lock(&server.game).as_ref().and_then(|game| game.exploration().path()) {
-        let command = format!(
-            "implicata serve {}{}{}",
-            argument(&path.display().to_string()),
-            options.written(),
-            app.restraints()
-        );
+    if let Some(path) =
+        lock(&server.game).as_ref().and_then(|game| game.dialogue.exploration().home().path())
+    {
+        let offline = if app.is_offline() { " --offline" } else { "" };
+        let command =
+            format!("implicata serve {}{}{offline}", crate::flags::path(path), options.written());
         writeln!(out, "Resume with: {}", inert(&command))?;
     }
 
@@ -170,7 +149,7 @@ pub fn run(
         loop {
             std::thread::sleep(Duration::from_millis(200));
             if lock(&watcher.game).as_mut().is_some_and(Game::catch_up) {
-                announce(&watcher.version);
+                watcher.page.announce();
             }
         }
     });

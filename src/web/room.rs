@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::report::words::inert;
 use anyhow::{Result, bail};
-use implicata::report::words::inert;
 
 use super::access::Token;
 

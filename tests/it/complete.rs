@@ -28,12 +28,14 @@ fn next_closure_basis(context: &Context) -> BTreeSet<Implication> {
 /// Plays to the end as an expert who knows `truth`, and returns the report.
 fn play(sandbox: &Sandbox, arguments: &str, truth: &View) -> (BTreeSet<Implication>, Value) {
     let set = |ids: &Value| {
-        truth.set(
-            &strings(ids)
-                .iter()
-                .map(|id| implicata::model::Attribute::from_id(id))
-                .collect::<Vec<_>>(),
-        )
+        truth
+            .set(
+                &strings(ids)
+                    .iter()
+                    .map(|id| implicata::model::Attribute::from_id(id))
+                    .collect::<Vec<_>>(),
+            )
+            .unwrap()
     };
     let rule = |rule: &Value| Implication::new(set(&rule["premise"]), set(&rule["conclusion"]));
     let mut expert = sandbox.expert(&format!("{arguments} --mode complete --save done"));

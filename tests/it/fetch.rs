@@ -100,7 +100,8 @@ fn labels_fall_back_and_names_resolve() {
     sandbox.ok("fetch --class Human --attributes 'date of birth' --language de -o file");
     let snapshot = sandbox.snapshot("file");
     assert_eq!(
-        [101, 102, 103, 104].map(|key| snapshot.item(key).unwrap().label),
+        [101, 102, 103, 104]
+            .map(|key| snapshot.item(implicata::model::ItemKey(key)).unwrap().label),
         ["Ada (de)", "Bo (mul)", "Cy", "Q104"]
     );
     assert!(sandbox.ok("check file '-> geburtsdatum'").contains("Geburtsdatum (P569)"));
@@ -135,7 +136,7 @@ fn another_wikibase_has_its_own_iris_and_numbering() {
     sandbox.write("config.toml", config + "instance_of = 'P2'\nsubclass_of = 'P3'");
     sandbox.ok("fetch --endpoint x --class Q7 -o file");
     assert_eq!(
-        sandbox.snapshot("file").item(1).unwrap().url.unwrap(),
+        sandbox.snapshot("file").item(implicata::model::ItemKey(1)).unwrap().url.unwrap(),
         "https://x.example/entity/Q1"
     );
 }
@@ -175,8 +176,9 @@ fn constraints_are_named_in_questions_and_load_with_their_exceptions() {
 #[test]
 fn dry_runs_print_standard_sparql_and_send_nothing() {
     let (endpoint, sandbox) = small();
-    let scopes =
-        implicata::app::Preset::all().into_iter().map(|preset| format!("--preset {}", preset.name));
+    let scopes = crate::support::sandbox::presets()
+        .into_iter()
+        .map(|own| format!("--preset {}", own["name"].as_str().unwrap()));
     for scope in scopes.chain([format!(
         "--class Q5 --expand P39 --attributes {}",
         KINDS.map(|kind| kind.0).join(",")

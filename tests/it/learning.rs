@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use implicata::analysis::{Feature, Lesson, describe};
 use oxigraph::io::RdfFormat;
 use serde_json::{Value, json};
 
@@ -153,22 +152,31 @@ fn five_real_items_suggest_their_type() {
     let data = implicata::source::table::read(&path, &std::fs::read(&path).unwrap(), None).unwrap();
     let (endpoint, sandbox) =
         (Endpoint::serve(RdfFormat::NTriples, unpacked("rdf/mixed.nt.gz")), Sandbox::new());
+    sandbox.write("mixed.snapshot", data.to_bytes().unwrap());
     let (mut rng, mut hits, mut trials) = (Rng::with_seed(1), 0, 0);
     for (kind, _) in
         data.coverage(|a| data.is_type(a)).unwrap().into_iter().filter(|kind| kind.1 >= 50)
     {
         let members = data.column(kind).unwrap().has;
         for trial in 0..20 {
-            let lesson =
-                Lesson { wanted: rng.choose_multiple(members.iter(), 5), ..Lesson::default() };
-            let is_kind = |description: &implicata::analysis::Description| {
-                let conditions = &description.selecting().next().unwrap().conditions;
-                matches!(&conditions[..], [only] if only.feature == Feature::Attribute(kind.clone()))
+            let ids: String = rng
+                .choose_multiple(members.iter(), 5)
+                .iter()
+                .map(|key| format!("Q{key} "))
+                .collect();
+            let is_kind = |description: &serde_json::Value| {
+                let selecting = description["branches"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .find(|own| own["selects"] == true);
+                matches!(&selecting.unwrap()["conditions"].as_array().unwrap()[..], [only] if only["attribute"] == kind.to_string())
             };
-            hits += usize::from(describe(&data, &lesson, 3).unwrap().iter().any(is_kind));
+            let like = sandbox.json(&format!("like mixed.snapshot {ids}"));
+            hits +=
+                usize::from(like["descriptions"].as_array().unwrap().iter().take(3).any(is_kind));
             trials += 1;
             if trial < 2 {
-                let ids: String = lesson.wanted.iter().map(|key| format!("Q{key} ")).collect();
                 let data = format!("'{}'", path.display());
                 check_selection(&sandbox, &endpoint, &data, &format!("{ids} --pick {}", trial + 1));
             }

@@ -5,6 +5,7 @@
 mod answers;
 mod commands;
 mod complete;
+mod dialogue;
 mod dumps;
 mod edits;
 mod failures;

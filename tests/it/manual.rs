@@ -5,12 +5,11 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use fastrand::Rng;
-use implicata::app::Preset;
 use oxigraph::io::RdfFormat;
 use serde_json::json;
 
 use crate::support::endpoint::Endpoint;
-use crate::support::sandbox::Sandbox;
+use crate::support::sandbox::{Sandbox, presets};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const GREETING: &str = r#"{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}}"#;
@@ -31,9 +30,9 @@ fn wikidata() -> (String, String) {
             entity(id)
         );
     }
-    let presets = Preset::all()
-        .into_iter()
-        .filter_map(|preset| Some((preset.class?.to_string(), preset.attributes)));
+    let presets = presets().into_iter().filter_map(|own| {
+        Some((own.get("class")?.as_str()?.to_owned(), own["attributes"].as_str()?.to_owned()))
+    });
     for (place, (class, properties)) in
         presets.chain([("Q39715".into(), "P17 P18 P625".into())]).enumerate()
     {

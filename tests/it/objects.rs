@@ -120,7 +120,7 @@ fn taking_turns_ends_with_the_truth_on_both_sides() {
         for (g, m) in known[1].iter().flat_map(|g| known[0].iter().map(move |m| (g, m))) {
             let column = found.column(&found.find_attribute(&format!("m{m}")).unwrap()).unwrap();
             assert_eq!(
-                column.has.contains(found.find_item(&format!("g{g}")).unwrap()),
+                column.has.contains(found.find_item(&format!("g{g}")).unwrap().0),
                 truth[0].column(m).contains(g)
             );
         }

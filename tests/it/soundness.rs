@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use implicata::explore::{Error, Exploration, Mode, Settings, Status};
 use implicata::model::{Attribute, Rule};
+use implicata::{Game, Mode, Status};
 use serde_json::{Value, json};
 
 const ATTRIBUTES: u32 = 5;
@@ -31,6 +31,8 @@ enum Said {
     Skip(u32, u32),
     Mute(u32),
     Revisit,
+    /// An added attribute, or a rejected proposal.
+    Nothing,
 }
 
 /// The meaning of some standing answers, by enumeration.
@@ -61,6 +63,7 @@ impl Model {
                 Said::Witness(has, lacks) => model.objects.push([has, lacks, 0]),
                 Said::Skip(premise, conclusion) => model.skips.push((premise, conclusion)),
                 Said::Mute(attributes) => model.muted |= attributes,
+                Said::Nothing => {}
                 Said::Revisit => (model.skips, model.muted) = (Vec::new(), 0),
             }
         }
@@ -117,7 +120,8 @@ fn draw(
     let (item, (asked, offered)) = (rng.usize(..items), question.unwrap_or((x, y & !x)));
     let (id, has) = (format!("Q{}", item + 1), model.objects[item][0]);
     let part = if offered & y == 0 { offered } else { offered & y };
-    let (answer, said) = match rng.u32(..20) {
+    let (answer, said) = match rng.u32(..21) {
+        17 => (json!({"answer": "add", "attributes": ids(few)}), Said::Nothing),
         0..2 => (json!({"answer": "accept", "conclusion": ids(part)}), Said::Rule(asked, part)),
         2..5 => {
             (json!({"answer": "accept", "premise": ids(x), "conclusion": ids(y)}), Said::Rule(x, y))
@@ -149,114 +153,168 @@ fn draw(
     (answer, Some(said))
 }
 
+fn sides(rule: &Rule) -> (u32, u32) {
+    (mask(&rule.premise), mask(&rule.conclusion))
+}
+
+/// Holds every status, the worklist and the question against the model. Returns the question.
+fn check(game: &mut Game, model: &Model, data: &[[u32; 2]], must_ask: bool) -> Option<(u32, u32)> {
+    let mut any_open = false;
+    for x in 0..ALL {
+        let why = game.why(&format!("{} -> {}", ids(x).join(","), ids(ALL).join(","))).unwrap();
+        for (part, m) in why.parts.iter().zip(bits(ALL & !x)) {
+            assert_eq!(part.status, model.status(x, m), "{x:b} -> {m:b}");
+            assert_eq!(part.witness.is_some(), part.status == Status::Refuted);
+            any_open |= part.status == Status::Open;
+        }
+    }
+    let mut gaps = Vec::new();
+    for entry in game.missing().unwrap() {
+        let m = mask(&[entry.attribute]);
+        let confidence = |(x, y): (u32, u32)| {
+            let y = if y & m == 0 { y } else { m };
+            let count = |test: &dyn Fn(u32, u32) -> bool| {
+                data.iter().filter(|row| x & !row[0] == 0 && test(row[0], row[1])).count() as f64
+            };
+            let (supporting, refuting) =
+                (count(&|has, _| y & !has == 0), count(&|has, no_value| y & !has & !no_value != 0));
+            if supporting + refuting == 0.0 { 1.0 } else { supporting / (supporting + refuting) }
+        };
+        let expected: f64 =
+            entry.because.iter().map(|step| confidence(sides(&step.rule))).product();
+        assert!((entry.confidence - expected).abs() < 1e-9, "{:?}", entry.because);
+        gaps.push((entry.item.id[1..].parse::<usize>().unwrap() - 1, m));
+    }
+    gaps.sort_unstable();
+    assert_eq!(gaps, model.worklist(data.len()));
+    let question = game.question().unwrap().map(|question| sides(&question.rule));
+    assert!(question.is_none_or(|(x, y)| bits(y).all(|m| model.status(x, m) == Status::Open)));
+    assert!(!must_ask || question.is_some() == any_open);
+    question
+}
+
+/// On the witness, the chain alone clashes, and no shorter chain does.
+fn check_clash(witness: &implicata::Witness, after: &Model) {
+    let Some(item) = &witness.item else { return };
+    let mut object = after.objects[item.id[1..].parse::<usize>().unwrap() - 1];
+    object[1] = mask(std::slice::from_ref(&witness.lacks));
+    let chain = Vec::from_iter(witness.chain.iter().map(|step| sides(&step.rule)));
+    let clashes =
+        |rules| !Model { rules, objects: vec![object], ..Model::default() }.is_consistent();
+    assert!(clashes(chain.clone()));
+    assert!((0..chain.len()).all(|i| !clashes([&chain[..i], &chain[i + 1..]].concat())));
+}
+
 #[test]
 fn statuses_conflicts_and_worklists_match_model_checking() {
-    let (mut stored, mut conflicts, mut undone) = (0, 0, 0);
+    let (sandbox, mut tally) =
+        (crate::support::sandbox::Sandbox::new(), BTreeMap::<String, usize>::new());
     for seed in 0..300 {
+        println!("seed {seed}");
         let mut rng = Rng::with_seed(seed);
-        let data: Vec<_> = (0..6).map(|_| rng.u32(..) & ALL).collect();
-        let data: Vec<_> = data
-            .iter()
-            .map(|&has| [has, rng.u32(..) & rng.u32(..) & rng.u32(..) & ALL & !has])
-            .collect();
+        let mut row = |item: u32| {
+            // Every attribute occurs, so that each can be named.
+            let has = rng.u32(..) & ALL | (1 << item) & ALL;
+            [has, rng.u32(..) & rng.u32(..) & rng.u32(..) & ALL & !has]
+        };
+        let data: Vec<_> = (0..6).map(&mut row).collect();
         let rows = data.iter().zip(1..).map(|(row, n)| {
             format!("Q{n}\t{}\t{}\n", ids(row[0]).join(" "), ids(row[1]).join(" "))
         });
-        let text = format!("item\tattributes\tno_value\n{}", rows.collect::<String>());
-        let snapshot =
-            implicata::source::table::read("data".as_ref(), text.as_bytes(), None).unwrap();
+        sandbox.write("data", format!("item\tattributes\tno_value\n{}", rows.collect::<String>()));
         let (closed, mode) =
             (seed % 5 == 0, if seed % 3 == 0 { Mode::Gaps } else { Mode::Complete });
-        let attributes = |set| ids(set).iter().map(|id| Attribute::from_id(id)).collect::<Vec<_>>();
-        let settings = Settings { mode, closed_world: closed, ..Settings::new(attributes(ALL)) };
-        let mut exploration = Exploration::new(&snapshot, settings).unwrap();
-        let mut standing = BTreeMap::<usize, Said>::new();
+        // Most start with a few attributes, and load the others as answers name them.
+        let explored = if seed % 4 == 1 { ALL } else { rng.u32(..) & ALL | 1 };
+        let setup = implicata::open(sandbox.path("data")).unwrap().explore();
+        let (setup, file) = (
+            setup.mode(mode).closed_world(closed).attributes(&ids(explored).join(",")),
+            sandbox.path(&seed.to_string()),
+        );
+        let has_assistant = seed % 7 < 2;
+        let mut person = if has_assistant { setup.save(&file) } else { setup }.start().unwrap();
+        let mut assistant = has_assistant
+            .then(|| implicata::open(&file).unwrap().explore().proposing().start().unwrap());
+        let [mut standing, mut proposed] = [(); 2].map(|()| BTreeMap::<usize, Said>::new());
+        // The proposal that each review settled.
+        let mut reviews = BTreeMap::<usize, (usize, Said)>::new();
         for _ in 0..25 {
             let model = Model::new(&data, closed, standing.values());
-            let mut any_open = false;
-            for x in 0..=ALL {
-                let why = exploration.why(&Rule::new(attributes(x), attributes(ALL))).unwrap();
-                for (part, m) in why.parts.iter().zip(bits(ALL & !x)) {
-                    assert_eq!(
-                        part.status,
-                        model.status(x, m),
-                        "seed {seed}: {x:b} -> {m:b} after {standing:?}"
-                    );
-                    assert_eq!(part.witness.is_some(), part.status == Status::Refuted);
-                    any_open |= part.status == Status::Open;
+            let question =
+                check(&mut person, &model, &data, mode == Mode::Complete && explored == ALL);
+            if let Some(assistant) = assistant.as_mut().filter(|_| rng.u8(..3) == 0) {
+                // A proposal is stored or not, but changes nothing that `check` sees.
+                let asked = assistant.question().unwrap().map(|question| sides(&question.rule));
+                if let (answer, Some(said)) = draw(&mut rng, &model, data.len(), asked)
+                    && !standing.values().chain(proposed.values()).any(|own| matches!((own, said), (Said::Rule(x, _), Said::Rule(y, _)) if *x == y))
+                    && let Ok(outcome) = assistant.tell(serde_json::from_value(answer).unwrap())
+                {
+                    proposed.insert(outcome.number.0, said);
                 }
+                continue;
             }
-            let mut gaps: Vec<_> = exploration
-                .worklist()
-                .unwrap()
-                .gaps
-                .iter()
-                .map(|gap| (gap.object as usize, 1 << gap.attribute))
-                .collect();
-            gaps.sort_unstable();
-            assert_eq!(gaps, model.worklist(data.len()), "seed {seed}");
-            assert_eq!(exploration.missing(), gaps.len());
-            let question = exploration
-                .question()
-                .unwrap()
-                .map(|q| (mask(&q.evidence.rule.premise), mask(&q.evidence.rule.conclusion)));
-            assert!(
-                question.is_none_or(|(x, y)| bits(y).all(|m| model.status(x, m) == Status::Open)),
-                "seed {seed}"
-            );
-            assert!(
-                mode == Mode::Gaps || question.is_some() == any_open,
-                "seed {seed}: {standing:?}"
-            );
-
-            let (mut answer, said) = draw(&mut rng, &model, data.len(), question);
-            let (mut after, next) = (standing.clone(), exploration.entries().len() + 1);
+            let (mut answer, mut said) = draw(&mut rng, &model, data.len(), question);
+            let mut after = standing.clone();
+            let reviewed = rng.choice(proposed.clone()).filter(|_| rng.bool());
+            if let Some((number, proposal)) = reviewed {
+                let (verdict, own) =
+                    if rng.u8(..4) > 0 { ("confirm", proposal) } else { ("reject", Said::Nothing) };
+                (answer, said) = (json!({"answer": verdict, "number": number}), Some(own));
+            }
             match (said, rng.choice(standing.keys())) {
-                (Some(said), _) => _ = after.insert(next, said),
+                (Some(said), _) => _ = after.insert(usize::MAX, said),
                 (None, Some(number)) => {
-                    answer["number"] = json!(number);
-                    after.remove(number);
+                    (answer["number"], _) = (json!(number), after.remove(number))
                 }
                 (None, None) => continue,
             }
-            let consistent = Model::new(&data, closed, after.values()).is_consistent();
-            match exploration
-                .answer(&serde_json::from_value(answer.clone()).unwrap(), &Default::default())
-            {
-                Ok(_) => {
-                    assert!(consistent, "seed {seed}: {answer}");
-                    (stored, undone, standing) =
-                        (stored + 1, undone + usize::from(said.is_none()), after);
-                }
-                Err(Error::Conflict(conflict)) => {
-                    assert!(!consistent, "seed {seed}: {answer}");
-                    conflicts += 1;
-                    // On the witness, the chain alone clashes, and no shorter chain does.
-                    let Some(item) = &conflict.witness.item else { continue };
-                    let mut object = Model::new(&data, closed, after.values()).objects
-                        [item.id[1..].parse::<usize>().unwrap() - 1];
-                    object[1] = mask(&[conflict.witness.lacks]);
-                    let chain: Vec<_> = conflict
-                        .witness
-                        .chain
-                        .iter()
-                        .map(|step| (mask(&step.rule.premise), mask(&step.rule.conclusion)))
-                        .collect();
-                    let clashes = |rules| {
-                        !Model { rules, objects: vec![object], ..Model::default() }.is_consistent()
-                    };
-                    assert!(clashes(chain.clone()), "seed {seed}");
-                    assert!(
-                        (0..chain.len()).all(|i| !clashes([&chain[..i], &chain[i + 1..]].concat())),
-                        "seed {seed}"
-                    );
-                }
-                Err(error) => assert!(
-                    said.is_some() && matches!(error, Error::Refused(_)),
-                    "seed {seed}: {error}"
-                ),
-            }
+            println!("{answer}");
+            let expected = Model::new(&data, closed, after.values());
+            let kind =
+                match person.tell(serde_json::from_value(answer.clone()).unwrap()) {
+                    Ok(outcome) => {
+                        assert!(expected.is_consistent());
+                        assert_eq!(outcome.missing, expected.worklist(data.len()).len());
+                        if let Some(Said::Rule(x, y)) = after.get_mut(&usize::MAX) {
+                            // What is accepted for this very premise already is not stored again.
+                            *y = model
+                                .rules
+                                .iter()
+                                .filter(|rule| rule.0 == *x)
+                                .fold(*y, |rest, rule| rest & !rule.1);
+                        }
+                        standing = after
+                            .into_iter()
+                            .map(|(number, said)| (number.min(outcome.number.0), said))
+                            .collect();
+                        reviews.extend(reviewed.and_then(|own| {
+                            Some((outcome.number.0, proposed.remove_entry(&own.0)?))
+                        }));
+                        proposed.extend(
+                            answer["number"]
+                                .as_u64()
+                                .filter(|_| said.is_none())
+                                .and_then(|undone| reviews.remove(&(undone as usize))),
+                        );
+                        answer["answer"].to_string()
+                    }
+                    Err(error) => {
+                        // An undo meets a conflict if it brings back an absence that a later answer had moved.
+                        assert!(
+                            said.is_some() && error.is_recoverable() || error.conflict().is_some(),
+                            "{error}"
+                        );
+                        let Some(conflict) = error.conflict() else { continue };
+                        assert!(!expected.is_consistent());
+                        conflict
+                            .clashes
+                            .iter()
+                            .for_each(|clash| check_clash(&clash.witness, &expected));
+                        "conflict".into()
+                    }
+                };
+            *tally.entry(kind).or_default() += 1;
         }
     }
-    assert!(stored > 2000 && conflicts > 200 && undone > 300, "{stored} {conflicts} {undone}");
+    assert!(tally.len() == 12 && tally.values().all(|&count| count >= 20), "{tally:?}");
 }

@@ -1,6 +1,8 @@
 // The MCP project's own client as the expert.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { test } from "node:test";
 
 import { click, connect, inspect, sandbox, sees, visit } from "./support.js";
@@ -92,4 +94,32 @@ test("a trusted assistant plays to a worklist", async (t) => {
   await tool("answer", { answer: "accept", reason: "scripted", question: next.question.id });
   assert.equal((await tool("worklist")).missing[0].label, "JD Sports");
   assert.equal(box.json("missing", file).total, 1);
+});
+
+test("a call names its exploration, which outlasts a restart", async (t) => {
+  const box = sandbox(t);
+  box.write("t.csv", ",a,b\ng1,1,0\ng2,1,1\ng3,1,1\ng4,1,1\n");
+  const first = await connect(t, box, "--trust");
+  const { exploration } = await first.tool("open", { data: "t.csv" });
+  await first.tool("open", { data: "sample" });
+  const answer = { answer: "accept", rule: "a -> b", reason: "scripted", item: null };
+  assert.equal((await first.tool("answer", { ...answer, exploration })).stored.found, 1);
+  await first.client.close();
+
+  const { tool } = await connect(t, box, "--trust");
+  assert.match((await tool("worklist")).error, /no exploration is open/);
+  assert.match((await tool("worklist", { exploration: "t.csv" })).error, /Call open/);
+  assert.equal((await tool("worklist", { exploration })).missing[0].item, "g1");
+});
+
+test("a long open reports its progress, and can be cancelled", async (t) => {
+  const silent = createServer(() => null).listen(0, "127.0.0.1");
+  t.after(() => (silent.closeAllConnections(), silent.close()));
+  await once(silent, "listening");
+  const { port } = /** @type {import("node:net").AddressInfo} */ (silent.address());
+  const { client, tool } = await connect(t, sandbox(t, `http://127.0.0.1:${port}/sparql`));
+  const stop = new AbortController();
+  const options = { signal: stop.signal, onprogress: () => stop.abort("progress") };
+  await assert.rejects(client.callTool({ name: "open", arguments: { class: "Q5" } }, options), /progress/);
+  assert.ok((await tool("open")).question);
 });

@@ -2,8 +2,9 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { test } from "node:test";
 
 import { click, inspect, sandbox, sees, visit } from "./support.js";
@@ -271,4 +272,27 @@ test("no label of a drawing overlaps another", async (t) => {
     assert.deepEqual(overlaps, [], data);
     if (data.includes("livingbeings")) assert.equal(await page.locator(".concept").count(), 19);
   }
+});
+
+test("every clash is shown, and cancelling stores nothing", async (t) => {
+  const box = sandbox(t);
+  box.write("t.csv", ",a,b\ng1,1,0\ng2,1,0\ng3,1,1\n");
+  const against = ["g1", "g2"].map((item) => JSON.stringify({ answer: "counterexample", item, premise: ["a"], lacks: ["b"] }));
+  box.run(["explore", "t.csv", "--json", "--save", "a.implicata"], against.join("\n"));
+  appendFileSync(join(box.cwd, "a.implicata"), "0000");
+  const page = await visit(t, (await box.serve("a.implicata")).link);
+  await sees(page, /ends in an unfinished record/);
+  for (const ending of ["Cancel", "Resolve"]) {
+    await click(page, "Type a rule");
+    await page.getByRole("textbox").last().fill("a → b");
+    await click(page, "Accept");
+    await page.getByLabel(/^undo answer 1/).check();
+    await page.getByLabel(/^make g2 an exception/).check();
+    assert.equal(box.json("info", "a.implicata").answers, 2);
+    if (ending === "Cancel") await inspect(page, "clashes");
+    await page.getByRole("dialog").last().getByRole("button", { name: ending }).click();
+    await page.getByRole("dialog").last().waitFor({ state: "hidden" });
+  }
+  await sees(page, /Saved: accepted a → b/);
+  assert.equal(box.json("info", "a.implicata").answers, 5);
 });

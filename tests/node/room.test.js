@@ -79,17 +79,17 @@ test("fifty guests vote at once, and none is lost", async (t) => {
   const tokens = (await Promise.all(names.map((name) => call(invitation, "join", { name })))).map(
     ({ token }) => token,
   );
-  await call(link, "answer", { answer: "skip", stamp: (await call(link, "state")).game.stamp });
-  const { stamp } = (await call(link, "state", {}, tokens[0])).game;
+  await call(link, "answer", { answer: "skip", ...(await call(link, "state")).game.asked });
+  const { asked } = (await call(link, "state", {}, tokens[0])).game;
   /** @type {(place: number) => object} */
   const vote = (place) =>
     place === 7 ? { answer: "counterexample", item: "JD Sports" } : { answer: "accept" };
   const replies = await Promise.all(
-    tokens.map((token, place) => call(link, "vote", { ...vote(place), stamp }, token)),
+    tokens.map((token, place) => call(link, "vote", { ...vote(place), ...asked }, token)),
   );
   assert.ok(replies.every(({ status, state }) => status === 200 && state.game.room.votes === null));
 
-  const own = { stamp: (await call(link, "state")).game.stamp };
+  const own = { ...(await call(link, "state")).game.asked };
   assert.equal((await call(link, "reveal", own)).state.game.room.votes.length, 50);
   for (const accept of [{}, { rule: "P11892 -> P2003" }]) {
     assert.match(
@@ -98,10 +98,10 @@ test("fifty guests vote at once, and none is lost", async (t) => {
     );
   }
   await call(link, "set-aside", { name: "Guest 7", ...own });
-  await call(link, "vote", { ...vote(7), stamp }, tokens[7]);
+  await call(link, "vote", { ...vote(7), ...asked }, tokens[7]);
   const twice = await Promise.all([1, 2].map(() => call(link, "answer", { answer: "accept", ...own })));
   assert.deepEqual(twice.map(({ status }) => status).toSorted(), [200, 409]);
-  assert.equal((await call(link, "vote", { answer: "accept", stamp }, tokens[0])).status, 409);
+  assert.equal((await call(link, "vote", { answer: "accept", ...asked }, tokens[0])).status, 409);
   const [dissent] = box.json("report", "room.implicata").dissent;
   assert.deepEqual([dissent.votes, dissent.vote.item], [50, "Q6108019"]);
 });
@@ -111,7 +111,7 @@ test("guests can vote and nothing more, and strangers nothing", async (t) => {
   const { token } = await call(invitation, "join", { name: "Guest" });
   const state = await call(link, "state", {}, token);
   assert.doesNotMatch(JSON.stringify(state), /room\.implicata|#join|#host/);
-  for (const action of "answer codes reveal set-aside remove open upload choices complete download findings why repair lattice concept like".split(
+  for (const action of "answer codes reveal set-aside remove open upload choices complete download worklist entries counterexamples commit turn proposal why repair lattice concept like".split(
     " ",
   )) {
     const statuses = [token, invitation.split("=")[1], "", "0".repeat(32)].map(
@@ -119,7 +119,7 @@ test("guests can vote and nothing more, and strangers nothing", async (t) => {
     );
     assert.deepEqual(await Promise.all(statuses), [403, 403, 401, 401], action);
   }
-  const { stamp } = state.game;
+  const { asked } = state.game;
   for (const vote of [
     { answer: "undo" },
     { answer: "accept", rule: "P2003 -> P11892" },
@@ -129,10 +129,10 @@ test("guests can vote and nothing more, and strangers nothing", async (t) => {
     { answer: "confirm", number: 1 },
     { answer: "counterexample", item: "x".repeat(200), has: [] },
   ]) {
-    assert.equal((await call(link, "vote", { ...vote, stamp }, token)).status, 400, JSON.stringify(vote));
+    assert.equal((await call(link, "vote", { ...vote, ...asked }, token)).status, 400, JSON.stringify(vote));
   }
   assert.equal(
-    (await call(link, "vote", { answer: "accept", stamp, reason: "x".repeat(20_000) }, token)).status,
+    (await call(link, "vote", { answer: "accept", ...asked, reason: "x".repeat(20_000) }, token)).status,
     413,
   );
   const flood = await Promise.all(Array.from({ length: 450 }, () => call(link, "state", {}, token)));
@@ -181,7 +181,7 @@ test("counterexamples come along to the next question, and an undo brings votes 
   );
   /** @type {(action: string, body: object, token?: string) => Promise<any>} */
   const act = async (action, body, token) =>
-    call(link, action, { ...body, stamp: (await call(link, "state", {}, token)).game.stamp }, token);
+    call(link, action, { ...body, ...(await call(link, "state", {}, token)).game.asked }, token);
   const revealed = async () =>
     (await act("reveal", {})).state.game.room.votes.map((/** @type {{words: string}} */ vote) => vote.words);
   const tokens = [];

@@ -7,6 +7,7 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
 
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -16,7 +17,7 @@ import { chromium } from "playwright-core";
 /** @import { TestContext } from "node:test" */
 /** @import { BrowserContextOptions, Page } from "playwright-core" */
 
-export const binary = resolve(process.env.IMPLICATA ?? "target/debug/implicata");
+export const binary = resolve(process.env.IMPLICATA ?? fileURLToPath(new URL("../../target/debug/implicata", import.meta.url)));
 
 /** @param {Pick<TestContext, "after">} test */
 export function sandbox(test, endpoint = "http://127.0.0.1:9/none") {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::model::{Attribute, ItemId, Scope, Snapshot, SnapshotError, reachable};
 
 /// Something that an item has or is.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Feature {
     /// It is an instance of the class or of a subclass.
@@ -16,12 +16,11 @@ pub enum Feature {
 }
 
 /// One test on the way down a tree.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 pub struct Condition {
     /// What is tested.
     #[serde(flatten)]
     pub feature: Feature,
-    /// The outcome.
     pub holds: bool,
 }
 
@@ -39,7 +38,6 @@ pub struct Branch {
 /// A way to select items. Every item takes exactly one of its branches.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Description {
-    /// The branches.
     pub branches: Vec<Branch>,
     /// Its posterior probability among the descriptions that were tried. None for a tree.
     pub probability: Option<f64>,
@@ -57,8 +55,8 @@ impl Description {
     }
 
     /// The branch that decides the item with this key.
-    pub fn branch(&self, key: u32) -> Option<&Branch> {
-        self.branches.iter().find(|branch| branch.items.contains(key))
+    pub fn branch(&self, key: crate::model::ItemKey) -> Option<&Branch> {
+        self.branches.iter().find(|branch| branch.items.contains(key.0))
     }
 
     /// The same selection as one scope, if scope options can say it. It includes the scope of `data`

@@ -9,7 +9,6 @@ use crate::model::{Attribute, ItemId, Snapshot, SnapshotError, reachable};
 /// A column, for all examples or for one. A property covers its values and qualifiers too.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Emphasis {
-    /// The column.
     pub column: Attribute,
     /// The key of the one example that is meant.
     pub example: Option<u32>,

@@ -28,17 +28,6 @@ pub enum LearnError {
 
 /// Up to `limit` descriptions that select every wanted item and no unwanted one, the best first.
 /// With unwanted items the first is a decision tree.
-///
-/// ```
-/// use implicata::analysis::{Lesson, describe};
-///
-/// let csv = b"animal,flies,swims\nduck,x,x\npenguin,,x\nsparrow,x,\n";
-/// let animals = implicata::source::table::read("animals.csv".as_ref(), csv, None)?;
-/// let [duck, penguin] = ["duck", "penguin"].map(|name| animals.find_item(name).unwrap());
-/// let lesson = Lesson { wanted: vec![duck], unwanted: vec![penguin], ..Lesson::default() };
-/// assert_eq!(describe(&animals, &lesson, 3)?[0].items().len(), 2);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 pub fn describe(
     snapshot: &Snapshot,
     lesson: &Lesson,

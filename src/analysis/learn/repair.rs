@@ -6,6 +6,7 @@ use roaring::RoaringBitmap;
 use super::features::attribute_cost;
 use super::gain;
 use crate::analysis::Evidence;
+use crate::fca::Implication;
 use crate::model::{Attribute, Rule, Snapshot, SnapshotError, View};
 
 /// How many of the best attributes are tried in pairs.
@@ -24,7 +25,10 @@ pub fn repair(
     limit: usize,
 ) -> Result<Vec<Evidence>, SnapshotError> {
     let mut view = View::new(snapshot, rule.attributes())?;
-    let (context, own) = (view.context(), view.implication(rule));
+    let (context, own) = (
+        view.context(),
+        Implication::new(view.matching(|a| rule.premise.contains(a)), view.matching(|_| true)),
+    );
     let good = view.keys(&context.extent(&(&own.premise | &own.conclusion))) | incomplete;
     let bad = view.keys(&context.refuting(&own)) - incomplete;
     let (all, cost) = (&good | &bad, attribute_cost(snapshot));
@@ -68,8 +72,8 @@ pub fn repair(
     offers.sort_by(|a, b| b.0.total_cmp(&a.0));
     let evidence = |(_, added, _): (_, Vec<Attribute>, _)| {
         view.extend(&added)?;
-        let narrower = Rule::new([&rule.premise[..], &added].concat(), rule.conclusion.clone());
-        Ok(Evidence::count(&view, &view.implication(&narrower)))
+        let premise = view.matching(|a| rule.premise.contains(a) || added.contains(a));
+        Ok(Evidence::count(&view, &Implication::new(premise, own.conclusion.clone())))
     };
     offers.into_iter().take(limit).map(evidence).collect()
 }

@@ -49,7 +49,7 @@ impl Learner<'_> {
         let Some((_, place)) =
             best.reduce(|best, other| if other.0 > best.0 { other } else { best })
         else {
-            let id = |key| self.snapshot.item(key).map(|item| item.id);
+            let id = |key| self.snapshot.item(crate::model::ItemKey(key)).map(|item| item.id);
             return Err(LearnError::Alike(id(wanted[0])?, id(unwanted[0])?));
         };
         [true, false].into_iter().try_for_each(|holds| {

@@ -1,12 +1,12 @@
 //! Why a question is asked, what an answer says, and what follows from it.
 
-use super::{Words, and, counted, item, number, tally};
+use super::{Words, and, counted, number};
 use crate::analysis::{Held, Step};
 use crate::explore::{
-    self, Action, Answer, Attribution, Choice, Completeness, Conflict, Entry, Exploration, Mode,
-    Motive, Outcome, Status, Subject, Verdict, Vote, Witness,
+    self, Action, Attribution, Cause, Choice, Completeness, Conflict, Entry, Exploration, Mode,
+    Motive, Origin, Outcome, Status, Subject, Suspension, Verdict, Vote, Witness,
 };
-use crate::model::{Attribute, Item};
+use crate::model::{AnswerNumber, Attribute, Item};
 
 /// What to say when no narrower rule is found.
 pub const NO_REPAIR: &str =
@@ -48,14 +48,14 @@ pub fn held(held: Option<Held>) -> &'static str {
 /// Says so if the exploration's file ends in an unfinished record.
 pub fn torn(exploration: &Exploration) -> Option<String> {
     let (path, intact) =
-        (exploration.path()?.display(), counted(exploration.entries().len(), "answer"));
-    exploration.ends_torn().then(|| format!("{path} ends in an unfinished record, as after a crash or a partial copy, so its last answer may be lost. It has {intact} intact."))
+        (exploration.home().path()?.display(), counted(exploration.log().len(), "answer"));
+    exploration.home().is_torn().then(|| format!("{path} ends in an unfinished record, as after a crash or a partial copy, so its last answer may be lost. It has {intact} intact."))
 }
 
 /// What recovering a file kept and lost, a line each.
 pub fn recovery(recovery: &explore::Recovery) -> Vec<String> {
-    let listed = |numbers: &[usize]| {
-        Some(and(numbers.iter().map(usize::to_string))).filter(|list| !list.is_empty())
+    let listed = |numbers: &[AnswerNumber]| {
+        Some(and(numbers.iter().map(AnswerNumber::to_string))).filter(|list| !list.is_empty())
     };
     let lines = [
         Some(format!("Saved {}.", counted(recovery.intact, "intact answer"))),
@@ -117,7 +117,7 @@ impl Words<'_> {
     }
 
     pub(in crate::report) fn lacking(self, witness: &Witness) -> String {
-        let name = witness.item.as_ref().map_or("An anonymous witness".into(), item);
+        let name = witness.item.as_ref().map_or("An anonymous witness".into(), Item::to_string);
         let has = self.clause(" has ", &witness.has, " but");
         format!("{name}{has} lacks {}", self.0.label(&witness.lacks))
     }
@@ -132,66 +132,35 @@ impl Words<'_> {
     }
 
     /// A conflict in one line.
-    pub fn clash(self, Conflict { witness, .. }: &Conflict) -> String {
-        format!("{}, against {}", self.witness(witness), self.chain(&witness.chain))
+    pub fn conflict(self, conflict: &Conflict) -> String {
+        let witness = &conflict.clashes[0].witness;
+        let more = (conflict.total > 1)
+            .then(|| format!(", among {} clashes", number(conflict.total as u64)));
+        format!(
+            "{}, against {}{}",
+            self.witness(witness),
+            self.chain(&witness.chain),
+            more.unwrap_or_default()
+        )
     }
 
-    /// The ways out of a conflict, in words and as answers.
-    pub fn ways_out(self, conflict: &Conflict, entries: &[Entry]) -> Vec<(String, Answer)> {
-        let undo = |&number: &usize| {
-            let words = format!("undo answer {number}: {}", self.entry(&entries[number - 1]));
-            (words, Answer::Undo { number: Some(number) })
-        };
-        let excuse = |item: &Item, attribute: &Attribute| {
-            let words = format!(
-                "make {} an exception, excused from {}",
-                item.label,
-                self.0.label(attribute)
-            );
-            (
-                words,
-                Answer::Exception {
-                    item: item.id.clone(),
-                    lacks: Some(vec![attribute.to_string()]),
-                },
-            )
-        };
-        let excuses = conflict
-            .witness
-            .item
-            .iter()
-            .flat_map(|item| conflict.exceptions.iter().map(move |a| excuse(item, a)));
-        conflict.answers.iter().map(undo).chain(excuses).collect()
-    }
-
-    /// What a reviewer needs in order to judge an answer: lines, some with an item's page.
-    pub fn case(
-        self,
-        exploration: &Exploration,
-        entry: &Entry,
-    ) -> Result<Vec<(String, Option<String>)>, explore::Error> {
-        let Action::Accept { rule } = &entry.action else {
-            let asked = entry
-                .question
-                .iter()
-                .filter(|_| entry.action.item().is_some())
-                .map(|rule| (format!("Against {}", self.rule(rule)), None));
-            let page =
-                entry.action.item().and_then(|id| Some((self.named(id), Some(self.0.page(id)?))));
-            return Ok(asked.chain(page).collect());
-        };
-        let (evidence, examples) = exploration.weigh(rule, 3)?;
-        let part = |(attribute, &counts)| {
-            (format!("{}: {}{}", self.0.label(attribute), tally(counts), self.within()), None)
-        };
-        let parts = evidence.rule.conclusion.iter().zip(&evidence.parts).map(part);
-        Ok(parts
-            .chain(
-                examples.into_iter().map(|example| {
-                    (format!("Against it: {}", example.item.label), example.item.url)
-                }),
-            )
-            .collect())
+    /// Why an answer has no effect.
+    pub fn suspension(self, suspension: &Suspension) -> String {
+        let item = suspension.item.as_deref().unwrap_or("a witness");
+        match &suspension.cause {
+            Cause::LeftScope => format!("{item} is no longer in scope"),
+            Cause::NoLongerHas(attributes) => {
+                format!("{item} no longer has {}", self.list(attributes))
+            }
+            Cause::NowHas(attributes) => format!("{item} now has {}", self.list(attributes)),
+            Cause::RulesApply(has, lacks) => {
+                format!(
+                    "{item} now has {}, so by the accepted rules it cannot lack {}",
+                    self.list(has),
+                    self.0.label(lacks)
+                )
+            }
+        }
     }
 
     /// A vote in one line, without the voter's name.
@@ -212,9 +181,9 @@ impl Words<'_> {
     }
 
     /// The item with this id, with its label if the data has one.
-    fn named(self, id: &str) -> String {
+    pub fn named(self, id: &str) -> String {
         let known = self.0.key(id).ok().flatten().and_then(|key| self.0.item(key).ok());
-        known.as_ref().map_or(id.into(), item)
+        known.as_ref().map_or(id.into(), Item::to_string)
     }
 
     /// What a stored answer did, as a sentence.
@@ -251,7 +220,7 @@ impl Words<'_> {
             }
             (Status::Skipped, _) => vec![format!(
                 "Put aside by answer {}.",
-                and(verdict.answers.iter().map(usize::to_string))
+                and(verdict.answers.iter().map(AnswerNumber::to_string))
             )],
             _ => vec!["No accepted rule gives it, and no counterexample rules it out.".into()],
         }
@@ -302,7 +271,23 @@ impl Words<'_> {
 
 /// Who gave an answer and why, to follow it.
 pub fn attribution(by: &Attribution) -> String {
-    let parts: Vec<_> =
-        by.expert.iter().chain(&by.reason).map(|part| part.trim_end_matches('.')).collect();
+    let with = |reason: &Option<String>| {
+        reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default()
+    };
+    let origin = by.origin.as_ref().map(|origin| match origin {
+        Origin::Constraints => "from the property constraints".into(),
+        Origin::File(name) => format!("from {name}"),
+        Origin::Proposal { expert, reason } => {
+            format!("proposed by {}{}", expert.as_deref().unwrap_or("someone"), with(reason))
+        }
+        Origin::Vote { name, reason } => format!("found by {name}{}", with(reason)),
+    });
+    let parts: Vec<_> = by
+        .expert
+        .iter()
+        .chain(&by.reason)
+        .chain(&origin)
+        .map(|part| part.trim_end_matches('.'))
+        .collect();
     if parts.is_empty() { String::new() } else { format!(" [{}]", parts.join(": ")) }
 }

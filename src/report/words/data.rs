@@ -2,8 +2,10 @@
 
 use super::{Words, and, counted, moment, number};
 use crate::analysis::Evidence;
-use crate::explore::Exploration;
-use crate::model::{Attribute, Note, Population, Reading, Sampling, Source, SourceFile};
+use crate::model::{
+    Attribute, ItemId, Message, Note, Population, Reading, Remedy, Sampling, Scope, Source,
+    SourceFile,
+};
 
 impl Words<'_> {
     /// What the counts of `evidence` cover.
@@ -37,7 +39,7 @@ impl Words<'_> {
     /// The items that the data is about.
     pub fn scope(self) -> String {
         let provenance = self.0.provenance();
-        let scope = provenance.scope.describe(|id| self.0.term(id));
+        let scope = self.conditions(&provenance.scope);
         match &provenance.source {
             Source::Sample => format!("{scope} in the built-in sample"),
             Source::Table { file } => format!("{scope} in {}", file.name),
@@ -75,7 +77,7 @@ impl Words<'_> {
         let date = provenance.retrieved.map(|time| format!(", as of {}", moment(time)));
         let mut lines = vec![format!("{items} {source}{}.", date.unwrap_or_default())];
         if !provenance.scope.is_everything() {
-            lines.push(format!("Scope: {}.", provenance.scope.describe(|id| self.0.term(id))));
+            lines.push(format!("Scope: {}.", self.conditions(&provenance.scope)));
         }
         lines.extend(provenance.notes.iter().map(note));
         lines
@@ -107,19 +109,38 @@ impl Words<'_> {
             .collect()
     }
 
-    /// What to say before the first question: the provenance, and what is withheld.
-    pub fn opening(exploration: &Exploration) -> Vec<String> {
-        let withheld = exploration.view().names(&exploration.withheld().sensitive);
-        let words = Words(exploration.data());
-        words.provenance().into_iter().chain(words.withheld(&withheld)).collect()
+    /// The items of a scope, whatever the data.
+    pub fn conditions(self, scope: &Scope) -> String {
+        let class =
+            |class: &ItemId| super::labelled(self.0.term(class.to_string()), &class.to_string());
+        let classes = Vec::from_iter(
+            scope.classes.iter().map(|any| Vec::from_iter(any.iter().map(class)).join(" or ")),
+        );
+        let mut parts = vec![if classes.is_empty() {
+            "items".into()
+        } else {
+            format!("instances of {}", classes.join(" and of "))
+        }];
+        for (word, attributes, joint) in [
+            ("with", &scope.with, " and "),
+            ("with any of", &scope.any_of, ", "),
+            ("without", &scope.without, " or "),
+        ] {
+            parts.extend(
+                (!attributes.is_empty())
+                    .then(|| format!("{word} {}", self.0.labels(attributes).join(joint))),
+            );
+        }
+        parts.extend(scope.items.iter().map(|items| format!("from a list of {}", items.len())));
+        parts.extend(scope.pattern.iter().map(|pattern| format!("matching {{ {pattern} }}")));
+        parts.join(" ")
     }
 
     /// Says which sensitive attributes were kept out of conclusions, if any.
-    pub fn withheld(self, attributes: &[Attribute]) -> Option<String> {
-        let list = self.list(attributes);
-        (!attributes.is_empty()).then(|| {
-            format!("Not proposed, being sensitive: {list}. Name them, or use --include-sensitive.")
-        })
+    pub fn withheld(self, attributes: &[Attribute]) -> Option<Message> {
+        let note =
+            format!("Not proposed unless named, being sensitive: {}.", self.list(attributes));
+        (!attributes.is_empty()).then(|| Remedy::IncludeSensitive.after(note))
     }
 }
 

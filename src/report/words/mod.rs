@@ -13,12 +13,7 @@ pub use self::plain::{
 };
 use crate::analysis::Step;
 use crate::fca::Counts;
-use crate::model::{Attribute, Item, Rule, Snapshot, Source};
-
-/// An item's label with its id.
-pub fn item(item: &Item) -> String {
-    labelled(item.label.clone(), &item.id)
-}
+use crate::model::{Attribute, Rule, Snapshot, Source, quoted};
 
 pub(super) fn labelled(label: String, id: &str) -> String {
     if label == id { label } else { format!("{label} ({id})") }
@@ -57,6 +52,26 @@ impl Words<'_> {
         labelled(self.0.label(attribute), &attribute.to_string())
     }
 
+    /// The same as it stands in a rule, which must read back.
+    pub fn in_rule(self, attribute: &Attribute) -> String {
+        let (label, id) = (self.0.label(attribute), attribute.to_string());
+        match quoted(&id) == id {
+            true => labelled(if label == id { label } else { quoted(&label) }, &id),
+            false => quoted(&labelled(label, &id)),
+        }
+    }
+
+    /// The two sides of a rule, by labels alone.
+    pub fn sides(self, rule: &Rule) -> [String; 2] {
+        let side = |side: &[Attribute]| {
+            Vec::from_iter(side.iter().map(|a| quoted(&self.0.label(a)))).join(", ")
+        };
+        [
+            if rule.premise.is_empty() { "(all)".into() } else { side(&rule.premise) },
+            side(&rule.conclusion),
+        ]
+    }
+
     /// Labels joined with "and".
     pub fn list(self, attributes: &[Attribute]) -> String {
         and(attributes.iter().map(|attribute| self.0.label(attribute)))
@@ -65,7 +80,7 @@ impl Words<'_> {
     /// A rule with labels and ids.
     pub fn rule(self, rule: &Rule) -> String {
         let side = |side: &[Attribute]| {
-            side.iter().map(|a| self.attribute(a)).collect::<Vec<_>>().join(", ")
+            side.iter().map(|a| self.in_rule(a)).collect::<Vec<_>>().join(", ")
         };
         format!(
             "{} -> {}",

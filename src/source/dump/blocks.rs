@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::facts::{Collected, Facts, Wanted};
+use crate::model::{Message, Remedy};
 use crate::source::compression::Stream;
 
 /// Small enough to stay in a core's cache between reading and parsing.
@@ -15,13 +16,13 @@ const MAX_LINE: usize = 128 << 20;
 pub(super) type Parse = fn(&str, &Wanted, &mut Facts) -> Result<(), String>;
 
 /// The message for a stream that fails.
-pub(super) fn broken(error: &io::Error, place: &str) -> String {
-    format!("it is cut short or corrupt near {place}  ({error}). Download it again")
+pub(super) fn broken(error: &io::Error, place: &str) -> Message {
+    format!("it is cut short or corrupt near {place}  ({error}). Download it again").into()
 }
 
 /// The message for a line that cannot be read.
-pub(super) fn bad_line(line: usize, problem: &str) -> String {
-    format!("line {line}: {problem}. Get an intact copy, or give --skip-bad-lines")
+pub(super) fn bad_line(line: usize, problem: &str) -> Message {
+    Remedy::SkipBadLines.after(format!("line {line}: {problem}. Get an intact copy"))
 }
 
 /// How a stream ended.
@@ -40,7 +41,7 @@ struct Blocks {
 
 impl Blocks {
     /// Fills the start of `buffer` with whole lines. Returns their length and the first one's number.
-    fn next(&mut self, buffer: &mut Vec<u8>) -> Result<Option<(usize, usize)>, (usize, String)> {
+    fn next(&mut self, buffer: &mut Vec<u8>) -> Result<Option<(usize, usize)>, (usize, Message)> {
         let Some(mut stream) = self.stream.take() else { return Ok(None) };
         let (first, mut filled) = (self.end.lines + 1, self.rest.len());
         buffer.resize(buffer.len().max(filled + BLOCK), 0);
@@ -51,7 +52,7 @@ impl Blocks {
                     first,
                     format!(
                         "line {first} has over 128 MB, far more than any entity. Check that it is the right file"
-                    ),
+                        ).into(),
                 ));
             }
             buffer.resize(buffer.len().max(filled + BLOCK), 0);
@@ -98,7 +99,7 @@ fn parse_block(
     wanted: &Wanted,
     facts: &mut Facts,
     parse: Parse,
-) -> Result<(), (usize, String)> {
+) -> Result<(), (usize, Message)> {
     let (mut start, text) = (0, simdutf8::basic::from_utf8(block).ok());
     for (end, number) in memchr::memchr_iter(b'\n', block).chain([block.len()]).zip(first..) {
         let range = std::mem::replace(&mut start, end + 1)..end;
@@ -124,7 +125,7 @@ pub(super) fn read(
     wanted: &Wanted,
     collected: &mut Collected,
     parse: Parse,
-) -> Result<End, String> {
+) -> Result<End, Message> {
     let blocks = Mutex::new(Blocks {
         stream: Some(stream),
         rest: Vec::new(),
@@ -149,7 +150,11 @@ pub(super) fn read(
             free.into_iter().for_each(|mut collected| collected.absorb(&mut facts));
         }
     };
-    match rayon::broadcast(work).into_iter().filter_map(Result::<(), (usize, String)>::err).min() {
+    match rayon::broadcast(work)
+        .into_iter()
+        .filter_map(Result::<(), (usize, Message)>::err)
+        .min_by_key(|error| error.0)
+    {
         Some((_, problem)) => Err(problem),
         None => Ok(blocks.into_inner().unwrap_or_else(PoisonError::into_inner).end),
     }

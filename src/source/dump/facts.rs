@@ -43,7 +43,10 @@ impl<'a> Wanted<'a> {
         };
         for (index, attribute) in wanted.richer.iter().enumerate() {
             if let Attribute::Sitelink(site) = attribute {
-                wanted.sites.push((site_url(site).map_err(Error::Unsuitable)?, index));
+                wanted.sites.push((
+                    site_url(site).map_err(|cause| Error::Unsuitable(cause.into()))?,
+                    index,
+                ));
             }
             attribute
                 .properties()

@@ -50,7 +50,9 @@ pub(super) fn snapshot(
     let mut facts = collected.rest;
     items -= facts.redirects.iter().map(|(old, _)| old.0).collect::<RoaringBitmap>();
     if items.is_empty() {
-        return Err(Error::Unsuitable("the input holds no item. For another Wikibase, name its --endpoint from the config file".into()));
+        return Err(Error::Unsuitable(crate::model::Remedy::endpoints(&[]).after(
+            "the input holds no item. Another Wikibase needs its endpoint in the config file",
+        )));
     }
     facts.hierarchy.sort_unstable();
     join_value_classes(wanted, &facts, &mut columns);
@@ -125,14 +127,15 @@ fn check_sources(wanted: &Wanted, collected: &Collected) -> Result<(), Error> {
         );
         match &collected.listed {
             Some(listed) if !listed.contains_key(attribute) => {
-                return Err(Error::Unsuitable(format!(
-                    "the item lists do not record {attribute}. Import a JSON dump instead"
-                )));
+                return Err(Error::Unsuitable(
+                    format!("the item lists do not record {attribute}. Import a JSON dump instead")
+                        .into(),
+                ));
             }
             None if in_full_only && !collected.rest.is_full => {
                 return Err(Error::Unsuitable(format!(
                     "a truthy dump cannot show {attribute}. Import a JSON dump or a full RDF one"
-                )));
+                ).into()));
             }
             _ => {}
         }

@@ -8,10 +8,11 @@ use std::sync::{Arc, Mutex};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::facts::{Collected, Facts, Wanted};
-use super::{Error, Observer, Syntax, blocks, json, ntriples, turtle};
-use crate::model::{Provenance, Source, SourceFile};
+use super::{Error, Observer, blocks, json, ntriples, turtle};
+use crate::model::{Message, Provenance, Remedy, Source, SourceFile};
 use crate::source::Event;
 use crate::source::compression::{Stream, decompressed, is_compressed, peek};
+use crate::source::syntax::Syntax;
 use crate::source::table::{self, Layout};
 
 /// The most bytes of JSON that is not one entity to a line, since it is read whole.
@@ -35,11 +36,11 @@ impl Read for Measured {
     }
 }
 
-fn failure(path: &Path) -> impl Fn(String) -> Error {
+fn failure(path: &Path) -> impl Fn(Message) -> Error {
     move |problem| Error::File { path: path.to_owned(), problem }
 }
 
-fn open(path: &Path) -> Result<Stream, String> {
+fn open(path: &Path) -> Result<Stream, Message> {
     match path == Path::new("-") {
         true => Ok(Box::new(io::stdin())),
         false => {
@@ -49,14 +50,14 @@ fn open(path: &Path) -> Result<Stream, String> {
 }
 
 /// The unpacked stream and its start.
-fn unpack(input: Stream) -> Result<(Vec<u8>, Stream), String> {
+fn unpack(input: Stream) -> Result<(Vec<u8>, Stream), Message> {
     decompressed(input)
         .and_then(|stream| peek(stream, 1 << 16))
         .map_err(|error| blocks::broken(&error, "line 1"))
 }
 
 /// Fails on what the start of a file already shows to be useless.
-fn recognise(start: &[u8]) -> Result<Option<Syntax>, String> {
+fn recognise(start: &[u8]) -> Result<Option<Syntax>, Message> {
     let syntax = Syntax::of(start);
     if syntax.is_none() && !table::is_item_list(&table::decode(start)) {
         return Err("it is not JSON, N-Triples, Turtle or an item list. Other tables need no import: use them as DATA".into());
@@ -67,7 +68,7 @@ fn recognise(start: &[u8]) -> Result<Option<Syntax>, String> {
 /// Whether the file at `path` holds entities or triples, or is compressed, as only dumps and tables are.
 pub fn is_dump(path: &Path) -> bool {
     let Ok((start, _)) =
-        open(path).and_then(|file| peek(file, 1 << 20).map_err(|error| error.to_string()))
+        open(path).and_then(|file| peek(file, 1 << 20).map_err(|error| Message::new(error, None)))
     else {
         return false;
     };
@@ -98,7 +99,7 @@ pub(super) fn survey(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Option<u64>), E
             continue;
         };
         let entries = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>();
-        let mut entries = entries.map_err(|error| failure(path)(error.to_string()))?;
+        let mut entries = entries.map_err(|error| failure(path)(error.to_string().into()))?;
         // Spark leaves `_SUCCESS` and checksums beside its part files.
         entries.retain(|entry| {
             !entry.file_name().unwrap_or_default().to_string_lossy().starts_with(['.', '_'])
@@ -122,7 +123,7 @@ pub(super) fn survey(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Option<u64>), E
     Ok((files, size))
 }
 
-fn whole(stream: Stream, limit: u64) -> Result<Vec<u8>, String> {
+fn whole(stream: Stream, limit: u64) -> Result<Vec<u8>, Message> {
     let mut bytes = Vec::new();
     let read = stream.take(limit + 1).read_to_end(&mut bytes);
     read.map_err(|error| blocks::broken(&error, &format!("byte {}", bytes.len())))?;
@@ -130,7 +131,7 @@ fn whole(stream: Stream, limit: u64) -> Result<Vec<u8>, String> {
         return Err(format!(
             "this form is read whole, and may have {} GB at most. Split it, or give one entity to a line",
             limit >> 30
-        ));
+            ).into());
     }
     Ok(bytes)
 }
@@ -163,10 +164,11 @@ pub(super) fn read(
                 let is_cut = is_cut(path, &start, end.last);
                 collected.is_cut |= is_cut;
                 if is_cut && !wanted.import.skip_bad_lines {
-                    return Err(format!(
-                        "it is cut short after line {}: the closing ] is missing. Download it again, or give --skip-bad-lines",
+                    let cause = format!(
+                        "it is cut short after line {}: the closing ] is missing. Download it again",
                         end.lines
-                    ));
+                    );
+                    return Err(Remedy::SkipBadLines.after(cause));
                 }
                 Ok(())
             }
@@ -190,7 +192,7 @@ pub(super) fn read(
                     (text, collected.is_cut) = (&text[..start], true);
                 }
                 let list = table::parse(text, Some(Layout::Items), Provenance::new(Source::Blank));
-                collected.absorb_list(list.map_err(|error| error.to_string())?)
+                Ok(collected.absorb_list(list.map_err(|error| error.to_string())?)?)
             }
         }
     };

@@ -11,16 +11,16 @@ mod input;
 mod json;
 mod ntriples;
 mod rdf;
-mod syntax;
 mod turtle;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use self::input::is_dump;
-pub(super) use self::syntax::Syntax;
 use super::Event;
-use crate::model::{Attribute, LookupError, Scope, Snapshot, SnapshotError, Wikibase};
+use crate::model::{
+    Attribute, LookupError, Message, Remedy, Scope, Snapshot, SnapshotError, Wikibase,
+};
 
 /// What to take from dumps.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,14 +65,24 @@ pub enum Error {
         /// The file.
         path: PathBuf,
         /// Where and what, and the remedy.
-        problem: String,
+        problem: Message,
     },
     /// The dumps cannot give what was asked for.
     #[error("{0}")]
-    Unsuitable(String),
+    Unsuitable(Message),
     /// The scope does not apply.
     #[error(transparent)]
     Scope(#[from] LookupError),
+}
+
+impl Error {
+    /// What the user can do about it.
+    pub fn remedy(&self) -> Option<Remedy> {
+        match self {
+            Self::File { problem, .. } | Self::Unsuitable(problem) => problem.remedy.clone(),
+            Self::Scope(error) => error.remedy(),
+        }
+    }
 }
 
 impl From<SnapshotError> for Error {

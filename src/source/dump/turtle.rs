@@ -6,13 +6,14 @@ use oxttl::{TurtleParseError, TurtleParser};
 use super::blocks::{bad_line, broken};
 use super::facts::{Collected, Facts, Wanted};
 use super::rdf::Object;
+use crate::model::Message;
 use crate::source::compression::Stream;
 
 pub(super) fn read(
     stream: Stream,
     wanted: &Wanted,
     collected: &mut Collected,
-) -> Result<(), String> {
+) -> Result<(), Message> {
     let mut facts = Facts::default();
     for (triple, count) in TurtleParser::new().lenient().for_reader(stream).zip(1usize..) {
         let triple = match triple {

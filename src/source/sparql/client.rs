@@ -122,7 +122,7 @@ impl Remote {
             .connect_timeout(Duration::from_secs(8))
             .build()
             .map_err(|error| {
-                Error::Invalid(format!(
+                Error::invalid(format!(
                     "cannot set up HTTPS: {}. Install the system's root certificates",
                     root_cause(&error)
                 ))

@@ -57,9 +57,8 @@ impl Remote {
         let crosses =
             richer.iter().find(|a| matches!(a, Attribute::ValueClass(..) | Attribute::Incoming(_)));
         if let Some(attribute) = crosses.filter(|_| self.endpoint.graph == Graph::Scholarly) {
-            return Err(Error::Invalid(format!(
-                "{attribute} depends on items outside the scholarly graph. Use --endpoint qlever"
-            )));
+            let cause = format!("{attribute} depends on items outside the scholarly graph");
+            return Err(Error::Invalid(crate::model::Remedy::endpoints(&["qlever"]).after(cause)));
         }
         Ok(richer.into_iter().cloned().collect())
     }
@@ -176,7 +175,7 @@ impl Remote {
         Ok(())
     }
 
-    /// The classes above the items' types, so that `--class` can narrow the snapshot later.
+    /// The classes above the items' types, so that a class can narrow the snapshot later.
     pub(super) async fn add_hierarchy(&self, draft: &mut Draft) -> Result<(), Error> {
         let wikibase = &self.endpoint.wikibase;
         let types = draft.columns.iter().filter_map(|(attribute, _)| match attribute {

@@ -11,7 +11,7 @@ use super::query::{Sparql, fill};
 use super::scope::Resolved;
 use super::{Error, Event, Remote, reply};
 use crate::fca::Counts;
-use crate::model::{Draft, ItemId, Provenance, Rule, Scope, Snapshot};
+use crate::model::{Draft, ItemId, Provenance, Remedy, Rule, Scope, Snapshot};
 
 const PAGE: usize = 10_000;
 
@@ -137,7 +137,7 @@ impl Remote {
             seen += page.len();
             if items.len() > MAX_ITEMS {
                 return Err(Error::Invalid(
-                    "over 1,000,000 items have gaps. Ask for some with --limit".into(),
+                    Remedy::LimitEntries.after("over 1,000,000 items have gaps"),
                 ));
             }
             match page.iter().max() {

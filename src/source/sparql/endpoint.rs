@@ -63,7 +63,7 @@ impl Endpoint {
         let url = Url::parse(text).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
         url.ok_or_else(|| {
             let names = PRESETS.map(|preset| preset.0).join(", ");
-            Error::Invalid(format!("{text:?} is no endpoint. Give an http(s) address, a name from the config file, or one of: {names}"))
+            Error::invalid(format!("{text:?} is no endpoint. Give an http(s) address, a name from the config file, or one of: {names}"))
         })
     }
 

@@ -1,17 +1,15 @@
 //! Every way a request ends badly, each with its remedy.
 
-use crate::model::{ItemId, SnapshotError};
+use crate::model::{ItemId, Message, Remedy, SnapshotError};
 
 /// A fetch or a count failed. No partial result comes with it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// The query was too much for the service, and no smaller one helped.
-    #[error(
-        "the endpoint {0}, even on smaller queries. Try again later, narrow the scope, or use --endpoint qlever"
-    )]
+    #[error("the endpoint {0}, even on smaller queries. Try again later, or narrow the scope")]
     TooHeavy(&'static str),
     /// No connection.
-    #[error("cannot reach {url}: {cause}. Check the address and your connection, or use --offline")]
+    #[error("cannot reach {url}: {cause}. Check the address and your connection")]
     Unreachable {
         /// The endpoint.
         url: String,
@@ -27,33 +25,23 @@ pub enum Error {
     )]
     Throttled(u64),
     /// The service has banned this client.
-    #[error(
-        "the endpoint has banned this client until {0}. Send nothing before then; --offline works from the cache"
-    )]
+    #[error("the endpoint has banned this client until {0}. Send nothing before then")]
     Banned(String),
     /// The service wants to know who is asking.
-    #[error(
-        "the endpoint wants a contact in the User-Agent. Give an email address or user page with --contact"
-    )]
+    #[error("the endpoint wants a contact in the User-Agent: an email address or user page")]
     Anonymous,
     /// The service admits only listed clients.
-    #[error(
-        "the endpoint admits only listed clients for now. Use --endpoint wikidata or --endpoint qlever"
-    )]
+    #[error("the endpoint admits only listed clients for now")]
     NotListed,
     /// The service refuses for another reason.
-    #[error(
-        "the endpoint refuses access ({0}). Check that it is public, or choose another with --endpoint"
-    )]
+    #[error("the endpoint refuses access ({0}). Check that it is public")]
     Forbidden(String),
     /// The service cannot parse the query.
-    #[error(
-        "the endpoint rejects the query: {0}. Check any --pattern; --dry-run prints the queries"
-    )]
+    #[error("the endpoint rejects the query: {0}. Check any pattern in the scope")]
     Rejected(String),
     /// The address is not a SPARQL endpoint.
     #[error(
-        "{url} does not answer SPARQL ({cause}). Check the path, which often ends in /sparql or /query, or name another --endpoint"
+        "{url} does not answer SPARQL ({cause}). Check the path, which often ends in /sparql or /query"
     )]
     NotSparql {
         /// The address.
@@ -62,9 +50,7 @@ pub enum Error {
         cause: String,
     },
     /// A well-formed reply lacks rows.
-    #[error(
-        "the endpoint sent an incomplete result. It may cap its replies: raise that limit, or use another --endpoint"
-    )]
+    #[error("the endpoint sent an incomplete result. It may cap its replies: raise that limit")]
     Incomplete,
     /// Many of the items that were listed are no longer there.
     #[error(
@@ -72,25 +58,45 @@ pub enum Error {
     )]
     Vanished(usize, usize),
     /// Nothing may be sent, and the cache lacks the reply.
-    #[error("this needs a reply that is not in the cache. Run it once without --offline")]
+    #[error("this needs a reply that is not in the cache, and nothing may be sent")]
     Offline,
     /// The endpoint knows nothing of the item.
-    #[error(
-        "the endpoint has no item {0}. Check the id, and that --endpoint is the right Wikibase"
-    )]
+    #[error("the endpoint has no item {0}. Check the id, and that this is the right Wikibase")]
     UnknownItem(ItemId),
     /// No item is in scope.
-    #[error("no item is in this scope. Check its ids and conditions; --dry-run prints the query")]
+    #[error("no item is in this scope. Check its ids and conditions")]
     EmptyScope,
     /// The request cannot be made as it stands.
     #[error("{0}")]
-    Invalid(String),
+    Invalid(Message),
     /// Data at hand is damaged.
     #[error("{0}")]
     Snapshot(String),
 }
 
 impl Error {
+    /// What the user can do about it.
+    pub fn remedy(&self) -> Option<Remedy> {
+        Some(match self {
+            Self::TooHeavy(_) => Remedy::endpoints(&["qlever"]),
+            Self::NotListed => Remedy::endpoints(&["wikidata", "qlever"]),
+            Self::Forbidden(_)
+            | Self::NotSparql { .. }
+            | Self::Incomplete
+            | Self::UnknownItem(_) => Remedy::endpoints(&[]),
+            Self::Unreachable { .. } | Self::Banned(_) => Remedy::WorkOffline,
+            Self::Anonymous => Remedy::GiveContact,
+            Self::Rejected(_) | Self::EmptyScope => Remedy::ShowQueries,
+            Self::Offline => Remedy::GoOnline,
+            Self::Invalid(message) => message.remedy.clone()?,
+            _ => return None,
+        })
+    }
+
+    pub(super) fn invalid(message: impl Into<Message>) -> Self {
+        Self::Invalid(message.into())
+    }
+
     /// Whether the same request may go on later from where it stopped.
     pub(super) fn is_interruption(&self) -> bool {
         !matches!(

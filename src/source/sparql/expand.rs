@@ -18,7 +18,6 @@ const KEPT: usize = 6;
 
 /// What to look for when expanding a property.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Kind {
     /// Its frequent values: P106=Q82594
     Values,

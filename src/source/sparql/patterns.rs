@@ -86,7 +86,7 @@ impl<'a> Patterns<'a> {
                 fill!(
                     "patterns/sitelink",
                     v = v,
-                    site = Sparql::iri(&site_url(site).map_err(Error::Invalid)?)?
+                    site = Sparql::iri(&site_url(site).map_err(Error::invalid)?)?
                 )
             }
             Attribute::Label(code) => fill!("patterns/label", v = v, language = Sparql::text(code)),
@@ -94,7 +94,7 @@ impl<'a> Patterns<'a> {
                 fill!("patterns/description", v = v, language = Sparql::text(code))
             }
             Attribute::Named(name) => {
-                return Err(Error::Invalid(format!(
+                return Err(Error::invalid(format!(
                     "{name:?} is not an attribute that an endpoint can count"
                 )));
             }

@@ -89,15 +89,15 @@ impl Sparql {
 
     pub fn iri(iri: &str) -> Result<Self, Error> {
         let node = NamedNode::new(iri)
-            .map_err(|error| Error::Invalid(format!("{iri:?} is not an IRI: {error}")))?;
+            .map_err(|error| Error::invalid(format!("{iri:?} is not an IRI: {error}")))?;
         Ok(Self(node.to_string()))
     }
 
     /// A user's graph pattern, once it is known to be standard SPARQL that stays in its place.
     pub fn user_pattern(pattern: &str, wikibase: &Wikibase) -> Result<Self, Error> {
         let invalid = |problem: &str| {
-            Error::Invalid(format!(
-                "--pattern {problem}. Give standard SPARQL on ?item, such as '?item wdt:P17 wd:Q155 .'"
+            Error::invalid(format!(
+                "the pattern {problem}. Give standard SPARQL on ?item, such as '?item wdt:P17 wd:Q155 .'"
             ))
         };
         // Some engines expand these before parsing, so they could close a string.

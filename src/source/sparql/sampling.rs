@@ -17,7 +17,7 @@ use super::scope::Resolved;
 use super::{Error, Event, Remote, reply};
 use crate::model::{ItemId, Population, Sampling, draw_sample};
 
-/// Without `--sample`, a scope up to this size is fetched whole.
+/// Unless a sample is asked for, a scope up to this size is fetched whole.
 const WHOLE: usize = 20_000;
 /// A larger one gets a sample of this size, which finds a share of 2% to within 0.4 points.
 const USUAL_SAMPLE: usize = 5_000;

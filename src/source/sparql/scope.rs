@@ -10,7 +10,7 @@ use super::error::unless_heavy;
 use super::patterns::{Patterns, direct};
 use super::query::{Sparql, fill};
 use super::{Error, Event, Graph, Remote, reply};
-use crate::model::{Attribute, Draft, ItemId, Note, PropertyId, Scope, Wikibase};
+use crate::model::{Attribute, Draft, ItemId, Note, PropertyId, Remedy, Scope, Wikibase};
 
 /// The most subclasses that a scope may have. Only the very top of Wikidata has more.
 const MAX_CLASSES: usize = 500_000;
@@ -49,7 +49,7 @@ impl Resolved {
             && scope.items.is_none()
             && scope.pattern.is_none()
         {
-            return Err(Error::Invalid("say which items to fetch, with --class, --where, --items, --pattern, --preset or --attributes".into()));
+            return Err(Error::Invalid(Remedy::GiveScope.after("say which items to fetch")));
         }
         let user = scope.pattern.as_deref().map(|pattern| Sparql::user_pattern(pattern, wikibase));
         Ok(Self {
@@ -126,9 +126,12 @@ impl Resolved {
             || self.scope.with.contains(&PUBLICATION_TYPE);
         match graph {
             Graph::Main if wanted => Err(Error::Invalid(
-                "these are scholarly works, which this endpoint does not hold. Use --endpoint scholarly or --endpoint qlever".into(),
+                Remedy::endpoints(&["scholarly", "qlever"])
+                    .after("these are scholarly works, which this endpoint does not hold"),
             )),
-            Graph::Main if self.classes.iter().all(|classes| classes.iter().any(scholarly)) => Ok(Some(Note::ScholarlyLeftOut)),
+            Graph::Main if self.classes.iter().all(|classes| classes.iter().any(scholarly)) => {
+                Ok(Some(Note::ScholarlyLeftOut))
+            }
             Graph::Scholarly => Ok(Some(Note::ScholarlyOnly)),
             _ => Ok(None),
         }

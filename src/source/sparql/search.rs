@@ -7,7 +7,7 @@ use super::query::{Sparql, fill};
 use super::{Error, Remote, reply};
 
 /// An entity that a name might mean.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
 pub struct Candidate {
     /// Its id.
     pub id: String,

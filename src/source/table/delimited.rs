@@ -4,7 +4,7 @@ use super::cells::{Cells, check_last_name};
 use super::marks::{Mark, mark};
 use super::sheet::{Field, Sheet};
 use super::{Layout, TableError};
-use crate::model::{Draft, Note, Reading};
+use crate::model::{Draft, Note, Reading, Remedy};
 
 impl Field {
     fn is_marks(&self) -> bool {
@@ -28,9 +28,10 @@ pub(super) fn read(
     draft: &mut Draft,
 ) -> Result<(), TableError> {
     let not_a_table = |cause| {
-        Err(TableError::new(format!(
-            "this is not a table: {cause}. Check that it is the right file, or give --layout"
-        )))
+        Err(TableError::new(
+            Remedy::StateLayout(&[])
+                .after(format!("this is not a table: {cause}. Check that it is the right file")),
+        ))
     };
     let start = text.trim_start();
     if layout.is_none()
@@ -141,7 +142,9 @@ fn pairs(sheet: &Sheet, stated: bool, cells: &mut Cells) -> Result<(), TableErro
     if !(stated || headed || objects.repeats_first() || attributes.repeats_first()) {
         return Err(TableError::at(
             sheet.lines[0],
-            "this could be a heading or a pair. Head the columns `object` and `attribute`, or give --layout pairs if it is a pair, or --layout many-valued",
+            Remedy::StateLayout(&["pairs", "many-valued"]).after(
+                "this could be a heading or a pair. Head the columns `object` and `attribute`",
+            ),
         ));
     }
     let mut rows = vec![None; objects.values.len()];
@@ -188,12 +191,14 @@ fn table(
         if is_total(first.value(rows - 1)) || first.value(rows - 1).is_empty() {
             return Err(TableError::at(
                 sheet.lines[rows - 1],
-                "this looks like a row of totals. Delete it, or give --layout if it is an object",
+                Remedy::StateLayout(&[])
+                    .after("this looks like a row of totals. Delete it if it is no object"),
             ));
         }
         if headings.iter().flat_map(|all| all.last()).any(|last| is_total(last)) {
             return Err(TableError::new(
-                "the last column looks like totals. Delete it, or give --layout if it is an attribute",
+                Remedy::StateLayout(&[])
+                    .after("the last column looks like totals. Delete it if it is no attribute"),
             ));
         }
     }
@@ -216,9 +221,8 @@ fn table(
         let value = fields[index].value(row);
         return Err(TableError::at(
             sheet.lines[row],
-            format!(
-                "{value:?} is not a mark such as 1, 0, x or ?. Correct it, or give --layout many-valued"
-            ),
+            Remedy::StateLayout(&["many-valued"])
+                .after(format!("{value:?} is not a mark such as 1, 0, x or ?. Correct it")),
         ));
     }
     // Where absence is written out, a blank is not absence, and a blank or short row is no object.

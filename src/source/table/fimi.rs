@@ -2,7 +2,7 @@
 
 use super::TableError;
 use super::cells::{Cells, check_last_name};
-use crate::model::Draft;
+use crate::model::{Draft, Remedy};
 
 pub(super) fn recognise(text: &str) -> bool {
     // Tabs between numbers are as likely a TSV of pairs or of 0 and 1.
@@ -17,8 +17,9 @@ pub(super) fn read(text: &str, stated: bool, draft: &mut Draft) -> Result<(), Ta
     let mut columns = hashbrown::HashMap::<u32, Vec<u32>>::new();
     for (number, line) in super::lines(text) {
         if line.is_empty() && !stated {
-            let problem = "a blank line could be an object without attributes. Give --layout fimi if it is, or delete it";
-            return Err(TableError::at(number, problem));
+            let problem =
+                "a blank line could be an object without attributes. Delete it if it is not";
+            return Err(TableError::at(number, Remedy::StateLayout(&["fimi"]).after(problem)));
         }
         let object = cells.add_object(&number.to_string());
         for word in line.split_ascii_whitespace() {
@@ -26,8 +27,8 @@ pub(super) fn read(text: &str, stated: bool, draft: &mut Draft) -> Result<(), Ta
                 |_| TableError::at(number, format!("{word:?} is not an attribute number"));
             let column = columns.entry(word.parse().map_err(invalid)?).or_default();
             if column.last() == Some(&object) && !stated {
-                let problem = "a number repeats. Separate a table of 0 and 1 with commas, or give --layout fimi";
-                return Err(TableError::at(number, problem));
+                let problem = "a number repeats. Separate a table of 0 and 1 with commas";
+                return Err(TableError::at(number, Remedy::StateLayout(&["fimi"]).after(problem)));
             }
             column.push(object);
         }

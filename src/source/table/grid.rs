@@ -85,7 +85,7 @@ impl<'a> Line<'a> {
         (0..self.len()).map(|index| self.field(index).into_owned()).collect()
     }
 
-    pub fn error(self, problem: impl Into<String>) -> TableError {
+    pub fn error(self, problem: impl Into<crate::model::Message>) -> TableError {
         TableError::at(self.number(), problem)
     }
 }

@@ -1,4 +1,4 @@
-//! A plain list of items, as `--items` takes it.
+//! A plain list of items, which can serve as a scope.
 
 use super::TableError;
 use crate::model::ItemId;

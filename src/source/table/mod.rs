@@ -23,7 +23,8 @@ pub use self::id_list::read_ids;
 pub use self::item_list::recognise as is_item_list;
 pub(super) use self::item_list::unfinished_line;
 use super::compression::{decompressed, is_compressed};
-use crate::model::{Draft, Provenance, Snapshot, Source, SourceFile, lines};
+use super::syntax::Syntax;
+use crate::model::{Draft, Message, Provenance, Remedy, Snapshot, Source, SourceFile, lines};
 
 /// The most bytes that a table may have once unpacked. Larger data belongs in a snapshot.
 pub const MAX_BYTES: u64 = 2 << 30;
@@ -35,7 +36,6 @@ const MAX_LINE: usize = 32 << 20;
 
 /// The layouts that a table can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Layout {
     /// Burmeister .cxt
     Cxt,
@@ -58,16 +58,21 @@ pub enum Layout {
 #[error("{}{problem}", .line.map(|line| format!("line {line}: ")).unwrap_or_default())]
 pub struct TableError {
     line: Option<usize>,
-    problem: String,
+    problem: Message,
 }
 
 impl TableError {
-    fn new(problem: impl Into<String>) -> Self {
+    fn new(problem: impl Into<Message>) -> Self {
         Self { line: None, problem: problem.into() }
     }
 
-    fn at(line: usize, problem: impl Into<String>) -> Self {
+    fn at(line: usize, problem: impl Into<Message>) -> Self {
         Self { line: Some(line), problem: problem.into() }
+    }
+
+    /// What the user can do about it.
+    pub fn remedy(&self) -> Option<Remedy> {
+        self.problem.remedy.clone()
     }
 }
 
@@ -127,12 +132,9 @@ pub(super) fn parse(
             "it is neither a snapshot, an exploration nor a text table. Save a spreadsheet as CSV",
         ));
     }
-    if layout.is_none()
-        && super::dump::Syntax::of(text.as_bytes()).is_some()
-        && !conexp::recognise(text)
-    {
+    if layout.is_none() && Syntax::of(text.as_bytes()).is_some() && !conexp::recognise(text) {
         return Err(TableError::new(
-            "it looks like a dump. Make a snapshot of it with `implicata import`",
+            Remedy::Import.after("it looks like a dump, which has to be imported first"),
         ));
     }
     let is = |candidate, recognise: fn(&str) -> bool| {

@@ -3,11 +3,11 @@
 import { boxes, dialog, pick } from "./dialogs.js";
 import { field, h } from "./dom.js";
 
-/** @import { About, Answer, Item, Question } from "./api.js" */
+/** @import { About, Answer, Card, Example } from "#server" */
 
 /**
  * The answers to one question.
- * @param {Question} question
+ * @param {Card} question
  * @param {About} about
  * @param {() => string[]} ticked The parts of the conclusion that the user has singled out.
  * @param {(answer: Answer) => Promise<unknown>} send
@@ -28,11 +28,11 @@ export function answers(question, about, ticked, send, verb) {
 
   const describe = () => {
     const name = h("input", { required: true, maxlength: 100, autocomplete: "off" });
-    const others = about.attributes.filter(({ id }) => !question.premise.includes(id));
+    const others = about.attributes.filter(([id]) => !question.premise.includes(id));
     const isDual = about.subject === "objects";
     const has = boxes(
       isDual ? "It also holds for" : "It also has",
-      others.map(({ id, label }) => [id, label]),
+      others,
     );
     const lacks = boxes(isDual ? "It truly does not hold for" : "It truly lacks", named(question.conclusion));
     const given = question.premise.map((id) => question.labels[id]).join(", ");
@@ -40,12 +40,8 @@ export function answers(question, about, ticked, send, verb) {
       h(
         "p",
         {},
-        question.sentence.replace(
-          /these\?$/,
-          () => `${question.conclusion.map((id) => question.labels[id]).join(", ")}?`,
-        ),
-      ),
-      field("Its name", name),
+        question.full_sentence),
+        field("Its name", name),
       given && h("p", { class: "faint" }, `${isDual ? "It holds for" : "It has"} ${given}.`),
       has.element,
       about.closed_world
@@ -73,17 +69,17 @@ export function answers(question, about, ticked, send, verb) {
     no: () => ofParts("Which do not hold?", (lacks) => ({ answer: "counterexample", lacks })),
     skip: () => send({ answer: "skip", conclusion: meant() }),
     mute: () => ofParts("Stop asking about which?", (attributes) => ({ answer: "mute", attributes })),
-    /** @param {Item} item */
+    /** @param {Example} item */
     against: ({ item, label, lacks }) =>
       choose(`Which does ${label} truly lack?`, lacks, (own) => ({
         answer: "counterexample",
         item,
         lacks: own,
       })),
-    /** @param {Item} item */
+    /** @param {Example} item */
     excuse: ({ item, label, lacks }) =>
       choose(`Excuse ${label} from which?`, lacks, (own) => ({ answer: "exception", item, lacks: own })),
-    /** @param {Item} item */
+    /** @param {Example} item */
     wrong: ({ item, label }) =>
       choose(`Which statement of ${label} is wrong?`, question.premise, (has) => ({
         answer: "wrong",

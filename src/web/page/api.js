@@ -1,24 +1,13 @@
 // The server, and the state that it holds.
 
+/** @import { Reply, Request, State } from "#server" */
 /**
- * @typedef {{item: string, label: string, url?: string, lacks: string[]}} Item
- * @typedef {{id: string, label: string}} Attribute
- * @typedef {{attribute: string, present: number, missing: number, no_value: number}} Part
- * @typedef {{id: string, premise: string[], conclusion: string[], supporting: number, refuting: number,
- *   confidence: number | null, interval: [number, number] | null, exact: boolean, counted?: string, parts: Part[],
- *   examples: Item[], labels: Record<string, string>, sentence: string, because: string, coverage: string,
- *   constrained: string[], whole_scope_unknown?: string}} Question
- * @typedef {{answer: string, [field: string]: unknown}} Answer
- * @typedef {{name: string, choice: "yes" | "no" | "unsure", words: string, parts: string[], url?: string,
- *   objection?: Answer, set_aside: boolean}} Vote
- * @typedef {{people: {name: string, voted: boolean}[], votes: Vote[] | null, own: Vote | null}} Room
- * @typedef {{noun: string, language: string, attributes: Attribute[], closed_world: boolean, subject: string,
- *   items: number, answers: number, rules: number, missing: number, within: string, last: string | null}} About
- * @typedef {{file: string, provenance: string[], warning: string | null, proposals: number, latest: number,
- *   can_turn: boolean, entities: boolean}} Host
- * @typedef {{stamp: string, question?: Question, done?: {sentence: string}, stuck?: string, about: About, room: Room, host: Host}} Game
- * @typedef {{name: string, done: number, total: number | null, notice: string}} Progress
- * @typedef {{version: number, guest: string | null, game: Game | null, invitations: string[], progress: Progress | null}} State
+ * What the variant with this name holds.
+ * @template Union, Name
+ * @typedef {Union extends Record<Name & string, infer Content> ? Content : never} Variant
+ */
+/**
+ * @typedef {"open" | "answer" | "turn" | "vote" | "reveal" | "commit" | "set-aside" | "remove"} Changing
  * @typedef {{element: HTMLElement, update: (state: State) => unknown, key?: (key: string) => unknown}} View
  */
 
@@ -74,11 +63,18 @@ function receive(state) {
 }
 
 /**
- * @param {string} action
- * @param {object} body
- * @returns {Promise<any>}
- */
-export async function call(action, body = {}) {
+  * @template {string} Action
+  * @param {Action} action
+  * @param {Variant<Request, Action>} body
+  * @returns {Promise<Variant<Reply, Action extends Changing ? "change" : Action>>}
+  */
+ export const call = (action, body) => send(action, /** @type {object} */ (body));
+
+ /** @type {(file: File, settings: Record<string, string>) => Promise<unknown>} */
+ export const upload = (file, settings) => send(`upload?${new URLSearchParams({ name: file.name, ...settings })}`, file);
+
+ /** @type {(action: string, body: object) => Promise<any>} */
+ async function send(action, body) {
   const reply = await (await post(action, body)).json();
   if (reply.state) receive(reply.state);
   return reply;
@@ -95,7 +91,7 @@ export async function poll(signal) {
 }
 
 /**
- * @param {object} request
+  * @param {Variant<Request, "download">} request
  * @param {string} name
  * @returns {Promise<string>} What the file's reader must know, if the file cannot say it.
  */

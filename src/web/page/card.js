@@ -5,7 +5,7 @@ import { call, Refusal } from "./api.js";
 import { boxes, dialog } from "./dialogs.js";
 import { button, field, fill, h, latest, link, number, percent } from "./dom.js";
 
-/** @import { Answer, Game, Item, Part, Question } from "./api.js" */
+/** @import { Answer, Card, Example, Game, Names, Part } from "#server" */
 
 const PAGE = 5;
 /** A yes sooner than this, in milliseconds, was meant for the question before. */
@@ -14,7 +14,7 @@ const TIME_TO_READ = 350;
 /** @param {string} key */
 export const hint = (key) => h("kbd", { "aria-hidden": "true", "data-key": key });
 
-/** @type {(question: Question, about: Game["about"]) => boolean} */
+/** @type {(question: Card, about: Game["about"]) => boolean} */
 export const mustDescribe = (question, about) => question.examples.length === 0 || about.closed_world;
 
 /** @param {Part} part */
@@ -37,7 +37,7 @@ function bar({ present, missing, no_value }) {
 }
 
 /**
- * @param {Question} question
+ * @param {Card} question
  * @param {string} noun
  */
 function remarks(
@@ -59,7 +59,7 @@ function remarks(
 }
 
 /**
- * @param {Question} first
+ * @param {Card} first
  * @param {Game} game
  * @param {(answer: Answer) => Promise<unknown>} send
  * @param {boolean} isGuest
@@ -93,7 +93,7 @@ export function card(first, { about }, send, isGuest) {
     );
   };
 
-  /** @type {Item[]} */
+  /** @type {Example[]} */
   let items = [];
   let limit = PAGE;
   const list = h("ol", { class: "items" });
@@ -105,7 +105,7 @@ export function card(first, { about }, send, isGuest) {
     "aria-label": "Search the items against it",
     oninput: () => find(),
   });
-  /** @param {Item} item */
+  /** @param {Example} item */
   const other = async (item) => {
     /** @type {[string, string][]} */
     const options = [["excuse", "It is an exception. The rule may hold, but not for this one."]];
@@ -117,10 +117,10 @@ export function card(first, { about }, send, isGuest) {
     });
     return choice && (choice === "wrong" ? say.wrong(item) : say.excuse(item));
   };
-  /** @param {Item[]} found */
+  /** @param {Example[]} found */
   const drawItems = (found) => {
     items = found.slice(0, limit);
-    const row = (/** @type {Item} */ item, /** @type {number} */ place) =>
+    const row = (/** @type {Example} */ item, /** @type {number} */ place) =>
       h(
         "li",
         {},
@@ -162,7 +162,7 @@ export function card(first, { about }, send, isGuest) {
   const request = () => call("items", { text: search.value, limit: limit + 1 });
   const find = latest(request, (reply) => drawItems(reply.items), 120);
   const more = () => ((limit += 2 * PAGE), find());
-  /** @type {(title: string, act: (item: Item) => unknown) => Promise<unknown>} */
+  /** @type {(title: string, act: (item: Example) => unknown) => Promise<unknown>} */
   const which = async (title, act) => {
     const group = boxes(
       "Items against it",
@@ -208,7 +208,7 @@ export function card(first, { about }, send, isGuest) {
     against,
   );
 
-  /** @param {Question} newer The same question, perhaps with better counts. */
+  /** @param {Card} newer The same question, perhaps with better counts. */
   const update = (newer) => {
     question = newer;
     against.hidden = question.refuting === 0 && question.exact;
@@ -246,7 +246,7 @@ export function card(first, { about }, send, isGuest) {
 
 /**
  * Holds the card of the current question, and builds a new one only when that changes.
- * @param {(answer: Answer, stamp: string) => Promise<unknown>} send
+ * @param {(answer: Answer, asked: Names) => Promise<unknown>} send
  * @param {boolean} isGuest
  * @param {(game: Game) => HTMLElement} otherwise What to show when there is no question.
  */
@@ -255,6 +255,8 @@ export function table(send, isGuest, otherwise) {
   /** @type {ReturnType<typeof card> | undefined} */
   let current;
   let [stamp, shown] = ["", ""];
+  /** @type {Names} */
+  let asked;
   /** @param {Game} game */
   const update = (game) => {
     const content = JSON.stringify(game.question);
@@ -269,14 +271,14 @@ export function table(send, isGuest, otherwise) {
         if (answer.answer === "accept" && performance.now() - since < TIME_TO_READ)
           throw new Refusal("that yes came just as the question changed, so it was not taken", 0);
         // A described object means the same under any question, and took a while to type.
-        return send(answer, answer.answer === "counterexample" && answer.has ? stamp : game.stamp);
-      };
-      current = game.question && card(game.question, game, own, isGuest);
+        return send(answer, answer.answer === "counterexample" && answer.has ? asked : game.asked);
+        };
+        current = game.question ? card(game.question, game, own, isGuest) : undefined;
       element.replaceChildren(current?.element ?? otherwise(game));
       // A screen reader then reads the new question.
       if (stamp && !isTyping) element.querySelector("h1")?.focus();
     }
-    [stamp, shown] = [game.stamp, content];
+    [stamp, shown, asked] = [game.stamp, content, game.asked];
   };
   return { element, update, card: () => current };
 }

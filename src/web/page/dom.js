@@ -125,7 +125,7 @@ export const bullets = (lines) =>
     lines.map((line) => h("li", {}, arrows(line))),
   );
 
-/** @type {(title: string, text: string | null) => Child} */
+/** @type {(title: string, text?: string | null) => Child} */
 export const code = (title, text) => text && [h("h3", {}, title), h("pre", {}, text)];
 
 /**

@@ -5,6 +5,7 @@ import { table } from "./card.js";
 import { arrows, field, fill, h, latest } from "./dom.js";
 import { results, turnout } from "./room.js";
 
+/** @import { Answer, Names } from "#server" */
 /** @import { View } from "./api.js" */
 
 /** @param {(token: string) => unknown} joined */
@@ -31,7 +32,7 @@ export function door(joined) {
 
 /** @returns {View} */
 export function guest() {
-  /** @type {object | undefined} */
+  /** @type {(Answer & Names) | undefined} */
   let cast;
   /** @type {HTMLInputElement} */
   const reason = h("input", {
@@ -43,12 +44,12 @@ export function guest() {
       400,
     ),
   });
-  /** @param {object} stamped */
-  const vote = (stamped) => {
-    // In order, so that a reason which is sent while typing cannot undo the next click.
-    const sent = queue.then(() => call("vote", { ...stamped, reason: reason.value }));
-    queue = sent.then(
-      () => (cast = stamped),
+  /** @param {Answer & Names} choice */
+  const vote = (choice) => {
+  // In order, so that a reason which is sent while typing cannot undo the next click.
+  const sent = queue.then(() => call("vote", { ...choice, reason: reason.value }));
+  queue = sent.then(
+  () => (cast = choice),
       () => null,
     );
     return sent;
@@ -56,7 +57,7 @@ export function guest() {
   /** @type {Promise<unknown>} */
   let queue = Promise.resolve();
   const cards = table(
-    (answer, stamp) => vote({ ...answer, stamp }),
+    (answer, asked) => vote({ ...answer, ...asked }),
     true,
     (game) =>
       h(
@@ -106,7 +107,7 @@ export function guest() {
           ? results(game.room.votes, game.question)
           : h("p", { class: "faint" }, "Votes stay hidden until the host reveals them."),
       );
-      last.textContent = game.about.last && `The host's last answer: ${arrows(game.about.last)}.`;
+      last.textContent = game.about.last ? `The host's last answer: ${arrows(game.about.last)}.` : "";
     },
   };
 }

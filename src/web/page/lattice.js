@@ -3,7 +3,8 @@
 import { call, download } from "./api.js";
 import { bullets, button, counted, field, fill, h, latest, link, picture, select } from "./dom.js";
 
-/** @import { About, Item, View } from "./api.js" */
+/** @import { About, Example, Format } from "#server" */
+/** @import { View } from "./api.js" */
 
 const READING =
   "Each node is a group of items, with its count. They have every attribute named at the node, or on a line up from it. Choose a node to see them.";
@@ -75,9 +76,8 @@ export function lattice() {
     (concept) => {
       /** @type {(title: string, lines: string[]) => import("./dom.js").Child} */
       const list = (title, lines) => lines.length > 0 && [h("h3", {}, title), bullets(lines)];
-      /** @type {Item[]} */
-      const items = concept.items;
-      const row = (/** @type {Item} */ item) =>
+      const { items } = concept;
+      const row = (/** @type {Example} */ item) =>
         h(
           "li",
           {},
@@ -100,7 +100,7 @@ export function lattice() {
 
   const load = latest(
     () => call("lattice", drawing()),
-    (/** @type {{svg: string, notes: string[], intents: string[][]}} */ reply) => {
+    (reply) => {
       svg = picture(reply.svg);
       const nodes = [...svg.querySelectorAll("g")];
       const lines = [...svg.querySelectorAll("path")];
@@ -129,7 +129,7 @@ export function lattice() {
       canvas.replaceChildren(svg);
       notes.textContent = [
         `${counted(nodes.length, "concept")}.`,
-        ...reply.notes.filter((note) => !note.includes("--")),
+        ...reply.notes,
       ].join(" ");
       fill(detail, h("h2", {}, "How to read it"), h("p", {}, READING));
       // Labels stay legible; a wide diagram scrolls instead.
@@ -137,11 +137,11 @@ export function lattice() {
     },
   );
 
-  /** @type {(format: string) => HTMLElement} */
+  /** @type {(format: Format) => HTMLElement} */
   const save = (format) =>
     button(
       format.toUpperCase(),
-      () => download({ what: "lattice", format, ...drawing() }, `lattice.${format}`),
+      () => download({ what: "lattice", format, drawing: drawing() }, `lattice.${format}`),
       { class: "quiet", "aria-label": `Download as ${format.toUpperCase()}` },
     );
   const controls = h(
@@ -155,7 +155,7 @@ export function lattice() {
       button("+", () => zoom(1.3), { "aria-label": "Zoom in" }),
       button("−", () => zoom(1 / 1.3), { "aria-label": "Zoom out" }),
       button("Fit", () => fit()),
-      ["svg", "dot", "json"].map(save),
+      [save("svg"), save("dot"), save("json")],
     ),
   );
   return {

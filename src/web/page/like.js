@@ -16,11 +16,9 @@ import {
   sentence,
 } from "./dom.js";
 
-/** @import { Item, View } from "./api.js" */
-/** @typedef {{conditions: {attribute?: string, class?: string}[], selects: boolean, items: number, words: string}} Branch */
-/** @typedef {{words: string, probability: number | null, items: number, options: string | null, options_need_data: boolean,
- *   sparql: string | null, branches: Branch[]}} Description */
-/** @typedef {{descriptions: Description[], pick: number, total: number, selected: Item[], notes: string[], explained: {item: string, selected: boolean, branch: Branch}[]}} Likeness */
+/** @import { BranchFields, DescriptionFields, Item, Reply } from "#server" */
+/** @import { Variant, View } from "./api.js" */
+/** @typedef {Variant<Reply, "like">} Likeness */
 
 /** @returns {View} */
 export function like() {
@@ -79,7 +77,7 @@ export function like() {
   /** @param {Likeness} likeness */
   const explain = ({ descriptions, total, selected, notes }) => {
     const { options, options_need_data, sparql, branches, probability } = descriptions[pick - 1];
-    const offer = (/** @type {Description} */ one, /** @type {number} */ place) =>
+    const offer = (/** @type {DescriptionFields} */ one, /** @type {number} */ place) =>
       h(
         "div",
         {},
@@ -95,10 +93,10 @@ export function like() {
         h(
           "small",
           {},
-          `${counted(one.items, "item")} · ${one.probability === null ? "decision tree" : `${percent(Math.min(0.999, one.probability))} likely`}`,
+          `${counted(one.items, "item")} · ${typeof one.probability !== "number" ? "decision tree" : `${percent(Math.min(0.999, one.probability))} likely`}`,
         ),
       );
-    const branch = (/** @type {Branch} */ one) =>
+    const branch = (/** @type {BranchFields} */ one) =>
       h("li", {}, `${one.selects ? "Select" : "Leave out"} the ${number(one.items)} where it ${one.words}`);
     fill(
       selection,
@@ -211,7 +209,7 @@ export function like() {
       h("aside", { "aria-label": "What was learnt" }, summary, result),
     ),
     update({ game }) {
-      if (!game || game.host.file === file) return;
+      if (!game?.host || game.host.file === file) return;
       file = game.host.file;
       examples.clear();
       return find();

@@ -8,7 +8,8 @@ import { like } from "./like.js";
 import { play } from "./play.js";
 import { start } from "./start.js";
 
-/** @import { State, View } from "./api.js" */
+/** @import { State } from "#server" */
+/** @import { View } from "./api.js" */
 
 /** @type {Record<string, [string, () => View]>} */
 const VIEWS = {
@@ -38,7 +39,7 @@ function draw(state) {
       : ["start", "lattice", "like"].includes(wanted)
         ? wanted
         : "play";
-  const key = name === "start" || state.guest ? name : `${name} ${game?.host.file}`;
+  const key = name === "start" || state.guest ? name : `${name} ${game?.host?.file}`;
   if (game?.host) sessionStorage.file = game.host.file;
   if (key !== shown) {
     view = VIEWS[name][1]();

@@ -17,11 +17,9 @@ import {
   sentence,
 } from "./dom.js";
 
-/** @import { About, Answer, Game, Item } from "./api.js" */
-/** @typedef {{number: number, words: string, sides?: [string, string], tally?: string, url?: string,
- *   written?: string, case?: [string, string | null][], dissent: string[]}} Entry */
-/** @typedef {{attribute: string, given: string, held: string, latest: number, total: number, items: Item[]}} Group */
-/** @typedef {Item & Record<"has" | "derived" | "lacks" | "excused", string[]>} Known */
+/** @import { About, Answer, EntryCard, Format, Game, Group, Known } from "#server" */
+/** @import { Child } from "./dom.js" */
+/** @typedef {[string, "undo" | "confirm" | "reject"][]} Verbs */
 
 /** @type {Record<string, [string, string]>} */
 const FORMATS = {
@@ -47,7 +45,7 @@ const MARKS = [
 
 function downloads() {
   const notes = h("p", { class: "small", role: "status" });
-  /** @type {(what: string, label: string, unfit: string[]) => HTMLElement} */
+  /** @type {(what: "worklist" | "report", label: string, unfit: string[]) => HTMLElement} */
   const row = (what, label, unfit) => {
     const format = select(
       Object.fromEntries(
@@ -58,7 +56,7 @@ function downloads() {
     );
     const save = async () =>
       (notes.textContent = await download(
-        { what, format: format.value },
+        { what, format: /** @type {Format} */ (format.value) },
         `${what}.${FORMATS[format.value][1]}`,
       ));
     return h("div", { class: "download" }, field(label, format), button(`Download ${what}`, save));
@@ -81,13 +79,11 @@ async function propose(rule) {
   const everywhere = h("input", { type: "checkbox", checked: !rule.startsWith("->") });
   const draft = h("div");
   const load = latest(
-    () => call("download", { what: "proposal", rule, everywhere: everywhere.checked }),
+    () => call("proposal", { rule, everywhere: everywhere.checked }),
     (reply) => {
-      /** @type {string[]} */
-      const notes = reply.notes;
-      fill(
-        draft,
-        notes.map((note) => h("p", { class: "small" }, note)),
+    fill(
+    draft,
+    reply.notes.map((note) => h("p", { class: "small" }, note)),
         code("For the talk page", reply.talk_page),
         code("For QuickStatements, once others agree", reply.quickstatements),
         code("By hand, once others agree", reply.manual_steps),
@@ -110,7 +106,7 @@ async function propose(rule) {
  * @param {About} about
  */
 function crossTable(rows, { attributes, language }) {
-  const columns = attributes.filter(({ id }) =>
+  const columns = attributes.filter(([id]) =>
     rows.some((row) => MARKS.some(([side]) => row[side].includes(id))),
   );
   /** @type {(row: Known, id: string) => HTMLElement} */
@@ -137,7 +133,7 @@ function crossTable(rows, { attributes, language }) {
             "tr",
             {},
             h("td"),
-            columns.map(({ label }) => h("th", { scope: "col", lang: language }, h("span", {}, label))),
+            columns.map(([, label]) => h("th", { scope: "col", lang: language }, h("span", {}, label))),
           ),
         ),
         h(
@@ -148,7 +144,7 @@ function crossTable(rows, { attributes, language }) {
               "tr",
               {},
               h("th", { scope: "row" }, link(row.url, row.label, language)),
-              columns.map(({ id }) => cell(row, id)),
+              columns.map(([id]) => cell(row, id)),
             ),
           ),
         ),
@@ -169,11 +165,11 @@ export function panels(send) {
   /** @type {Game} */
   let game;
 
-  /** @type {(entry: Entry, verbs: [string, string][]) => HTMLElement} */
+  /** @type {(entry: EntryCard, verbs: Verbs) => HTMLElement} */
   const entry = ({ number: place, words, sides, tally, url, dissent, written, case: lines }, verbs) => {
     const isRule = current === "rules" && sides;
     const text = isRule
-      ? [sides[0] || `every ${game.about.noun}`, h("span", { class: "arrow" }, " → "), h("b", {}, sides[1])]
+      ? [sides[0], h("span", { class: "arrow" }, " → "), h("b", {}, sides[1])]
       : arrows(sentence(words));
     return h(
       "li",
@@ -182,13 +178,13 @@ export function panels(send) {
       h(
         "div",
         {},
-        h("p", {}, text, !lines && url && [" ", link(url, "Open the item")]),
-        lines
-          ? lines.map(([line, page]) => h("small", {}, link(page, arrows(line))))
+        h("p", {}, text, !lines.length && url && [" ", link(url, "Open the item")]),
+        lines.length
+        ? lines.map(([line, page]) => h("small", {}, link(page, arrows(line))))
           : tally && h("small", {}, tally),
         isRule &&
           written &&
-          game.host.entities &&
+          game.host?.entities &&
           game.about.subject === "attributes" &&
           button("Propose as a constraint", () => propose(written), { class: "quiet inline" }),
         dissent.map((line) => h("small", { class: "dissent" }, `Dissent from ${line}`)),
@@ -205,15 +201,13 @@ export function panels(send) {
       ),
     );
   };
-  /** @type {(verbs: [string, string][]) => (rows: Entry[]) => import("./dom.js").Child} */
-  const entries = (verbs) => (rows) =>
-    h(
-      "ol",
-      { class: "entries" },
-      rows.map((row) => entry(row, verbs)),
-    );
+  /** @type {(panel: "rules" | "history" | "proposals", verbs: Verbs) => () => Promise<Child>} */
+  const entries = (panel, verbs) => async () => {
+    const { rows } = await call("entries", { panel });
+    return rows.length > 0 && h("ol", { class: "entries" }, rows.map((row) => entry(row, verbs)));
+  };
   /** @param {Group[]} groups */
-  const worklist = (groups) => [
+  const worklist = (groups) => groups.length > 0 && [
     game.about.within &&
       h(
         "p",
@@ -221,12 +215,12 @@ export function panels(send) {
         "These are the sample's. The download fetches the whole scope's.",
       ),
     groups
-      .sort((a, b) => b.latest - a.latest)
-      .map(({ attribute, given, held, total, items }) =>
+      .sort((a, b) => (b.latest ?? 0) - (a.latest ?? 0))
+      .map(({ label, given, held, total, items }) =>
         h(
           "section",
           { class: "group" },
-          h("h3", {}, `${number(total)} without ${attribute}${held}`),
+          h("h3", {}, `${number(total)} without ${label}${held}`),
           given && h("small", {}, `given ${given}`),
           h(
             "ul",
@@ -241,38 +235,29 @@ export function panels(send) {
         : h("p", { class: "faint small" }, "The download has them all.")),
   ];
 
-  /** @type {Record<string, [string, string, (rows: any[]) => import("./dom.js").Child]>} */
-  const PANELS = {
-    worklist: ["Worklist", "Say yes to a rule, and the items that break it appear here.", worklist],
-    rules: ["Rules", "No rule is accepted yet.", entries([["Undo", "undo"]])],
-    counterexamples: [
-      "Counterexamples",
-      "No counterexample is named yet.",
-      (rows) => crossTable(rows, game.about),
-    ],
-    history: ["History", "No answer is given yet.", entries([["Undo", "undo"]])],
-    proposals: [
-      "Proposals",
-      "No proposal is waiting.",
-      entries([
-        ["Confirm", "confirm"],
-        ["Reject", "reject"],
-      ]),
-    ],
+  const counterexamples = async () => {
+    const { rows } = await call("counterexamples", {});
+    return rows.length > 0 && crossTable(rows, game.about);
   };
+  /** @type {Record<string, [string, string, () => Promise<Child>]>} */
+  const PANELS = {
+    worklist: ["Worklist", "Say yes to a rule, and the items that break it appear here.", async () => worklist((await call("worklist", { limit })).rows)],
+    rules: ["Rules", "No rule is accepted yet.", entries("rules", [["Undo", "undo"]])],
+    counterexamples: ["Counterexamples", "No counterexample is named yet.", counterexamples],
+    history: ["History", "No answer is given yet.", entries("history", [["Undo", "undo"]])],
+    proposals: ["Proposals", "No proposal is waiting.", entries("proposals", [["Confirm", "confirm"], ["Reject", "reject"]])],
+  };
+
   const figures = h("div", { class: "figures" });
   const tabs = h("div", { class: "tabs", role: "group", "aria-label": "Findings" });
   const waiting = h("div");
   const content = h("div", { class: "panel" });
+  /** @type {() => Promise<void>} */
   const load = latest(
-    () => call("findings", { panel: current, limit }),
-    ({ rows }) => {
-      const [title, empty, draw] = PANELS[current];
-      fill(
-        content,
-        h("h2", { class: "unseen" }, title),
-        rows.length ? draw(rows) : h("p", { class: "faint empty" }, empty),
-      );
+    () => PANELS[current][2](),
+    (drawn) => {
+      const [title, empty] = PANELS[current];
+      fill(content, h("h2", { class: "unseen" }, title), drawn || h("p", { class: "faint empty" }, empty));
     },
   );
   /** @param {string} name */
@@ -281,7 +266,7 @@ export function panels(send) {
     /** @type {(id: string) => HTMLElement} */
     const tab = (id) => button(PANELS[id][0], () => show(id), { "aria-pressed": String(id === current) });
     fill(tabs, Object.keys(PANELS).slice(0, 4).map(tab));
-    const { proposals } = game.host;
+    const proposals = game.host?.proposals ?? 0;
     fill(
       waiting,
       proposals > 0 &&

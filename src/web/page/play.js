@@ -8,7 +8,8 @@ import { panels } from "./panels.js";
 import { repair } from "./repair.js";
 import { room } from "./room.js";
 
-/** @import { Answer, Game, View } from "./api.js" */
+/** @import { Answer, Change, ConflictCard, Game, Receipt } from "#server" */
+/** @import { View } from "./api.js" */
 
 const KEYS = [
   ["y", "Yes"],
@@ -101,53 +102,56 @@ function help() {
 
 function why() {
   return typed("Look up a rule", "A rule, such as P1, P2 -> P3. Labels work too", "Look up", async (rule) => {
-    /** @type {{parts: {heading: string, lines: string[]}[]}} */
     const { parts } = await call("why", { rule });
     dialog(
       arrows(rule),
-      parts.map(({ heading, lines }) => [h("h3", {}, heading), bullets(lines)]),
+      parts.map(([heading, lines]) => [h("h3", {}, heading), bullets(lines)]),
     );
   });
 }
 
+/**
+ * Asks for a way out of each clash.
+ * @param {ConflictCard} conflict
+ */
+function waysOut({ clashes, total }) {
+  const groups = clashes.map(({ ways }, place) =>
+    boxes(total > 1 ? `A way out of clash ${place + 1}` : "A way out", ways.map(([words], way) => [String(way), arrows(words)]), "radio"),
+  );
+  const content = [
+    clashes.map(({ witness, chain }, place) => [h("p", {}, `${witness}, yet these rules give it that:`), bullets(chain), groups[place].element]),
+    total > clashes.length && h("p", {}, `There are ${total} clashes in all. The others come next.`),
+    h("p", { class: "faint" }, "Nothing is stored until every clash has a way out. Cancel to withdraw your answer."),
+  ];
+  const submit = () => clashes.map(({ ways }, place) => ways[Number(groups[place].values()[0])][1]);
+  return dialog("That clashes with earlier answers", content, { label: "Resolve", submit });
+}
+
 /** @returns {View} */
 export function play() {
-  const status = h("div", { class: "status", role: "status" });
-  /** @type {{rule: string, premise: string[]} | undefined} */
-  let refuted;
-  const stamp = () => session.state?.game?.stamp ?? "";
-  const narrow = () => refuted && repair(refuted, send);
+const status = h("div", { class: "status", role: "status" });
+/** @type {Game} */
+let current;
+/** @type {Receipt | undefined} */
+let refuting;
+const narrow = () => refuting?.refuted && repair(refuting.refuted_text ?? "", refuting.refuted.premise, send);
+/** @type {(answer: Answer, asked?: Game["asked"]) => Promise<boolean>} */
+const send = (answer, asked = current.asked) => store((resolve) => call("answer", { ...answer, ...asked, resolve }));
 
-  /**
-   * Stores an answer, and resolves its conflicts in place of the status line.
-   * @param {Answer} answer
-   * @returns {Promise<boolean>} Whether it was stored.
-   */
-  async function send(answer, seen = stamp()) {
-    const { stored, conflict, pinned, state } = await call("answer", { ...answer, stamp: seen });
-    if (conflict) {
-      /** @type {{words: string, answer: Answer, replaces: boolean}[]} */
-      const ways = conflict.ways;
-      const group = boxes(
-        "Choose a way out, or cancel to withdraw your answer",
-        ways.map(({ words }, place) => [String(place), arrows(words)]),
-        "radio",
-      );
-      const content = [
-        h("p", {}, `${conflict.witness}, yet these rules give it that:`),
-        bullets(conflict.chain),
-        group.element,
-      ];
-      const way = await dialog("That clashes with earlier answers", content, {
-        label: "Resolve",
-        submit: () => ways[Number(group.values()[0])],
-      });
-      return Boolean(
-        way && (await send(way.answer, state.game.stamp)) && (way.replaces || (await send(pinned))),
-      );
-    }
-    refuted = stored?.refuted ?? refuted;
-    const reopened = stored?.reopened.length > 0 && ` Open again: ${stored.reopened.join("; ")}.`;
+/**
+ * Stores an answer with the ways out of its conflict, all or nothing, and says what it did.
+ * @param {(resolve: Answer[]) => Promise<Change>} attempt
+ * @param {Answer[]} resolve
+ * @returns {Promise<boolean>} Whether it was stored.
+ */
+async function store(attempt, resolve = []) {
+const { stored, conflict } = await attempt(resolve);
+if (conflict) {
+  const ways = await waysOut(conflict);
+  return ways ? store(attempt, [...resolve, ...ways]) : false;
+}
+refuting = stored?.refuted ? stored : refuting;
+const reopened = stored && stored.reopened.length > 0 && ` Open again: ${stored.reopened.join("; ")}.`;
     fill(
       status,
       stored && h("p", {}, arrows(stored.words + (reopened || ""))),
@@ -157,13 +161,13 @@ export function play() {
   }
 
   const side = panels(send);
-  const votes = room(send);
+  const votes = room((name, asked) => store((resolve) => call("commit", { name, resolve, ...asked })));
   const cards = table(send, false, (game) =>
     h(
       "article",
       { class: "card" },
-      h("h1", { tabindex: -1 }, game.stuck ? "No next question can be found" : "Nothing is left to ask"),
-      h("p", {}, game.stuck ?? game.done?.sentence),
+      h("h1", { tabindex: -1 }, game.done?.stuck ? "No next question can be found" : "Nothing is left to ask"),
+      h("p", {}, game.done?.sentence),
       h(
         "div",
         { class: "actions" },
@@ -175,7 +179,7 @@ export function play() {
 
   /** @type {Record<string, () => unknown>} */
   const keys = {
-    u: () => send({ answer: "undo" }),
+    u: () => send({ answer: "undo", number: current.host?.undoable }),
     v: () => send({ answer: "revisit" }),
     r: () =>
       typed("Accept a rule of your own", "A rule, such as P1, P2 -> P3. Labels work too", "Accept", (rule) =>
@@ -185,7 +189,7 @@ export function play() {
       typed("Add attributes", "Ids or labels, separated by commas", "Add", (text) =>
         send({ answer: "add", attributes: text.split(",") }),
       ),
-    t: () => send({ answer: "turn" }),
+    t: () => store(() => call("turn", current.asked)),
     k: why,
     f: narrow,
     "?": help,
@@ -208,7 +212,7 @@ export function play() {
       tool("Type a rule", "r"),
       tool("Look up a rule", "k"),
       tool("Add attributes", "a"),
-      host.can_turn && tool(about.subject === "objects" ? "Ask about attributes" : "Ask about objects", "t"),
+      host?.can_turn && tool(about.subject === "objects" ? "Ask about attributes" : "Ask about objects", "t"),
       tool("Help", "?"),
     );
   };
@@ -235,14 +239,15 @@ export function play() {
     key: (key) => keys[key] ?? cards.card()?.action(key),
     update(state) {
       const { game } = state;
-      if (!game) return;
+      if (!game?.host) return;
+      current = game;
       cards.update(game);
       votes.update(state);
       const key = `${game.stamp} ${game.host.latest}`;
       if (key === drawn) return;
       drawn = key;
       drawTools(game);
-      warning.textContent = game.host.warning;
+      warning.textContent = game.host.warning ?? "";
       fill(
         source,
         game.host.provenance.map((line) => h("p", {}, line)),

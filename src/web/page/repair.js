@@ -4,14 +4,14 @@ import { call } from "./api.js";
 import { dialog } from "./dialogs.js";
 import { field, fill, h, latest, link, number, select } from "./dom.js";
 
-/** @import { Answer, Item, Question } from "./api.js" */
+/** @import { Answer, Offer } from "#server" */
 
 /**
- * @param {{rule: string, premise: string[]}} refuted
+  * @param {string} rule
+  * @param {string[]} wider Its premise.
  * @param {(answer: Answer) => Promise<unknown>} send
  */
-export async function repair({ rule, premise: wider }, send) {
-  /** @type {{items: Item[]}} */
+export async function repair(rule, wider, send) {
   const { items } = await call("items", { rule, limit: 8 });
   const marks = items.map(() =>
     select({ "": "Not checked", counterexamples: "Truly lacks it", incomplete: "Just incomplete" }),
@@ -19,14 +19,14 @@ export async function repair({ rule, premise: wider }, send) {
   /** @type {(mark: string) => string[]} */
   const marked = (mark) => items.filter((_, place) => marks[place].value === mark).map(({ item }) => item);
 
-  /** @type {Question[]} */
+  /** @type {Offer[]} */
   let offers = [];
   const list = h("fieldset", { class: "offers" });
   const request = () =>
     call("repair", { rule, counterexamples: marked("counterexamples"), incomplete: marked("incomplete") });
   const learn = latest(request, (reply) => {
     offers = reply.offers;
-    const offer = (/** @type {Question} */ { sentence, supporting, refuting }, /** @type {number} */ value) =>
+    const offer = (/** @type {Offer} */ { sentence, supporting, refuting }, /** @type {number} */ value) =>
       h(
         "div",
         {},

@@ -4,18 +4,18 @@ import { call } from "./api.js";
 import { dialog } from "./dialogs.js";
 import { button, fill, h, link, picture, sentence } from "./dom.js";
 
-/** @import { Answer, Question, Room, State, Vote } from "./api.js" */
+/** @import { Card, Names, Room, State, Vote } from "#server" */
 
 /** @param {Room} room */
 export function turnout({ people }) {
   return people.length
-    ? `${people.filter(({ voted }) => voted).length} of ${people.length} have voted`
+    ? `${people.filter(([, voted]) => voted).length} of ${people.length} have voted`
     : "Nobody has joined yet";
 }
 
 /**
  * @param {Vote[]} votes
- * @param {Question | undefined} question
+ * @param {Card | null | undefined} question
  * @param {(vote: Vote) => import("./dom.js").Child} verbs
  */
 export function results(votes, question, verbs = () => null) {
@@ -44,7 +44,7 @@ export function results(votes, question, verbs = () => null) {
   const row = (vote) =>
     h(
       "li",
-      { class: Boolean(vote.objection) && "objection" },
+      { class: vote.objection && "objection" },
       h(
         "p",
         {},
@@ -63,8 +63,8 @@ export function results(votes, question, verbs = () => null) {
   return [h("div", { class: "figures" }, tally), parts, note, h("ul", { class: "votes" }, votes.map(row))];
 }
 
-/** @param {(answer: Answer, stamp: string) => Promise<unknown>} send */
-export function room(send) {
+/** @param {(name: string, asked: Names) => Promise<unknown>} commit It answers with that guest's counterexample. */
+export function room(commit) {
   const element = h("section", { class: "room", "aria-label": "Room", hidden: true });
   let shown = "";
   /** @param {State} state */
@@ -72,10 +72,9 @@ export function room(send) {
     const content = JSON.stringify([game?.room, game?.stamp]);
     if (!game || !invitations.length || content === shown) return;
     shown = content;
-    const { stamp, room: own } = game;
+    const { asked, room: own } = game;
     const invite = async () => {
-      /** @type {{codes: string[]}} */
-      const { codes } = await call("codes");
+      const { codes } = await call("codes", {});
       /** @type {(value: string, place: number) => HTMLElement} */
       const way = (value, place) =>
         h(
@@ -111,15 +110,15 @@ export function room(send) {
       h(
         "div",
         { class: "verbs" },
-        button("Commit it", () => send({ ...objection, reason: `found by ${name}` }, stamp), {
+        button("Commit it", () => commit(name, asked), {
           "aria-label": `Commit it: ${name}'s counterexample`,
         }),
-        button("Set aside", () => call("set-aside", { name, stamp }), {
+        button("Set aside", () => call("set-aside", { name, ...asked }), {
           class: "quiet",
           "aria-label": `Set aside: ${name}'s counterexample`,
         }),
       );
-    const people = own.people.map(({ name, voted }) =>
+    const people = own.people.map(([name, voted]) =>
       h(
         "li",
         {},
@@ -142,8 +141,8 @@ export function room(send) {
           button("Invite", invite),
           !own.votes &&
             game.question &&
-            button("Reveal votes", () => call("reveal", { stamp }), {
-              disabled: !own.people.some(({ voted }) => voted),
+            button("Reveal votes", () => call("reveal", asked), {
+              disabled: !own.people.some(([, voted]) => voted),
             }),
         ),
       ),

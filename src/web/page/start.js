@@ -1,16 +1,16 @@
 // The start page: the ways to begin.
 
-import { call, Refusal } from "./api.js";
+import { call, Refusal, upload } from "./api.js";
 import { button, field, fill, h, latest, number, select } from "./dom.js";
 
+/** @import { Candidate, Form, Mode } from "#server" */
 /** @import { View } from "./api.js" */
-/** @typedef {{id: string, label: string, description: string}} Candidate */
 
 /**
  * A field that completes names, and the ids chosen in it.
  * @param {string} label
  * @param {boolean} property
- * @param {() => object} settings
+ * @param {() => Form} settings
  */
 function chooser(label, property, settings) {
   /** @type {Map<string, string>} */
@@ -45,7 +45,7 @@ function chooser(label, property, settings) {
     const text = input.value.trim();
     if (/^[PQ]\d+$/i.test(text))
       return { candidates: [{ id: text.toUpperCase(), label: "", description: "" }] };
-    return text ? call("complete", { ...settings(), text, property }) : { candidates: [] };
+    return text ? call("complete", { language: settings().language, text, property }) : { candidates: [] };
   };
   const complete = latest(
     request,
@@ -96,7 +96,7 @@ export function start() {
   const language = h("input", { value: navigator.language.split("-")[0], size: 6 });
   const contact = h("input", { autocomplete: "email" });
   const settings = () => ({
-    mode: mode.value,
+    mode: /** @type {Mode} */ (mode.value),
     closed_world: closed.checked,
     language: language.value.trim() || null,
     contact: contact.value.trim() || null,
@@ -105,18 +105,18 @@ export function start() {
   const [stage, meter] = [h("p", { role: "status" }), h("progress", { "aria-label": "Progress" })];
   const busy = h("div", { class: "busy", hidden: true }, stage, meter);
   const ways = h("div");
-  /** @type {(action: string, body: object) => Promise<void>} */
-  const begin = async (action, body) => {
+  /** @type {(opening: Promise<unknown>) => Promise<void>} */
+  const begin = async (opening) => {
     [ways.inert, busy.hidden, stage.textContent] = [true, false, "Opening…"];
     try {
-      await call(action, body);
+      await opening;
       location.hash = "#play";
     } finally {
       [ways.inert, busy.hidden] = [false, true];
     }
   };
-  /** @param {object} choice */
-  const open = (choice) => begin("open", { ...settings(), ...choice });
+  /** @param {Form} choice */
+  const open = (choice) => begin(call("open", { ...settings(), ...choice }));
   /** @type {(act: () => unknown) => (event: Event) => unknown} */
   const submitted = (act) => (event) => (event.preventDefault(), act());
 
@@ -129,18 +129,12 @@ export function start() {
       throw new Refusal("name a class or some properties first", 0);
     return open({ classes: classes.ids(), attributes: properties.ids() });
   };
-  const upload = () => {
+  const openFile = () => {
     const [chosen] = file.files ?? [];
     file.value = "";
-    return (
-      chosen &&
-      begin(
-        `upload?${new URLSearchParams({ name: chosen.name, mode: mode.value, closed_world: String(closed.checked) })}`,
-        chosen,
-      )
-    );
-  };
-  const file = h("input", { type: "file", onchange: upload });
+    return chosen && begin(upload(chosen, { mode: mode.value, closed_world: String(closed.checked) }));
+    };
+    const file = h("input", { type: "file", onchange: openFile });
   const source = h("p", { class: "faint small" });
   const names = h("input", { required: true, placeholder: "even, odd, prime, square", autocomplete: "off" });
   const [presets, saved] = [h("ul", { class: "presets" }), h("section", { hidden: true })];
@@ -203,29 +197,11 @@ export function start() {
     ),
   );
 
-  /** @type {Promise<{presets: {name: string, about: string}[], saved: {path: string, name: string, changed: string}[], language: string | null,
-   *   endpoint: string | null}>} */
-  const choices = call("choices");
-  choices.then((offered) => {
-    source.textContent = offered.endpoint && `From ${offered.endpoint}`;
-    language.value = offered.language ?? language.value;
-    fill(
-      presets,
-      offered.presets.map(({ name, about }) => {
-        const [title, ...rest] = about
-          .replace(
-            /^The Exploration Game: (.)(.*)/,
-            (_, first, tail) => `${first.toUpperCase()}${tail}: from The Exploration Game`,
-          )
-          .split(": ");
-        return h(
-          "li",
-          {},
-          button([h("b", {}, title), h("small", {}, rest.join(": "))], () => open({ preset: name })),
-        );
-      }),
-    );
-    const rows = offered.saved.map(({ path, name, changed }) =>
+  call("choices", {}).then((offered) => {
+  source.textContent = offered.endpoint ? `From ${offered.endpoint}` : "";
+  language.value = offered.language ?? language.value;
+  fill(presets, offered.presets.map(({ name, title, about }) => h("li", {}, button([h("b", {}, title), h("small", {}, about)], () => open({ preset: name })))));
+  const rows = offered.saved.map(({ path, name, changed }) =>
       h(
         "li",
         {},
@@ -234,7 +210,7 @@ export function start() {
             h("b", {}, name),
             h("small", {}, new Date(changed).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })),
           ],
-          () => begin("open", { saved: path }),
+          () => begin(call("open", { saved: path })),
           { title: path },
         ),
       ),

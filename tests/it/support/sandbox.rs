@@ -167,6 +167,12 @@ impl Drop for Expert {
     }
 }
 
+/// The name, class and attributes of each preset.
+pub fn presets() -> Vec<toml::Value> {
+    let file: toml::Table = include_str!("../../../src/app/presets.toml").parse().unwrap();
+    file["preset"].as_array().unwrap().clone()
+}
+
 /// The strings of a JSON array.
 pub fn strings(array: &Value) -> Vec<String> {
     array.as_array().unwrap().iter().map(|value| value.as_str().unwrap().to_owned()).collect()
@@ -190,13 +196,7 @@ pub fn unevenness(sandbox: &Sandbox, data: &str, items: usize) -> f64 {
 impl Sandbox {
     /// The data of a snapshot or exploration file.
     pub fn snapshot(&self, name: &str) -> implicata::model::Snapshot {
-        implicata::model::Snapshot::from_bytes(self.read(name).into()).unwrap_or_else(|_| {
-            implicata::explore::Exploration::open(&self.path(name))
-                .unwrap()
-                .view()
-                .snapshot()
-                .clone()
-        })
+        implicata::open(self.path(name)).unwrap().snapshot().detached().unwrap()
     }
 
     pub fn items(&self, name: &str) -> Vec<String> {
@@ -206,7 +206,7 @@ impl Sandbox {
     /// Each item's id, label and cells, to compare snapshots of different origin.
     pub fn content(&self, name: &str) -> Vec<String> {
         let snapshot = self.snapshot(name);
-        let items = snapshot.items().iter().map(|key| format!("{:?}", snapshot.item(key).unwrap()));
+        let items = snapshot.keys().map(|key| format!("{:?}", snapshot.item(key).unwrap()));
         let column = |id| {
             format!(
                 "{id} {} {:?}",

@@ -1,0 +1,154 @@
+//! From a sample to the counts of its whole scope.
+
+use std::time::{Duration, Instant};
+
+use futures_util::{StreamExt, stream};
+
+use super::error::Error;
+use super::network::Need;
+use super::settings::App;
+use crate::analysis::{Evidence, Example, RuleSet};
+use crate::explore::Outsider;
+use crate::fca::Implication;
+use crate::model::{Message, Provenance, Remedy, Rule, Snapshot, SnapshotError, View};
+use crate::report::words::{self, number};
+use crate::source::Event;
+use crate::source::sparql::{self, Remote};
+
+/// After this many timeouts in a row, the scope is too large to count.
+pub(super) const GIVE_UP: usize = 3;
+
+pub(super) fn outsiders(snapshot: &Snapshot) -> Result<Vec<Outsider>, SnapshotError> {
+    let retrieved = snapshot.provenance().retrieved;
+    snapshot
+        .keys()
+        .map(|key| Ok(Outsider { item: snapshot.item(key)?, row: snapshot.row(key)?, retrieved }))
+        .collect()
+}
+
+/// A view of just the attributes of `rule`, and the rule in it.
+fn view_of(snapshot: &Snapshot, rule: &Rule) -> Result<(View, Implication), SnapshotError> {
+    let view = View::new(snapshot, rule.attributes())?;
+    let own =
+        Implication::new(view.matching(|a| rule.premise.contains(a)), view.matching(|_| true));
+    Ok((view, own))
+}
+
+/// The whole scope's evidence for `rule`, with up to `examples` refuting items and their rows.
+pub(super) async fn count(
+    remote: &Remote,
+    like: &Provenance,
+    rule: &Rule,
+    examples: usize,
+) -> Result<(Evidence, Vec<Outsider>), sparql::Error> {
+    let (counts, counted) = remote.count(&like.scope, rule).await?;
+    let mut parts = Vec::new();
+    for part in rule.parts() {
+        parts.push(remote.count(&like.scope, &part).await?.0);
+    }
+    let counted_by = Some(remote.endpoint().public_url());
+    let mut evidence = Evidence {
+        rule: rule.clone(),
+        counts,
+        parts,
+        exact: true,
+        counted,
+        counted_by,
+        further: Vec::new(),
+    };
+    // The counts are whole without examples, so a failure here loses nothing that is claimed.
+    if counts.refuting > 0
+        && examples > 0
+        && let Ok(found) = remote.examples(like, rule, examples).await
+    {
+        let (view, rule) = view_of(&found, rule)?;
+        evidence.further = Example::against(&view, &rule, examples)?;
+        return Ok((evidence, outsiders(&found)?));
+    }
+    Ok((evidence, Vec::new()))
+}
+
+impl App {
+    fn note_unknown(&self, error: &Error) {
+        self.note(Message::from(error).prefixed("The whole scope's counts are unknown: "));
+    }
+
+    /// The evidence for `rule` with up to `limit` refuting items: from the whole scope if it can be had.
+    pub fn weigh(
+        &self,
+        snapshot: &Snapshot,
+        rule: &Rule,
+        limit: usize,
+    ) -> Result<(Evidence, Vec<Example>), Error> {
+        let (view, own) = view_of(snapshot, rule)?;
+        let (mut evidence, mut examples) =
+            (Evidence::count(&view, &own), Example::against(&view, &own, limit)?);
+        if !evidence.exact {
+            let [supporting, refuting] =
+                [evidence.counts.supporting, evidence.counts.refuting].map(number);
+            self.note(format!(
+                "In the sample: {supporting} supporting, {refuting} refuting, confidence {}.",
+                words::confidence(evidence.counts, false)
+            ));
+            let wanted = if examples.len() < limit { limit } else { 0 };
+            match self
+                .remote_for(snapshot, Need::Awaited)
+                .and_then(|remote| self.wait(count(&remote, snapshot.provenance(), rule, wanted)))
+            {
+                Ok((whole, _)) => evidence = whole,
+                Err(error) => self.note_unknown(&error),
+            }
+            let further: Vec<_> =
+                evidence.further.iter().filter(|e| !examples.contains(e)).cloned().collect();
+            examples.extend(further.into_iter().take(limit - examples.len()));
+        }
+        Ok((evidence, examples))
+    }
+
+    /// Replaces a sample's counts with the whole scope's, first rule first, until `time` is up.
+    pub fn count_rules(&self, view: &View, set: &mut RuleSet, time: Duration) {
+        let snapshot = view.snapshot();
+        if snapshot.provenance().is_whole() || set.rules.is_empty() || time.is_zero() {
+            return;
+        }
+        let first = set.rules.iter().zip(&set.measures).take(5);
+        let first = first.map(|(rule, m)| {
+            format!("{}: {}", view.rule(rule), words::confidence(m.counts, false))
+        });
+        self.note(format!(
+            "In the sample, first of {} rules: {}.",
+            set.rules.len(),
+            first.collect::<Vec<_>>().join("; ")
+        ));
+        let rules: Vec<_> = set.rules.iter().map(|rule| view.rule(rule)).collect();
+        let result = self.remote_for(snapshot, Need::Background).and_then(|remote| {
+            self.frontend.tell(Event::Stage("exact counts", Some(rules.len() as u64)));
+            let (start, scope) = (Instant::now(), &snapshot.provenance().scope);
+            let wanted =
+                stream::iter(&rules).take_while(|_| std::future::ready(start.elapsed() < time));
+            let mut counts = wanted.map(|rule| remote.count(scope, rule)).buffered(2).enumerate();
+            self.wait(async {
+                let mut timeouts = 0;
+                while let Some((index, result)) = counts.next().await {
+                    self.frontend.tell(Event::Advance(1));
+                    match result {
+                        Ok((counts, _)) => {
+                            set.set_exact(index, counts, Some(remote.endpoint().public_url()));
+                            timeouts = 0;
+                        }
+                        Err(sparql::Error::TooHeavy(_)) if timeouts + 1 < GIVE_UP => timeouts += 1,
+                        Err(error) => return Err(error),
+                    }
+                }
+                Ok(())
+            })
+        });
+        match result {
+            Err(error) => self.note_unknown(&error),
+            Ok(()) if set.exact.contains(&false) => {
+                self.note(Remedy::CountLonger.after("Some rules have only the sample's counts."))
+            }
+            Ok(()) => {}
+        }
+    }
+}

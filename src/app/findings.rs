@@ -1,0 +1,329 @@
+//! What a dialogue shows beside its question. Every front end lays out the same things.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::dialogue::Dialogue;
+use super::error::Error;
+use super::learn::{Repair, repair};
+use super::protocol::Offer;
+use super::rules::add_details;
+use super::settings::App;
+use crate::analysis::{Evidence, Example, Gap, Listing};
+use crate::explore::{
+    Action, Answer, Background, Clash, Conflict, Entry, Exploration, Mode, Outcome, Summary,
+};
+use crate::fca::ObjectSet;
+use crate::model::{AnswerNumber, Attribute, Item, ItemKey, Rule, View};
+use crate::report::words::{self, Words};
+use crate::report::{Report, RuleFields};
+
+/// The most clashes of a conflict that a person is shown at once.
+const CLASHES: usize = 10;
+/// The most items that one search lists.
+const MAX_LISTED: usize = 500;
+
+/// What a stored answer did.
+#[derive(Serialize, JsonSchema)]
+pub struct Receipt {
+    pub words: String,
+    pub reopened: Vec<String>,
+    /// The rule that it refuted, if a narrower one may hold.
+    pub refuted: Option<Rule>,
+    pub refuted_text: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ConflictCard {
+    pub clashes: Vec<ClashCard>,
+    pub total: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ClashCard {
+    pub witness: String,
+    pub chain: Vec<String>,
+    /// Each answer that would remove it, in words and as such.
+    pub ways: Vec<(String, Answer)>,
+}
+
+/// An entry of the log, with what a person needs in order to judge it.
+#[derive(Serialize, JsonSchema)]
+pub struct EntryCard {
+    #[serde(flatten)]
+    #[schemars(with = "Numbered")]
+    pub entry: Entry,
+    pub words: String,
+    /// The page of its item.
+    pub url: Option<String>,
+    pub dissent: Vec<String>,
+    /// For an accepted rule: its two sides in words, its written form, and its counts.
+    pub sides: Option<[String; 2]>,
+    pub written: Option<String>,
+    pub tally: Option<String>,
+    /// For a proposal: the evidence, as lines that may have a link.
+    pub case: Vec<(String, Option<String>)>,
+}
+
+/// What a page reads of an entry.
+#[derive(JsonSchema)]
+struct Numbered {
+    #[schemars(rename = "number")]
+    _number: AnswerNumber,
+}
+
+/// The entries of a worklist that share their attribute and reason.
+#[derive(Serialize, JsonSchema)]
+pub struct Group {
+    pub attribute: Attribute,
+    pub label: String,
+    /// The premise that the reason starts from.
+    pub given: String,
+    pub held: &'static str,
+    /// The latest answer that it rests on.
+    pub latest: Option<AnswerNumber>,
+    pub total: usize,
+    pub items: Vec<Item>,
+}
+
+/// What is recorded and answered about one item. Attributes come with their labels.
+#[derive(Serialize)]
+pub struct ItemCard {
+    #[serde(flatten)]
+    item: Item,
+    has: BTreeMap<String, String>,
+    no_value: BTreeMap<String, String>,
+    not_recorded: BTreeMap<String, String>,
+    answers: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct ItemSearch {
+    /// Part of a label, or an id.
+    #[serde(default)]
+    pub text: String,
+    pub limit: usize,
+    /// The rule that the items speak against, if not the question.
+    pub rule: Option<String>,
+    /// Whether to search all items.
+    #[serde(default)]
+    pub all: bool,
+}
+
+impl App {
+    /// What the exploration has established.
+    pub fn report(exploration: &mut Exploration) -> Result<Report, Error> {
+        let (mut summary, exceptions) =
+            (Summary::of(exploration)?, Background::of(exploration).exceptions);
+        add_details(exploration.view(), &mut summary.rules, &exceptions)?;
+        Ok(Report::exploration(exploration, summary, exceptions))
+    }
+}
+
+impl Dialogue {
+    pub fn receipt(&self, outcome: &Outcome) -> Option<Receipt> {
+        let (words, mode) = (self.words(), self.exploration().situation().mode());
+        let entry = self.exploration().log().get(outcome.number)?;
+        let refuted = entry.refuted().filter(|_| mode == Mode::Gaps);
+        let reopened = outcome.reopened.iter().take(10).map(|rule| words.rule(rule)).collect();
+        Some(Receipt {
+            words: words.outcome(entry, outcome, mode),
+            reopened,
+            refuted_text: refuted.as_ref().map(Rule::to_string),
+            refuted,
+        })
+    }
+
+    pub fn conflict(&self, conflict: &Conflict) -> ConflictCard {
+        let (words, log) = (self.words(), self.exploration().log());
+        let undo = |entry: &Entry| {
+            (
+                format!("undo answer {}: {}", entry.number, words.entry(entry)),
+                Answer::Undo { number: Some(entry.number) },
+            )
+        };
+        let excuse = |item: &Item, attribute: &Attribute| {
+            let text = format!(
+                "make {} an exception, excused from {}",
+                item.label,
+                words.0.label(attribute)
+            );
+            (text, Answer::exception(&item.id, std::slice::from_ref(attribute)))
+        };
+        let card = |Clash { witness, answers, exceptions }: &Clash| {
+            let excuses = witness
+                .item
+                .iter()
+                .flat_map(|item| exceptions.iter().map(move |attribute| excuse(item, attribute)));
+            let ways = answers
+                .iter()
+                .filter_map(|&number| log.get(number))
+                .map(undo)
+                .chain(excuses)
+                .collect();
+            ClashCard {
+                witness: words.witness(witness),
+                chain: witness.chain.iter().map(|step| words.step(step)).collect(),
+                ways,
+            }
+        };
+        ConflictCard {
+            clashes: conflict.clashes.iter().take(CLASHES).map(card).collect(),
+            total: conflict.total,
+        }
+    }
+
+    pub fn entry(&self, entry: &Entry) -> Result<EntryCard, Error> {
+        let (words, item) = (self.words(), entry.action.item());
+        let mut card = EntryCard {
+            entry: entry.clone(),
+            words: words.entry(entry),
+            url: item.and_then(|id| words.0.page(id)),
+            dissent: entry
+                .dissent()
+                .map(|vote| format!("{}: {}", vote.name, words.vote(vote)))
+                .collect(),
+            sides: None,
+            written: None,
+            tally: None,
+            case: Vec::new(),
+        };
+        if let Action::Accept { rule } = &entry.action {
+            let mut view = self.exploration().view().clone();
+            view.extend(rule.attributes())?;
+            let (own, fetched) =
+                (view.implication(rule)?, self.exploration().journal().counts.get(rule));
+            let evidence = fetched.cloned().unwrap_or_else(|| Evidence::count(&view, &own));
+            let tally =
+                |counts| words::tally(counts) + if evidence.exact { "" } else { words.within() };
+            (card.sides, card.written) = (Some(words.sides(rule)), Some(rule.to_string()));
+            card.tally = (!words.0.items().is_empty()).then(|| tally(evidence.counts));
+            if entry.proposed {
+                let parts = evidence.rule.conclusion.iter().zip(&evidence.parts);
+                card.case.extend(parts.map(|(attribute, &counts)| {
+                    (format!("{}: {}", words.0.label(attribute), tally(counts)), None)
+                }));
+                card.case.extend(
+                    Example::against(&view, &own, 3)?
+                        .into_iter()
+                        .map(|own| (format!("Against it: {}", own.item.label), own.item.url)),
+                );
+            }
+        } else if let Some(id) = item.filter(|_| entry.proposed) {
+            card.case.extend(
+                entry.question.iter().map(|rule| (format!("Against {}", words.rule(rule)), None)),
+            );
+            card.case.extend(card.url.iter().map(|url| (words.named(id), Some(url.clone()))));
+        }
+        Ok(card)
+    }
+
+    pub fn proposals(&self) -> Result<Vec<EntryCard>, Error> {
+        let pending = self.exploration().log().proposals(self.exploration().perspective().subject);
+        pending.into_iter().map(|entry| self.entry(entry)).collect()
+    }
+
+    /// The worklist of the data at hand, with up to `limit` items of each group.
+    pub fn groups(&self, limit: usize) -> Result<Vec<Group>, Error> {
+        let (words, view) = (self.words(), self.exploration().view());
+        let mut worklist = self.exploration().state().worklist(view)?;
+        Listing::default().apply(view, &mut worklist);
+        let group = |gaps: &[Gap]| {
+            let (attribute, reason) = (gaps[0].lacks(view), worklist.reason(&gaps[0]));
+            Ok(Group {
+                attribute: attribute.clone(),
+                label: words.0.label(attribute),
+                given: reason
+                    .chain
+                    .first()
+                    .map(|step| words.list(&step.rule.premise))
+                    .unwrap_or_default(),
+                held: words::held(reason.held),
+                latest: reason.chain.iter().filter_map(|step| step.answer).max(),
+                total: gaps.len(),
+                items: gaps
+                    .iter()
+                    .take(limit.min(MAX_LISTED))
+                    .map(|gap| view.item(gap.item))
+                    .collect::<Result<_, _>>()?,
+            })
+        };
+        worklist.gaps.chunk_by(|a, b| a.reason == b.reason).map(group).collect()
+    }
+
+    pub fn offers(&self, asked: &Repair) -> Result<Vec<Offer>, Error> {
+        let words = self.words();
+        let offer = |own: &Evidence| Offer {
+            evidence: RuleFields::new(words.0, own, Vec::new()),
+            sentence: words.full_question(&own.rule),
+        };
+        Ok(repair(words.0, Some(self.exploration()), asked)?.iter().map(offer).collect())
+    }
+
+    /// An item in scope, fetched if the sample does not hold it.
+    pub fn inspect(&mut self, name: &str) -> Result<ItemCard, Error> {
+        let (name, exploration) = (self.admit(name)?, self.exploration());
+        let data = &exploration.journal().data;
+        let (item, row) = match exploration.journal().outsiders.get(&name) {
+            Some(outsider) => (outsider.item.clone(), outsider.row.clone()),
+            None => data.find_item(&name).and_then(|key| Ok((data.item(key)?, data.row(key)?)))?,
+        };
+        let mut absent = exploration.view().attributes().to_vec();
+        absent.retain(|own| !row.has.contains(own) && !row.no_value.contains(own));
+        let [has, no_value, not_recorded] = [row.has, row.no_value, absent]
+            .map(|side| side.iter().map(|own| (own.to_string(), data.label(own))).collect());
+        let about = exploration
+            .in_force()
+            .into_iter()
+            .filter(|entry| entry.action.item() == Some(&item.id));
+        Ok(ItemCard {
+            answers: about.map(|entry| Words(data).entry(entry)).collect(),
+            item,
+            has,
+            no_value,
+            not_recorded,
+        })
+    }
+
+    pub fn find_items(&mut self, search: &ItemSearch) -> Result<Vec<Example>, Error> {
+        let (limit, text, exploration) =
+            (search.limit.min(MAX_LISTED), search.text.trim(), self.exploration_mut());
+        let is_question = search.rule.is_none() && !search.all;
+        if is_question && text.is_empty() {
+            return Ok(exploration.examples(limit)?);
+        }
+        // On a sample, the endpoint has supplied items that the data does not hold.
+        let has_outsiders = is_question && !exploration.journal().data.provenance().is_whole();
+        let mut found = exploration.examples(if has_outsiders { MAX_LISTED } else { 0 })?;
+        found.retain(|own| {
+            own.item.label.to_lowercase().contains(&text.to_lowercase())
+                || own.item.id.eq_ignore_ascii_case(text)
+        });
+        let rule = match &search.rule {
+            Some(text) => exploration.view().find_rule(text)?,
+            None => exploration.upcoming(is_question.into())?.pop().unwrap_or_default(),
+        };
+        let data =
+            if search.all { &exploration.journal().data } else { exploration.view().snapshot() };
+        let view = View::new(data, rule.attributes())?;
+        let (context, rule) = (view.context(), view.implication(&rule)?);
+        let within = view.keys(&if search.all {
+            ObjectSet::full(context.objects())
+        } else {
+            context.refuting(&rule)
+        });
+        let keys = if text.is_empty() {
+            within.iter().take(limit).map(ItemKey).collect()
+        } else {
+            data.items_matching(text, &within, limit)?
+        };
+        for item in keys.into_iter().filter_map(|key| view.position(key)) {
+            let example = Example::new(&view, &rule, item)?;
+            found.extend(Some(example).filter(|new| found.iter().all(|own| own.item != new.item)));
+        }
+        found.truncate(limit);
+        Ok(found)
+    }
+}

@@ -1,0 +1,122 @@
+//! The question on the table, and the evidence that goes with it.
+
+use super::complete::Complete;
+use super::gaps::Gaps;
+use super::situation::{Motive, Situation};
+use crate::analysis::{Evidence, Example, Examples};
+use crate::explore::error::Error;
+use crate::explore::log::Mode;
+use crate::explore::state::{Change, Who};
+use crate::fca::Implication;
+use crate::model::{Attribute, Rule};
+
+/// "Must every item with the premise also have the conclusion?"
+#[derive(Clone, Debug, PartialEq)]
+pub struct Question {
+    pub evidence: Evidence,
+    pub motive: Motive,
+    /// The worklist entries that accepting all of it would add directly.
+    pub gain: usize,
+    /// The part of the conclusion that a property constraint already requires.
+    pub constrained: Vec<Attribute>,
+}
+
+/// Each part is built on first use, since reports and worklists need none of them.
+#[derive(Debug, Default)]
+pub struct Agenda {
+    gaps: Option<Gaps>,
+    complete: Option<Complete>,
+    examples: Option<Examples>,
+    current: Option<Option<(Implication, Motive)>>,
+}
+
+impl Agenda {
+    /// Keeps whatever work `change` has left valid.
+    pub fn follow(&mut self, situation: Situation, change: &Change) {
+        self.current = None;
+        self.gaps.take_if(|gaps| gaps.withheld != situation.withheld());
+        self.gaps.iter_mut().for_each(|gaps| gaps.follow(change));
+        self.complete.iter_mut().for_each(|complete| complete.follow(change));
+    }
+
+    pub fn gaps(&mut self, situation: Situation) -> Result<&mut Gaps, Error> {
+        let gaps = self.gaps.take().map_or_else(|| Gaps::new(situation), Ok)?;
+        Ok(self.gaps.insert(gaps))
+    }
+
+    fn current(&mut self, situation: Situation) -> Result<Option<(Implication, Motive)>, Error> {
+        if self.current.is_none() {
+            self.current = Some(match situation.mode() {
+                Mode::Gaps => self.gaps(situation)?.next(situation.state, &[]),
+                Mode::Complete => self
+                    .complete
+                    .get_or_insert_with(|| Complete::new(situation))
+                    .next(&situation.state.known)?,
+            });
+        }
+        Ok(self.current.clone().flatten())
+    }
+
+    pub fn question(&mut self, situation: Situation) -> Result<Option<Question>, Error> {
+        let Some((rule, motive)) = self.current(situation)? else { return Ok(None) };
+        let (gain, evidence) = (
+            rule.conclusion.iter().map(|m| situation.state.gain(&rule.premise, m)).sum(),
+            situation.evidence(&rule),
+        );
+        let Rule { premise, conclusion } = &evidence.rule;
+        let constraints = situation.journal.data.constraints().iter();
+        let applying =
+            constraints.filter(|own| premise.contains(&Attribute::Property(own.property)));
+        let required: Vec<_> = applying.map(|own| Attribute::Property(own.requires)).collect();
+        let constrained =
+            conclusion.iter().filter(|attribute| required.contains(attribute)).cloned().collect();
+        Ok(Some(Question { evidence, motive, gain, constrained }))
+    }
+
+    pub fn upcoming(&mut self, situation: Situation, count: usize) -> Result<Vec<Rule>, Error> {
+        let mut rules = Vec::from_iter(if count > 0 {
+            self.current(situation)?.map(|own| own.0)
+        } else {
+            None
+        });
+        while situation.mode() == Mode::Gaps && (1..count).contains(&rules.len()) {
+            let taken: Vec<_> = rules.iter().map(|rule| rule.premise.clone()).collect();
+            let Some((rule, _)) = self.gaps(situation)?.next(situation.state, &taken) else {
+                break;
+            };
+            rules.push(rule);
+        }
+        Ok(rules.iter().map(|rule| situation.state.view().rule(rule)).collect())
+    }
+
+    pub fn examples(&mut self, situation: Situation, limit: usize) -> Result<Vec<Example>, Error> {
+        let Some((rule, _)) = self.current(situation)? else { return Ok(Vec::new()) };
+        let (state, view) = (situation.state, situation.state.view());
+        let picker = self.examples.get_or_insert_with(|| Examples::new(view));
+        let mut examples = Vec::new();
+        for item in picker.pick(view, &rule, &state.candidates_against(&rule), limit) {
+            let lacks = rule.conclusion.iter().filter(|&m| !state.is_settled(item, m)).collect();
+            examples.push(Example { item: view.item(item)?, lacks: view.names(&lacks) });
+        }
+        // The endpoint has supplied further items from outside the sample.
+        for mut example in situation
+            .journal
+            .counts
+            .get(&view.rule(&rule))
+            .into_iter()
+            .flat_map(|own| own.further.clone())
+        {
+            let who @ Who::Named(_) = Who::of(&state.known.table, &example.item.id)? else {
+                continue;
+            };
+            if let Some(object) = state.known.object(&who) {
+                let lacks = &view.set(&example.lacks)? - &object.cells.excused;
+                example.lacks =
+                    if object.contradicts(&rule) { view.names(&lacks) } else { Vec::new() };
+            }
+            examples.extend((!example.lacks.is_empty()).then_some(example));
+        }
+        examples.truncate(limit);
+        Ok(examples)
+    }
+}

@@ -1,0 +1,401 @@
+//! From an answer as it was given to an entry for the log: names are looked up, and what the
+//! answer leaves to the question is spelt out.
+
+use super::agenda::withheld;
+use super::answer::Answer;
+use super::error::{Error, Refusal};
+use super::log::{Action, Attribution, Entry, Journal, Origin, Pending, Perspective, Subject};
+use super::objects::described;
+use super::state::{Knowledge, Object, Who};
+use crate::model::{AnswerNumber, Attribute, LookupError, Row, Rule};
+
+/// The most attributes that answers may bring an exploration to.
+const MAX_ATTRIBUTES: usize = 20_000;
+
+type Names = Option<Vec<String>>;
+type Attributes = Option<Vec<Attribute>>;
+
+/// What an answer is read against.
+#[derive(Clone, Copy)]
+pub struct Interpreter<'a> {
+    pub journal: &'a Journal,
+    pub perspective: Perspective,
+    pub known: &'a Knowledge,
+    pub question: Option<&'a Rule>,
+}
+
+/// An item that an answer names. Its row is without the statements marked wrong.
+struct Named<'a> {
+    id: String,
+    row: Row,
+    /// Whether it is in the data, rather than described by the expert.
+    is_real: bool,
+    object: Option<&'a Object>,
+}
+
+impl<'a> Interpreter<'a> {
+    /// The entries for `answer` and for the ways out of its conflict, which come first.
+    pub fn entries(
+        self,
+        answer: &Answer,
+        ways_out: &[Answer],
+        by: &Attribution,
+    ) -> Result<Vec<Pending>, Error> {
+        let mut entries = Vec::<Pending>::new();
+        for way in ways_out {
+            if !matches!(way, Answer::Undo { .. } | Answer::Exception { .. }) {
+                return Err(Refusal::NotAWayOut.into());
+            }
+            let entry = self
+                .entry(way, &Attribution { expert: by.expert.clone(), ..Attribution::default() })?;
+            entries.extend(Some(entry).filter(|entry| !entries.contains(entry)));
+        }
+        let own = self.entry(answer, by)?;
+        // If the answer is a counterexample and a way out excuses that same absence, the exception replaces it.
+        let replaces = |way: &Pending| {
+            let absent = own.action.confirmed_absent().unwrap_or_default();
+            way.action.item().is_some()
+                && way.action.item() == own.action.item()
+                && way.action.attributes().any(|a| absent.contains(a))
+        };
+        entries.extend((!entries.iter().any(replaces)).then_some(own));
+        Ok(entries)
+    }
+
+    pub fn entry(self, answer: &Answer, by: &Attribution) -> Result<Pending, Error> {
+        let mut by = by.clone();
+        let (action, question) = match answer {
+            Answer::Accept { premise, conclusion, rule } => {
+                let rule = match (premise, conclusion, rule) {
+                    (None, _, None) => self.part(conclusion)?,
+                    (None, None, Some(text)) => self.known.view().find_rule(text)?,
+                    (_, _, None) => self.typed(premise, conclusion)?,
+                    _ => return Err(Refusal::RuleGivenTwice.into()),
+                };
+                (
+                    Action::Accept { rule: self.unaccepted(rule)? },
+                    self.question.filter(|_| answer.needs_question()).cloned(),
+                )
+            }
+            Answer::Counterexample { item, lacks, has, premise } => {
+                let claim = if premise.is_some() {
+                    self.typed(premise, lacks)?
+                } else {
+                    self.asked()?.clone()
+                };
+                (
+                    self.counterexample(
+                        &claim,
+                        item.as_deref(),
+                        self.resolve(has)?,
+                        self.resolve(lacks)?,
+                    )?,
+                    Some(claim),
+                )
+            }
+            Answer::Exception { item, lacks } => {
+                (self.exception(item, self.resolve(lacks)?)?, None)
+            }
+            Answer::Wrong { item, has } => {
+                let has = self.resolve(has)?;
+                let named = self.named(item, [&has, &None])?;
+                let has =
+                    has.map_or_else(|| self.only(self.asked()?.premise.clone(), "has"), Ok)?;
+                self.check_recorded(&named, non_empty(&has)?)?;
+                (
+                    Action::Wrong { item: named.id, has, row: named.is_real.then_some(named.row) },
+                    None,
+                )
+            }
+            Answer::Skip { conclusion } => {
+                (Action::Skip { rule: self.part(conclusion)? }, self.question.cloned())
+            }
+            Answer::Mute { attributes } => {
+                let attributes = self
+                    .resolve(attributes)?
+                    .map_or_else(|| self.asked().map(|rule| rule.conclusion.clone()), Ok)?;
+                (Action::Mute { attributes: non_empty(&attributes)?.into() }, None)
+            }
+            Answer::Revisit {} if self.known.skips.is_empty() && self.known.mutes.is_empty() => {
+                return Err(Refusal::NothingSkipped.into());
+            }
+            Answer::Revisit {} => (Action::Revisit, None),
+            Answer::Add { attributes } => {
+                (Action::Add { attributes: self.additions(attributes)? }, None)
+            }
+            Answer::Undo { number } => (Action::Undo { undoes: self.retractable(*number)? }, None),
+            Answer::Confirm { number } => {
+                let Entry { action, question, by: Attribution { expert, reason, .. }, .. } =
+                    self.proposal(*number)?.clone();
+                (by.confirms, by.origin) =
+                    (Some(*number), Some(Origin::Proposal { expert, reason }));
+                // What it was checked against may have been rejected or refreshed since.
+                let premise = question.as_ref().map_or(&[][..], |asked| &asked.premise);
+                match Answer::repeating(&action, Some(premise)) {
+                    Some(again) => (self.entry(&again, &by)?.action, question),
+                    None => (action, question),
+                }
+            }
+            Answer::Reject { number } => {
+                (Action::Reject { proposal: self.proposal(*number)?.number }, None)
+            }
+        };
+        Ok(Pending { action, question, by })
+    }
+
+    fn asked(self) -> Result<&'a Rule, Refusal> {
+        self.question.ok_or(Refusal::NoQuestion)
+    }
+
+    fn labels<'b>(self, attributes: impl IntoIterator<Item = &'b Attribute>) -> Vec<String> {
+        self.known.view().snapshot().labels(attributes)
+    }
+
+    fn resolve(self, names: &Names) -> Result<Attributes, Error> {
+        let Some(names) = names else { return Ok(None) };
+        let all: Vec<_> = names
+            .iter()
+            .map(|name| self.known.view().find_attribute(name))
+            .collect::<Result<_, _>>()?;
+        Ok(Some(Attribute::distinct(&all)))
+    }
+
+    /// The question, cut down to `part` of its conclusion.
+    fn part(self, part: &Names) -> Result<Rule, Error> {
+        let asked = self.asked()?;
+        let conclusion = self.resolve(part)?.unwrap_or_else(|| asked.conclusion.clone());
+        if conclusion.is_empty() || !conclusion.iter().all(|a| asked.conclusion.contains(a)) {
+            return Err(Refusal::NotInConclusion(self.labels(&asked.conclusion)).into());
+        }
+        Ok(Rule::new(asked.premise.clone(), conclusion))
+    }
+
+    fn typed(self, premise: &Names, conclusion: &Names) -> Result<Rule, Error> {
+        let rule = Rule::new(
+            self.resolve(premise)?.unwrap_or_default(),
+            self.resolve(conclusion)?.unwrap_or_default(),
+        );
+        if rule.conclusion.is_empty() { Err(Refusal::NoConclusion.into()) } else { Ok(rule) }
+    }
+
+    /// The rule without the conclusions that are accepted for its premise already. Each is then
+    /// accepted once, and one undo takes it back.
+    fn unaccepted(self, mut rule: Rule) -> Result<Rule, Refusal> {
+        let view = self.known.view();
+        let Ok(premise) = view.set(&rule.premise) else { return Ok(rule) };
+        for (number, earlier) in self.known.accepted().filter(|own| own.1.premise == premise) {
+            rule.conclusion
+                .retain(|a| view.index(a).is_none_or(|m| !earlier.conclusion.contains(m)));
+            if rule.conclusion.is_empty() {
+                return Err(Refusal::AlreadyAccepted(number));
+            }
+        }
+        Ok(rule)
+    }
+
+    /// The only attribute that an answer can mean. It never confirms more than the expert said.
+    fn only(self, options: Vec<Attribute>, field: &'static str) -> Result<Vec<Attribute>, Refusal> {
+        match options.len() {
+            0 => Err(Refusal::DoesNotContradict),
+            1 => Ok(options),
+            _ => Err(Refusal::Ambiguous(field, self.labels(&options))),
+        }
+    }
+
+    fn check_absent(self, named: &Named, lacks: &[Attribute]) -> Result<(), Refusal> {
+        let recorded = self.labels(non_empty(lacks)?.iter().filter(|a| named.row.has.contains(a)));
+        if recorded.is_empty() {
+            Ok(())
+        } else {
+            Err(Refusal::Recorded(named.id.clone(), recorded))
+        }
+    }
+
+    fn check_recorded(self, named: &Named, has: &[Attribute]) -> Result<(), Refusal> {
+        let unrecorded = self.labels(has.iter().filter(|a| !named.row.has.contains(a)));
+        if unrecorded.is_empty() {
+            Ok(())
+        } else {
+            Err(Refusal::NotRecorded(named.id.clone(), unrecorded))
+        }
+    }
+
+    fn exception(self, item: &str, lacks: Attributes) -> Result<Action, Error> {
+        let named = self.named(item, [&lacks, &None])?;
+        let lacks = lacks.map_or_else(
+            || self.only(absent(&self.asked()?.conclusion, &named.row), "lacks"),
+            Ok,
+        )?;
+        self.check_absent(&named, &lacks)?;
+        if named
+            .object
+            .zip(self.known.view().set(&lacks).ok())
+            .is_some_and(|(object, lacks)| lacks.is_subset(&object.cells.excused))
+        {
+            return Err(Refusal::AlreadyExcused(named.id).into());
+        }
+        Ok(Action::Exception { item: named.id, lacks, row: named.is_real.then_some(named.row) })
+    }
+
+    fn counterexample(
+        self,
+        claim: &Rule,
+        item: Option<&str>,
+        has: Attributes,
+        lacks: Attributes,
+    ) -> Result<Action, Error> {
+        let view = self.known.view();
+        let named = match item.map(|name| self.named(name, [&has, &lacks])).transpose() {
+            Err(Error::Lookup(LookupError::Item { .. })) if has.is_some() => None,
+            other => other?,
+        };
+        if let Some(named) = named.as_ref().filter(|named| named.is_real) {
+            self.check_recorded(named, &has.unwrap_or_default())?;
+            let lacks = lacks
+                .map_or_else(|| self.only(absent(&claim.conclusion, &named.row), "lacks"), Ok)?;
+            self.check_absent(named, &lacks)?;
+            return Ok(Action::Counterexample {
+                item: named.id.clone(),
+                lacks,
+                row: named.row.clone(),
+            });
+        }
+        let name = item.map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned);
+        if let Some(name) = name.clone().filter(|name| {
+            self.perspective.subject == Subject::Objects
+                && self.journal.data.find_attribute(name).is_ok()
+        }) {
+            return Err(Refusal::NameTaken(name).into());
+        }
+        // Whoever says what is lacked leaves the rest unknown, even in a closed world.
+        let is_whole_row = has.is_some() && self.journal.settings.closed_world;
+        let has = has
+            .or(named.as_ref().map(|named| named.row.has.clone()))
+            .unwrap_or_else(|| claim.premise.clone());
+        let row = Row { has, no_value: Vec::new() };
+        let lacks = match lacks.filter(|lacks| !lacks.is_empty()) {
+            Some(lacks) => lacks,
+            None if is_whole_row => absent(view.attributes(), &row),
+            None => self.only(absent(&claim.conclusion, &row), "lacks")?,
+        };
+        if lacks.is_empty() || lacks.iter().any(|a| row.has.contains(a)) {
+            return Err(Refusal::LacksNothing.into());
+        }
+        if let Some(Named { id, object: Some(Object { cells, answers, .. }), .. }) = named {
+            let differing =
+                &(&cells.has & &view.loaded(&lacks)) | &(&cells.lacks & &view.loaded(&row.has));
+            if !differing.is_empty() {
+                return Err(Refusal::DescribedOtherwise(
+                    answers[0],
+                    id,
+                    self.labels(&view.names(&differing)),
+                )
+                .into());
+            }
+        }
+        Ok(Action::Witness { name, has: row.has, lacks })
+    }
+
+    /// The item of this name. Its row covers the attributes under exploration, and those `mentioned`.
+    fn named(self, name: &str, mentioned: [&Attributes; 2]) -> Result<Named<'a>, Error> {
+        let (view, name) = (self.known.view(), name.trim());
+        let (id, mut row, is_real) = if let Some(outsider) = self.journal.outsiders.get(name) {
+            (name.to_owned(), outsider.row.clone(), true)
+        } else if let Some(object) = self.known.object(&Who::Named(name.into())) {
+            (
+                name.to_owned(),
+                Row { has: view.names(&object.cells.has), no_value: Vec::new() },
+                false,
+            )
+        } else {
+            let key = view.snapshot().find_item(name)?;
+            (
+                view.snapshot().item(key)?.id,
+                view.row(key, mentioned.into_iter().flatten().flatten())?,
+                true,
+            )
+        };
+        let object = self.known.object(&Who::of(&self.known.table, &id)?);
+        row.has.retain(|a| {
+            view.index(a).zip(object).is_none_or(|(m, object)| object.cells.has.contains(m))
+        });
+        Ok(Named { id, row, is_real, object })
+    }
+
+    fn additions(self, names: &[String]) -> Result<Vec<Attribute>, Error> {
+        let view = self.known.view();
+        // A new name would count as absent for every item, so it needs data without items.
+        let is_blank = view.snapshot().items().is_empty();
+        let find = |name: &String| match view.find_attribute(name) {
+            Err(LookupError::Attribute { .. }) if is_blank && !name.trim().is_empty() => {
+                Ok(Attribute::from_id(name.trim()))
+            }
+            found => found,
+        };
+        let mut new = Attribute::distinct(&names.iter().map(find).collect::<Result<Vec<_>, _>>()?);
+        let withheld = withheld(self.journal, self.perspective, self.known).all;
+        new.retain(|attribute| view.index(attribute).is_none_or(|m| withheld.contains(m)));
+        match view.attributes().len() + new.len() {
+            _ if new.is_empty() => Err(Refusal::AlreadyExplored.into()),
+            ..=MAX_ATTRIBUTES => Ok(new),
+            _ => Err(Refusal::TooManyAttributes(MAX_ATTRIBUTES).into()),
+        }
+    }
+
+    fn proposal(self, number: AnswerNumber) -> Result<&'a Entry, Refusal> {
+        if self.perspective.proposing {
+            return Err(Refusal::OnlyAPerson);
+        }
+        let pending = self.journal.log.proposals(self.perspective.subject);
+        pending.into_iter().find(|entry| entry.number == number).ok_or(Refusal::NotPending(number))
+    }
+
+    /// The answer that an undo without a number retracts.
+    pub fn latest(self) -> Option<AnswerNumber> {
+        let mut entries =
+            self.known.facts.iter().filter_map(|fact| self.journal.log.get(fact.number));
+        entries
+            .rfind(|entry| entry.proposed == self.perspective.proposing)
+            .map(|entry| entry.number)
+    }
+
+    /// The answer that an undo with this number retracts.
+    fn retractable(self, number: Option<AnswerNumber>) -> Result<AnswerNumber, Refusal> {
+        let (log, Perspective { subject, proposing }) = (&self.journal.log, self.perspective);
+        let number = number.or_else(|| self.latest()).ok_or(Refusal::NothingToUndo)?;
+        let entry = log.get(number).ok_or(Refusal::NoSuchAnswer(number, log.len()))?;
+        let user = |name: Attribute| {
+            let others = log.in_force(self.perspective.turned(), &[]);
+            Some((
+                others.iter().rfind(|other| other.attributes().any(|a| *a == name))?.number,
+                name,
+            ))
+        };
+        Err(match entry.action {
+            Action::Undo { .. } => Refusal::IsUndo(number),
+            _ if entry.subject != subject => Refusal::OtherDirection(number),
+            _ if entry.proposed && !proposing => Refusal::IsProposal(number),
+            _ if !entry.proposed && proposing => Refusal::OnlyAPerson,
+            _ if log.in_force(self.perspective, &[]).iter().all(|own| own.number != number) => {
+                Refusal::AlreadyUndone(number)
+            }
+            _ => match described(entry).and_then(user) {
+                Some((other, name)) => Refusal::UsedInOtherDirection(other, name),
+                None => return Ok(number),
+            },
+        })
+    }
+}
+
+fn non_empty(attributes: &[Attribute]) -> Result<&[Attribute], Refusal> {
+    if attributes.is_empty() { Err(Refusal::NoAttribute) } else { Ok(attributes) }
+}
+
+/// Those of `attributes` that the row neither has nor states as no value.
+fn absent(attributes: &[Attribute], row: &Row) -> Vec<Attribute> {
+    attributes
+        .iter()
+        .filter(|a| !row.has.contains(a) && !row.no_value.contains(a))
+        .cloned()
+        .collect()
+}

@@ -1,0 +1,81 @@
+//! How two states on one table differ, so that what was worked out on the first can be kept.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::knowledge::{Grounds, Knowledge};
+use super::table::Cells;
+use crate::fca::{AttributeSet, Implication};
+use crate::model::{AnswerNumber, Position};
+
+#[derive(Debug, Default)]
+pub struct Change {
+    /// The positions of the rules that are new.
+    pub(super) new_rules: Vec<usize>,
+    pub(super) lost_rules: Vec<Implication>,
+    /// The items whose cells are not what they were.
+    pub(super) moved: Vec<Position>,
+    /// The rules, skips and mutes that no longer hold in full.
+    lost: HashSet<AnswerNumber>,
+    /// What each witness was sure to have that now refutes less.
+    weakened: Vec<AttributeSet>,
+}
+
+impl Change {
+    pub fn between(old: &Knowledge, new: &Knowledge) -> Self {
+        let mut change = Self::default();
+        let is_in = |known: &Knowledge, source| known.sources.binary_search(&source).is_ok();
+        change
+            .new_rules
+            .extend((0..new.sources.len()).filter(|&index| !is_in(old, new.sources[index])));
+        for (number, rule) in old.accepted().filter(|&(number, _)| !is_in(new, Some(number))) {
+            change.lost.insert(number);
+            change.lost_rules.push(rule.clone());
+        }
+        let kept = |skip: &&(AnswerNumber, Implication)| new.skips.binary_search(skip).is_ok();
+        change.lost.extend(old.skips.iter().filter(|skip| !kept(skip)).map(|skip| skip.0));
+        change
+            .lost
+            .extend(old.mutes.iter().filter(|mute| !new.mutes.contains(mute)).map(|mute| mute.0));
+        let mut before: HashMap<_, _> =
+            old.objects.iter().map(|object| (&object.who, object)).collect();
+        for object in &new.objects {
+            let (cells, sure) = match (before.remove(&object.who), object.item()) {
+                (Some(earlier), _)
+                    if earlier.cells == object.cells && earlier.sure.is_subset(&object.sure) =>
+                {
+                    continue;
+                }
+                (Some(earlier), _) => (earlier.cells.clone(), earlier.sure.clone()),
+                (None, Some(item)) => (old.table.recorded(item), old.table.recorded(item).has),
+                (None, None) => continue,
+            };
+            change.moved.extend(object.item().filter(|_| cells != object.cells));
+            let Cells { lacks, excused, .. } = &object.cells;
+            let is_as_strong = sure.is_subset(&object.sure)
+                && cells.lacks.is_subset(lacks)
+                && excused.is_subset(&cells.excused);
+            change.weakened.extend((!is_as_strong && !cells.lacks.is_empty()).then_some(sure));
+        }
+        for gone in before.into_values() {
+            change.moved.extend(gone.item());
+            change.weakened.extend((!gone.cells.lacks.is_empty()).then(|| gone.sure.clone()));
+        }
+        change
+    }
+
+    /// Whether anything that was known is known no more.
+    pub fn is_loss(&self) -> bool {
+        !self.lost.is_empty() || !self.weakened.is_empty()
+    }
+
+    /// Whether items may have left the worklist.
+    pub fn may_shorten_worklist(&self) -> bool {
+        !self.lost_rules.is_empty() || !self.moved.is_empty()
+    }
+
+    /// Whether a decision about `premise` that was made on `grounds` has to be made again.
+    pub fn touches(&self, premise: &AttributeSet, grounds: &Grounds) -> bool {
+        grounds.iter().any(|number| self.lost.contains(number))
+            || self.weakened.iter().any(|sure| premise.is_subset(sure))
+    }
+}

@@ -1,0 +1,207 @@
+//! A constraint proposal, with the texts to paste.
+
+use serde::Serialize;
+
+use crate::analysis::{ConstraintDraft, Objection};
+use crate::fca::Counts;
+use crate::model::{Attribute, ItemId, PropertyId, Remedy, Rule, Snapshot, Source};
+use crate::report::document::{Body, Report};
+use crate::report::escape::{in_template, wikitext};
+use crate::report::words::{self, Words, and, number, percent};
+
+/// The texts of a proposal. There are none for a rule that must not be proposed.
+#[derive(Default, Serialize, schemars::JsonSchema)]
+pub struct Texts {
+    talk_page: Option<String>,
+    quickstatements: Option<String>,
+    manual_steps: Option<String>,
+    complex_constraint: Option<String>,
+}
+
+fn tally(counts: Counts) -> String {
+    let verdict = if counts.refuting > counts.supporting { ", so most break it" } else { "" };
+    format!(
+        "{} comply and {} do not ({}){verdict}",
+        number(counts.supporting),
+        number(counts.refuting),
+        percent(counts.confidence())
+    )
+}
+
+/// What other editors must know in order to judge the rule.
+fn facts(snapshot: &Snapshot, draft: &ConstraintDraft) -> Vec<String> {
+    let (words, evidence) = (Words(snapshot), &draft.evidence);
+    let by = |endpoint: &Option<String>| {
+        endpoint.as_ref().map(|url| format!(", as counted by {url}")).unwrap_or_default()
+    };
+    let within = if evidence.exact { "" } else { words.within() };
+    let mut facts = vec![format!(
+        "Among {}{within}{}, {}.",
+        words.scope(),
+        by(&evidence.counted_by),
+        tally(evidence.counts)
+    )];
+    facts.push(match &draft.everywhere {
+        None => "The violations among all items with the premise are unknown.".into(),
+        // A dump may be an extract, so its count is not passed off as Wikidata's.
+        Some((counts, None)) if matches!(snapshot.provenance().source, Source::Dump { .. }) => {
+            format!("Among all items with the premise in that dump, {}.", tally(*counts))
+        }
+        Some((counts, endpoint)) => {
+            format!("Among all items with the premise{}, {}.", by(endpoint), tally(*counts))
+        }
+    });
+    facts.extend(draft.is_refuted.then(|| "The proposer's own answers refute this rule.".into()));
+    let mut exceptions: Vec<_> = draft.exceptions.iter().map(ToString::to_string).collect();
+    exceptions.extend(
+        draft.has_unnamed_counterexample.then(|| "cases for which no item was named".into()),
+    );
+    facts.push(format!(
+        "Known exceptions: {}.",
+        if exceptions.is_empty() { "none".into() } else { words::and(exceptions) }
+    ));
+    facts.push(
+        match draft.exists {
+            Some(true) => "An item-requires-statement constraint says this already.",
+            Some(false) => "No item-requires-statement constraint says this yet.",
+            None => "Whether such a constraint exists is unknown: look at the property's page.",
+        }
+        .into(),
+    );
+    facts
+}
+
+fn manual_steps(draft: &ConstraintDraft, carrier: PropertyId) -> String {
+    let mut steps = vec![format!(
+        "Open https://www.wikidata.org/wiki/Property:{carrier}#P2302 and check that no constraint says this."
+    )];
+    for required in &draft.evidence.rule.conclusion {
+        steps.push("Add a new value to property constraint (P2302): item-requires-statement constraint (Q21503247).".into());
+        let qualifiers = constraint_qualifiers(required, &draft.exceptions).into_iter();
+        steps.push(format!(
+            "Give that new statement the qualifiers {}.",
+            words::and(qualifiers.map(|(property, value)| format!("{property} = {value}")))
+        ));
+    }
+    steps
+        .iter()
+        .zip(1..)
+        .map(|(step, place)| format!("{place}. {step}"))
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+impl Texts {
+    pub fn new(snapshot: &Snapshot, draft: &ConstraintDraft) -> Self {
+        if draft.objection.is_some() { Self::default() } else { texts(snapshot, draft) }
+    }
+}
+
+fn texts(snapshot: &Snapshot, draft: &ConstraintDraft) -> Texts {
+    let (words, rule) = (Words(snapshot), &draft.evidence.rule);
+    let scope = words.conditions(&draft.scope);
+    let mut texts = Texts {
+        talk_page: Some(talk_page(words, rule, &scope, &facts(snapshot, draft), &draft.query)),
+        ..Texts::default()
+    };
+    match draft.carrier() {
+        None => {
+            texts.complex_constraint =
+                Some(complex_constraint(&words.rule(rule), &scope, &draft.query))
+        }
+        Some(_) if draft.exists == Some(true) => {}
+        Some(carrier) if draft.suits_a_batch() => {
+            let qualifiers = constraint_qualifiers(&rule.conclusion[0], &draft.exceptions);
+            let qualifiers: String = qualifiers
+                .iter()
+                .map(|(property, value)| format!("\t{property}\t{value}"))
+                .collect();
+            texts.quickstatements = Some(format!("{carrier}\t!P2302\tQ21503247{qualifiers}"));
+        }
+        Some(carrier) => texts.manual_steps = Some(manual_steps(draft, carrier)),
+    }
+    texts
+}
+
+impl Report {
+    /// A constraint proposal.
+    pub fn constraint(snapshot: &Snapshot, draft: &ConstraintDraft) -> Self {
+        let (evidence, facts) = (&draft.evidence, facts(snapshot, draft));
+        let title = if draft.objection.is_some() { "Not drafted" } else { "Constraint proposal" };
+        let mut report =
+            Self::new(format!("{title}: {}", Words(snapshot).rule(&evidence.rule)), snapshot);
+        match draft.objection {
+            Some(Objection::Sensitive) => report.note(Remedy::IncludeSensitive.after("Nothing is drafted: the constraint would ask editors for a sensitive personal property.")),
+            Some(Objection::Death) => report.note("Nothing is drafted: the constraint would ask editors to record the death of people who may be alive."),
+            Some(Objection::MostlyBroken) => report.note("Nothing is drafted: most items break this rule. If it holds all the same, accept it in an exploration first."),
+            None => {}
+        }
+        report.notes.extend(facts);
+        let texts = Texts::new(snapshot, draft);
+        if texts.complex_constraint.is_some() {
+            report.note(Remedy::DropScope.after("Item-requires-statement applies to every use of one property, so this needs a complex constraint."));
+        }
+        report.notes.extend(texts.manual_steps.as_ref().map(|_| "There is no batch, because QuickStatements may attach the qualifiers to a constraint that the property already has.".into()));
+        report.notes.extend(texts.quickstatements.as_ref().map(|_| "The property has no item-requires-statement constraint. Run the batch only while that is so.".into()));
+        report.fields(&evidence.rule);
+        report.fields(&texts);
+        report.fields(serde_json::json!({
+            "exists": draft.exists, "exact": evidence.exact, "in_scope": evidence.counts, "refuted": draft.is_refuted,
+            "everywhere": draft.everywhere.as_ref().map(|own| own.0), "exceptions": draft.exceptions, "query": draft.query, "objection": draft.objection,
+        }));
+        (report.talk_page, report.batch) = (texts.talk_page.clone(), texts.quickstatements.clone());
+        for (heading, text) in [
+            ("For the talk page", texts.talk_page),
+            ("For QuickStatements, once others agree", texts.quickstatements),
+            ("By hand, once others agree", texts.manual_steps),
+            ("The complex constraint", texts.complex_constraint),
+        ] {
+            text.into_iter().for_each(|text| report.section(heading, Body::Code(text)));
+        }
+        report
+    }
+}
+
+/// The qualifiers of an item-requires-statement constraint.
+fn constraint_qualifiers(
+    required: &Attribute,
+    exceptions: &[ItemId],
+) -> Vec<(&'static str, String)> {
+    let property =
+        required.properties().into_iter().map(|property| ("P2306", property.to_string()));
+    let value = required.item().map(|value| ("P2305", value.to_string()));
+    property.chain(value).chain(exceptions.iter().map(|item| ("P2303", item.to_string()))).collect()
+}
+
+/// The template for a rule that no standard constraint can state.
+fn complex_constraint(rule: &str, scope: &str, query: &str) -> String {
+    let [label, scope] = [rule, scope].map(wikitext);
+    format!(
+        "{{{{Complex constraint\n|label={label}\n|description=Among {scope}, these break the rule.\n|sparql={}\n}}}}",
+        in_template(query)
+    )
+}
+
+/// A section for the property's talk page.
+fn talk_page(words: Words, rule: &Rule, scope: &str, facts: &[String], query: &str) -> String {
+    let linked = |attribute: &Attribute| match attribute {
+        Attribute::Property(property) => format!("{{{{P|{}}}}}", property.0),
+        Attribute::Value(property, value) => {
+            format!("{{{{P|{}}}}}: {{{{Q|{}}}}}", property.0, value.0)
+        }
+        other => wikitext(&words.attribute(other)),
+    };
+    let [premise, conclusion] =
+        [&rule.premise, &rule.conclusion].map(|side| and(side.iter().map(linked)));
+    let rule = if premise.is_empty() {
+        format!("each should have {conclusion}")
+    } else {
+        format!("whatever has {premise} should also have {conclusion}")
+    };
+    let scope = wikitext(scope);
+    let facts: String = facts.iter().map(|fact| format!("* {}\n", wikitext(fact))).collect();
+    format!(
+        "== Proposed constraint ==\nI propose this rule for all {scope}: {rule}.\n{facts}{{{{SPARQL|query={}\n}}}}\n~~~~",
+        in_template(query)
+    )
+}

@@ -1,0 +1,243 @@
+//! The reports on data: what it holds, its rules, and its gaps.
+
+use serde_json::json;
+
+use crate::analysis::{Evidence, Example, Mining, RuleKind, RuleSet, Withheld, Worklist};
+use crate::explore::Exploration;
+use crate::model::{Attribute, Remedy, Snapshot, SnapshotError, View};
+use crate::report::document::{Body, Cell, Report};
+use crate::report::fields::RuleFields;
+use crate::report::words::{self, Words, counted, number, percent};
+
+impl Report {
+    /// What a snapshot holds, and how many answers an exploration of it has.
+    pub fn info(
+        snapshot: &Snapshot,
+        exploration: Option<&Exploration>,
+    ) -> Result<Self, SnapshotError> {
+        let mut report =
+            Self::new(if exploration.is_some() { "Exploration" } else { "Data" }, snapshot);
+        let (items, mut coverage) = (snapshot.items().len(), snapshot.coverage(|_| true)?);
+        // An exploration can have attributes of its own, which no item of the data has.
+        let own = exploration.iter().flat_map(|exploration| exploration.view().attributes());
+        coverage.extend(
+            own.filter(|attribute| !snapshot.records(attribute)).map(|attribute| (attribute, 0)),
+        );
+        let attribute = |&(id, items): &(&Attribute, u64)| json!({"id": id, "label": snapshot.label(id), "items": items});
+        report.field("attributes", coverage.iter().map(attribute).collect::<Vec<_>>());
+        report.field("items", items);
+        report.field("content_hash", snapshot.content_hash());
+        report.notes.extend(Words(snapshot).fingerprints());
+        report.field("exact", snapshot.provenance().is_whole());
+        report.field("answers", exploration.map_or(0, |exploration| exploration.log().len()));
+        if let Some(exploration) = exploration {
+            let (answers, standing) =
+                (counted(exploration.log().len(), "answer"), exploration.in_force().len());
+            report.note(format!(
+                "{answers}, {standing} standing, on {}.",
+                counted(exploration.view().attributes().len(), "attribute")
+            ));
+            report.field("standing", standing);
+            report.field("explored", exploration.view().attributes());
+            report.field("settings", &*exploration.journal().settings);
+        }
+        coverage.sort_by_key(|&(_, items)| std::cmp::Reverse(items));
+        let row = |&(id, count): &(&Attribute, u64)| {
+            let share = (items > 0).then(|| count as f64 / items as f64);
+            vec![
+                Cell::Count(count),
+                Cell::Share(share),
+                Cell::Text(id.to_string()),
+                Cell::Text(snapshot.label(id)),
+            ]
+        };
+        report.table(
+            &counted(coverage.len(), "attribute"),
+            &["items", "share", "id", "label"],
+            coverage.iter().map(row),
+        );
+        Ok(report)
+    }
+
+    /// The evidence for one rule.
+    pub fn check(snapshot: &Snapshot, evidence: &Evidence, examples: &[Example]) -> Self {
+        let (words, counts) = (Words(snapshot), evidence.counts);
+        let mut report = Self::new(words.rule(&evidence.rule), snapshot);
+        report.fields(RuleFields::new(snapshot, evidence, examples.into()));
+        report.note(words.extent(evidence));
+        let [supporting, refuting, no_value] =
+            [counts.supporting, counts.refuting, counts.no_value].map(number);
+        let confidence = words::confidence(counts, evidence.exact);
+        let part = |(attribute, counts): (_, &crate::fca::Counts)| {
+            let cells = [counts.supporting, counts.refuting, counts.no_value].map(Cell::Count);
+            [
+                &cells[..],
+                &[Cell::Share(counts.confidence()), Cell::Text(words.attribute(attribute))],
+            ]
+            .concat()
+        };
+        report.table(
+            &format!("{supporting} supporting, {refuting} refuting, {no_value} with no value: confidence {confidence}"),
+            &["present", "missing", "no value", "confidence", "attribute"],
+            evidence.rule.conclusion.iter().zip(&evidence.parts).map(part),
+        );
+        let several = evidence.rule.conclusion.len() > 1;
+        let example = |example: &Example| {
+            let lacks = if several {
+                format!(": lacks {}", words.list(&example.lacks))
+            } else {
+                String::new()
+            };
+            vec![
+                Cell::Item(example.item.clone()),
+                Cell::Text(format!("{}{lacks}", example.item.label)),
+            ]
+        };
+        report.table(
+            &format!("Refuting ({} of {refuting})", examples.len()),
+            &["item", "label"],
+            examples.iter().map(example),
+        );
+        report
+    }
+
+    /// Says which attributes were looked at, and which were kept out of conclusions.
+    pub(super) fn looked_at(&mut self, view: &View, withheld: &Withheld) {
+        let snapshot = view.snapshot();
+        let recorded =
+            snapshot.attributes().filter(|attribute| !snapshot.is_type(attribute)).count();
+        if view.attributes().iter().filter(|attribute| !snapshot.is_type(attribute)).count()
+            < recorded
+        {
+            let chosen = view.attributes().len();
+            self.note(
+                Remedy::ChooseAttributes
+                    .after(format!("Looked at {chosen} of {}.", counted(recorded, "attribute"))),
+            );
+        }
+        let sensitive = view.names(&withheld.sensitive);
+        Words(snapshot).withheld(&sensitive).into_iter().for_each(|note| self.note(note));
+        self.field("withheld", sensitive);
+        self.notes.extend((!withheld.deaths.is_empty()).then(|| {
+            "A death is concluded only from a premise that says that someone has died.".into()
+        }));
+        let labels = view.attributes().iter().map(|id| (id.to_string(), snapshot.label(id).into()));
+        self.field("labels", labels.collect::<serde_json::Map<_, _>>());
+    }
+
+    pub(super) fn thresholds(&mut self, view: &View, mining: &Mining) {
+        let thresholds = mining.thresholds(view.context().objects());
+        let (support, confidence) =
+            (thresholds.min_support, percent(Some(thresholds.min_confidence)));
+        self.notes.extend((support > 0).then(|| {
+            format!(
+                "Rules have support of at least {support} and confidence of at least {confidence}."
+            )
+        }));
+        self.fields(json!({"kind": mining.kind, "min_support": support, "min_confidence": thresholds.min_confidence}));
+    }
+
+    /// Says what the counts of `set` cover, and whether its queries reach beyond the data.
+    pub(super) fn exactness(&mut self, set: &RuleSet) {
+        let (exact, whole) = (
+            set.exact.iter().filter(|&&exact| exact).count(),
+            self.snapshot.provenance().is_whole(),
+        );
+        self.field("exact", exact == set.exact.len() && (whole || exact > 0));
+        self.note(match exact {
+            _ if whole || exact == 0 => self.words().coverage(),
+            _ => format!("Counts cover the whole scope for {exact} of {}; the others are marked. Thresholds, lift and improvement are the sample's.", counted(set.exact.len(), "rule")),
+            });
+        if !set.counted_by.is_empty() {
+            self.note(format!(
+                "The whole scope was counted by {}.",
+                words::and(set.counted_by.clone())
+            ));
+            self.field("counted_by", &set.counted_by);
+        }
+        if set.details.iter().any(|detail| detail.link.is_some()) {
+            self.note_live_query();
+        }
+    }
+
+    pub(super) fn note_live_query(&mut self) {
+        if !matches!(self.snapshot.provenance().source, crate::model::Source::Endpoint { .. }) {
+            self.note(
+                "A query asks today's Wikidata, and is not limited to the items of this data.",
+            );
+        }
+    }
+
+    /// Mined rules.
+    pub fn mined(view: &View, set: RuleSet, mining: &Mining, withheld: &Withheld) -> Self {
+        let title = match mining.kind {
+            RuleKind::Concise => counted(set.rules.len(), "concise rule"),
+            RuleKind::Canonical => format!("Canonical basis: {}", counted(set.rules.len(), "rule")),
+            RuleKind::Luxenburger => {
+                format!("Luxenburger basis: {}", counted(set.rules.len(), "rule"))
+            }
+        };
+        let mut report = Self::new(title, view.snapshot());
+        if mining.kind != RuleKind::Concise {
+            report.unknown_as_absent(view);
+        }
+        report.looked_at(view, withheld);
+        report.thresholds(view, mining);
+        report.exactness(&set);
+        report.section("", Body::rules(view, set));
+        report
+    }
+
+    /// Missing statements: `worklist` holds the first of `total`, which is unknown if the search
+    /// stopped early. It is `exact` if it is drawn from the whole scope.
+    pub fn worklist(
+        view: &View,
+        about: &Snapshot,
+        worklist: Worklist,
+        total: Option<usize>,
+        exact: bool,
+    ) -> Self {
+        let shown = worklist.gaps.len();
+        let title = match total {
+            Some(total) if total == shown => counted(total, "missing statement"),
+            Some(total) => format!(
+                "The first {} of {}",
+                number(shown as u64),
+                counted(total, "missing statement")
+            ),
+            None => format!("{}, out of more", counted(shown, "missing statement")),
+        };
+        let mut report = Self::new(title, about);
+        report.fields(json!({"total": total, "exact": exact}));
+        report.note(if exact {
+            "The list is drawn from the whole scope."
+        } else {
+            "The list covers only the sample. The whole scope has more."
+        });
+        report.notes.extend(
+            (!about.provenance().is_whole()).then(|| "Confidences are the sample's.".into()),
+        );
+        let held = worklist.gaps.iter().filter(|gap| worklist.reason(gap).held.is_some()).count();
+        report.notes.extend((held > 0).then(|| format!("Held, as the item says otherwise: {}. Those are things to check, and are never exported as edits.", number(held as u64))));
+        report.section("", Body::Worklist(view.clone(), worklist));
+        report
+    }
+
+    /// Says that a worklist rests on mined rules, which nobody has confirmed.
+    pub fn note_mined(&mut self, view: &View, mining: &Mining, withheld: &Withheld) {
+        self.note(
+            Remedy::Explore(None)
+                .after("These are guesses from mined rules that nobody has confirmed."),
+        );
+        self.looked_at(view, withheld);
+        self.thresholds(view, mining);
+    }
+
+    pub(super) fn unknown_as_absent(&mut self, view: &View) {
+        let cells = view.context().unknown_cells();
+        self.field("no_value_as_absent", cells);
+        self.notes.extend((cells > 0).then(|| {
+            format!("{} with no value or `?` count as absent here.", counted(cells, "cell"))
+        }));
+    }
+}

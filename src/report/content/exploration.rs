@@ -1,0 +1,199 @@
+//! The reports on one exploration: what it has established, why, and what fresh data changed.
+
+use serde_json::json;
+
+use crate::analysis::Exceptions;
+use crate::explore::{
+    Completeness, Entry, Explanation, Exploration, Marked, Refresh, Subject, Summary, Suspension,
+    Vote,
+};
+use crate::model::{Remedy, Snapshot};
+use crate::report::document::{Body, Cell, Report, Rules};
+use crate::report::fields::SuspensionFields;
+use crate::report::words::{self, Words, counted, number};
+
+impl Report {
+    fn marks(&mut self, key: &str, heading: &str, marks: &[Marked], verb: &str) {
+        let words = self.words();
+        let row = |mark: &Marked| {
+            let mut text = match &mark.item {
+                Some(item) if mark.described => format!("{} (as described)", item.label),
+                Some(item) => item.to_string(),
+                None => "An anonymous witness".into(),
+            };
+            text += &match (mark.has.is_empty(), mark.lacks.is_empty()) {
+                (false, false) => {
+                    format!(" with {} {verb} {}", words.list(&mark.has), words.list(&mark.lacks))
+                }
+                (_, _) => format!(" {verb} {}", words.list(&[&mark.has[..], &mark.lacks].concat())),
+            };
+            text += &words::attribution(&mark.by);
+            text.extend(mark.item.iter().flat_map(|item| &item.url).map(|url| format!(" {url}")));
+            vec![Cell::Count(mark.answer.0 as u64), Cell::Text(text)]
+        };
+        self.table(heading, &["answer", "finding"], Vec::from_iter(marks.iter().map(row)));
+        self.field(key, marks);
+    }
+
+    fn suspended(&mut self, suspended: &[Suspension]) {
+        let suspended =
+            Vec::from_iter(suspended.iter().map(|own| SuspensionFields::new(self.words(), own)));
+        let row = |s: &SuspensionFields| {
+            vec![Cell::Count(s.answer.0 as u64), Cell::Text(s.cause.clone())]
+        };
+        self.table("Suspended by newer data", &["answer", "cause"], suspended.iter().map(row));
+        self.field("suspended", suspended);
+    }
+
+    /// What an exploration has established.
+    pub fn exploration(
+        exploration: &Exploration,
+        summary: Summary,
+        exceptions: Exceptions,
+    ) -> Self {
+        let (view, subject, gaps) =
+            (exploration.view(), exploration.perspective().subject, exploration.state().missing());
+        let words = Words(view.snapshot());
+        let (rules, missing) =
+            (counted(summary.answers.len(), "accepted rule"), counted(gaps, "missing statement"));
+        let title = match subject {
+            Subject::Attributes => format!("{rules}, {missing}{}", words.within()),
+            Subject::Objects => format!("{rules} between objects"),
+        };
+        let mut report = Self::new(title, view.snapshot());
+        report.field("missing_exact", view.snapshot().provenance().is_whole());
+        report.exceptions = exceptions;
+        report.looked_at(view, &exploration.situation().withheld());
+        report.exactness(&summary.rules);
+        if exploration.journal().settings.closed_world {
+            report.note("Closed world: every absence in the data counts as confirmed.");
+            report.unknown_as_absent(view);
+        }
+        report.note(words::completeness(summary.completeness));
+        report.fields(json!({
+            "complete": summary.completeness == Completeness::Complete,
+            "completeness": summary.completeness,
+            "answers": exploration.log().len(),
+            "missing": gaps,
+            "skipped": summary.skipped,
+            "muted": summary.muted,
+            "open": summary.open,
+        }));
+        let rules =
+            |key, set, answers| Body::Rules(Rules { key, view: view.clone(), set, answers });
+        report.section("Rules as accepted", rules("rules", summary.rules, summary.answers));
+        report.section("Their canonical basis", rules("basis", summary.basis, Vec::new()));
+        report.marks("counterexamples", "Counterexamples", &summary.counterexamples, "lacks");
+        report.marks("exceptions", "Exceptions", &summary.exceptions, "is excused from");
+        report.marks(
+            "to_check",
+            "Statements to check or remove",
+            &summary.to_check,
+            "should not have",
+        );
+        report.suspended(&summary.suspended);
+        report.dissent(exploration);
+        let proposals = exploration.log().proposals(subject);
+        let row = |entry: &&Entry| {
+            vec![Cell::Count(entry.number.0 as u64), Cell::Text(words.entry(entry))]
+        };
+        report.table(
+            "Proposals, which count for nothing until confirmed",
+            &["answer", "proposal"],
+            proposals.iter().map(row),
+        );
+        report.field("proposals", proposals);
+        report.field("subject", subject);
+        let muted = summary
+            .muted
+            .iter()
+            .map(|attribute| format!("anything -> {}", words.attribute(attribute)));
+        report.lines("Skipped", summary.skipped.iter().map(|step| words.step(step)).chain(muted));
+        report.lines("Next to ask", summary.open.iter().map(|rule| words.rule(rule)));
+        report
+    }
+
+    fn dissent(&mut self, exploration: &Exploration) {
+        let words = Words(exploration.view().snapshot());
+        let dissent: Vec<_> = exploration
+            .in_force()
+            .into_iter()
+            .flat_map(|entry| entry.dissent().map(move |vote| (entry, vote)))
+            .collect();
+        let row = |(entry, vote): &(&Entry, &Vote)| {
+            let text = format!(
+                "{} voted {}. The answer: {}",
+                vote.name,
+                words.vote(vote),
+                words.entry(entry)
+            );
+            vec![Cell::Count(entry.number.0 as u64), Cell::Text(text)]
+        };
+        self.table("Dissent", &["answer", "vote"], dissent.iter().map(row));
+        let fields = |(entry, vote): &(&Entry, &Vote)| json!({"answer": entry.number, "vote": vote, "votes": entry.by.votes.len()});
+        self.field("dissent", Vec::from_iter(dissent.iter().map(fields)));
+    }
+
+    /// Where a rule stands, and the answers behind that.
+    pub fn why(snapshot: &Snapshot, explanation: &Explanation) -> Self {
+        let words = Words(snapshot);
+        let mut report = Self::new(
+            format!("{}: {}", words::status(explanation.status), words.rule(&explanation.rule)),
+            snapshot,
+        );
+        report.fields(explanation);
+        for part in &explanation.parts {
+            report.lines(&words.heading(part), words.verdict(part));
+        }
+        report
+    }
+
+    /// What fetching anew changed.
+    pub fn refresh(snapshot: &Snapshot, refresh: &Refresh) -> Self {
+        let words = Words(snapshot);
+        let title = format!(
+            "{} fixed, {} newly missing{}",
+            counted(refresh.fixed.len(), "statement"),
+            number(refresh.newly_missing.len() as u64),
+            words.within()
+        );
+        let mut report = Self::new(title, snapshot);
+        if !snapshot.provenance().is_whole() {
+            report.note(Remedy::ListMissing.after("Only the sampled items are compared."));
+        }
+        report.note(format!(
+            "{} entered and {} left. {} more left the worklist unfixed.",
+            counted(refresh.entered as usize, "item"),
+            refresh.left,
+            refresh.lapsed
+        ));
+        report.fields(
+            json!({"entered": refresh.entered, "left": refresh.left, "lapsed": refresh.lapsed}),
+        );
+        for (key, heading, gaps) in [
+            ("fixed", "Fixed", &refresh.fixed),
+            ("newly_missing", "Newly missing", &refresh.newly_missing),
+        ] {
+            report.field(
+                key,
+                gaps.iter()
+                    .map(|(item, attribute)| json!({"item": item, "attribute": attribute}))
+                    .collect::<Vec<_>>(),
+            );
+            let row = |(id, attribute): &(String, _)| {
+                vec![
+                    Cell::Text(snapshot.page(id).unwrap_or(id.clone())),
+                    Cell::Text(words.attribute(attribute)),
+                ]
+            };
+            report.table(heading, &["item", "attribute"], gaps.iter().map(row));
+        }
+        report.suspended(&refresh.suspended);
+        report.field("reopened", &refresh.reopened);
+        report.lines(
+            "Counterexamples that no longer hold",
+            refresh.reopened.iter().map(|step| words.step(step)),
+        );
+        report
+    }
+}

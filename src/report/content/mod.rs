@@ -1,0 +1,13 @@
+//! A constructor of `Report` for each kind of finding.
+
+mod comparison;
+mod constraint;
+mod data;
+mod exploration;
+mod lattice;
+mod learning;
+mod merge;
+mod suggestions;
+
+pub use constraint::Texts;
+pub use learning::{LikeFields, Likeness};

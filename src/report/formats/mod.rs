@@ -1,0 +1,21 @@
+//! A writer for each format.
+
+mod csv;
+mod error;
+mod export;
+mod format;
+mod html;
+mod json;
+mod lattice;
+mod markup;
+mod rows;
+mod shapes;
+mod text;
+mod wiki;
+
+pub use error::WriteError;
+pub use export::Export;
+pub use format::Format;
+pub use html::PALETTE;
+pub use json::InertJson;
+pub use lattice::svg::{STYLE as LATTICE_STYLE, write as write_svg};

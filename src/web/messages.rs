@@ -1,0 +1,308 @@
+//! What the page and the server say to each other. The page's types are generated from these.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::Example;
+use crate::app::{
+    ConflictCard, EntryCard, Group, ItemSearch, Like, Offer, Preset, Prompt, Receipt, Repair,
+    Submission,
+};
+use crate::explore::{Choice, Known, Mode, Subject};
+use crate::model::{AnswerNumber, Attribute};
+use crate::report::{Format, LikeFields, Texts};
+use crate::source::sparql::Candidate;
+
+/// The schema of every request and reply.
+pub fn schema() -> schemars::Schema {
+    #[derive(JsonSchema)]
+    struct Api(#[expect(dead_code, reason = "only its schema is used")] (Request, Reply));
+    schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Api>()
+}
+
+/// The name of a variant is the last part of the path, and its content is the body.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Request {
+    State {},
+    Codes {},
+    Choices {},
+    Complete {
+        text: String,
+        property: bool,
+        language: Option<String>,
+    },
+    Open(Form),
+    Answer(On<Submission>),
+    Turn(On<Asked>),
+    Vote(On<Submission>),
+    Join {
+        name: String,
+    },
+    Reveal(On<Asked>),
+    /// It answers with the counterexample of a guest.
+    Commit(On<Objection>),
+    SetAside(On<Objection>),
+    Remove {
+        name: String,
+    },
+    Items(ItemSearch),
+    Worklist {
+        limit: usize,
+    },
+    Entries {
+        panel: Panel,
+    },
+    Counterexamples {},
+    Why {
+        rule: String,
+    },
+    Repair(Repair),
+    Lattice(Drawing),
+    Concept {
+        established: bool,
+        intent: Vec<Attribute>,
+    },
+    Like(Like),
+    Proposal {
+        rule: String,
+        everywhere: bool,
+    },
+    Download(Download),
+}
+
+/// Only its content is sent. A request that changes something is answered with a `Change`.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged, rename_all = "kebab-case")]
+#[schemars(!untagged)]
+pub enum Reply {
+    State(Box<State>),
+    Change(Box<Change>),
+    Codes {
+        codes: Vec<String>,
+    },
+    Choices {
+        presets: Vec<Preset>,
+        saved: Vec<Saved>,
+        language: Option<String>,
+        endpoint: Option<String>,
+    },
+    Complete {
+        candidates: Vec<Candidate>,
+    },
+    Join {
+        token: String,
+    },
+    Items {
+        items: Vec<Example>,
+    },
+    Worklist {
+        rows: Vec<Group>,
+    },
+    Entries {
+        rows: Vec<EntryCard>,
+    },
+    Counterexamples {
+        rows: Vec<Known>,
+    },
+    /// A heading and lines for each part of the conclusion.
+    Why {
+        parts: Vec<(String, Vec<String>)>,
+    },
+    Repair {
+        offers: Vec<Offer>,
+    },
+    Lattice {
+        svg: String,
+        notes: Vec<String>,
+        intents: Vec<Vec<Attribute>>,
+    },
+    Concept(Concept),
+    Like(Noted<LikeFields>),
+    Proposal(Noted<Texts>),
+    Error {
+        error: String,
+    },
+}
+
+/// A request about the exploration that its sender saw.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(inline)]
+pub struct On<T> {
+    pub exploration: String,
+    #[serde(flatten)]
+    pub own: T,
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Asked {
+    pub question: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Objection {
+    pub question: Option<String>,
+    pub name: String,
+    #[serde(default)]
+    pub resolve: Vec<crate::explore::Answer>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Noted<T> {
+    #[serde(flatten)]
+    pub own: T,
+    pub notes: Vec<String>,
+}
+
+/// The start form. Without a choice it opens the sample.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Form {
+    pub saved: Option<PathBuf>,
+    pub preset: Option<String>,
+    pub classes: Vec<String>,
+    pub attributes: Vec<String>,
+    pub blank: bool,
+    /// The name of an uploaded file.
+    pub name: String,
+    pub mode: Option<Mode>,
+    pub closed_world: bool,
+    pub language: Option<String>,
+    pub contact: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Saved {
+    pub path: String,
+    pub name: String,
+    pub changed: jiff::Timestamp,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Panel {
+    Rules,
+    History,
+    Proposals,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Drawing {
+    pub established: bool,
+    pub max_concepts: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Concept {
+    pub title: String,
+    pub total: usize,
+    pub items: Vec<Example>,
+    pub accepted: Vec<String>,
+    pub exact: Vec<String>,
+    pub further: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(tag = "what", rename_all = "snake_case")]
+pub enum Download {
+    Worklist { format: Format },
+    Report { format: Format },
+    Lattice { format: Format, drawing: Drawing },
+    Exploration,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Change {
+    pub state: State,
+    pub stored: Option<Receipt>,
+    pub conflict: Option<ConflictCard>,
+}
+
+/// Everything that one person may see of the game and the room.
+#[derive(Serialize, JsonSchema)]
+pub struct State {
+    pub version: u64,
+    pub guest: Option<String>,
+    pub game: Option<Game>,
+    pub invitations: Vec<String>,
+    pub progress: Option<Stage>,
+}
+
+/// What a fetch is doing.
+#[derive(Clone, Default, Serialize, JsonSchema)]
+pub struct Stage {
+    pub name: &'static str,
+    pub done: u64,
+    pub total: Option<u64>,
+    pub notice: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Game {
+    #[serde(flatten)]
+    pub prompt: Prompt,
+    /// What a request must repeat in order to be about this question.
+    pub asked: Names,
+    /// It changes whenever the card has to be drawn anew.
+    pub stamp: String,
+    pub about: About,
+    pub room: Room,
+    pub host: Option<Host>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Names {
+    pub exploration: String,
+    pub question: Option<String>,
+}
+
+#[derive(Clone, Default, Serialize, JsonSchema)]
+pub struct About {
+    pub noun: &'static str,
+    pub language: String,
+    /// Each id with its label.
+    pub attributes: Vec<(Attribute, String)>,
+    pub closed_world: bool,
+    pub subject: Subject,
+    pub items: u64,
+    pub answers: usize,
+    pub rules: usize,
+    pub missing: usize,
+    pub within: &'static str,
+    pub last: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Room {
+    /// Each name, and whether they have voted.
+    pub people: Vec<(String, bool)>,
+    pub votes: Option<Vec<Vote>>,
+    pub own: Option<Vote>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Vote {
+    pub name: String,
+    pub choice: Choice,
+    pub words: String,
+    pub parts: Vec<Attribute>,
+    pub url: Option<String>,
+    pub objection: bool,
+    pub set_aside: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Host {
+    pub file: String,
+    pub provenance: Vec<String>,
+    pub warning: Option<String>,
+    pub proposals: usize,
+    pub latest: usize,
+    /// The answer that an undo would take back.
+    pub undoable: Option<AnswerNumber>,
+    pub can_turn: bool,
+    pub entities: bool,
+}
