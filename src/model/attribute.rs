@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{ItemId, PropertyId, serde_as_text};
+use super::{ItemId, PropertyId, Wikibase, serde_as_text};
 
 /// Something that an item has or lacks.
 ///
@@ -148,7 +148,19 @@ impl Attribute {
 /// Each way to read `text` as `label (id)`, the longest id first.
 pub(super) fn bracketed_ids(text: &str) -> impl Iterator<Item = &str> {
     let inner = text.trim().strip_suffix(')').unwrap_or_default();
-    inner.match_indices(" (").map(|(at, _)| &inner[at + 2..])
+    let opening =
+        inner.match_indices('(').filter(|&(at, _)| inner[..at].ends_with(char::is_whitespace));
+    opening.map(|(at, _)| &inner[at + 1..])
+}
+
+impl Wikibase {
+    /// Whether every snapshot records `attribute` unasked: a plain property or a direct type.
+    pub(crate) fn always_records(&self, attribute: &Attribute) -> bool {
+        match attribute {
+            Attribute::Value(property, _) => *property == self.instance_of,
+            other => matches!(other, Attribute::Property(_)),
+        }
+    }
 }
 
 impl fmt::Display for Attribute {

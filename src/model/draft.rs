@@ -2,43 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
 use super::format::{ColumnEntry, Header, StatementsEntry, Writer};
+use super::snapshot::File;
 use super::storage::Storage;
+use super::texts::StoredTexts;
 use super::{
-    Attribute, Constraint, ConstraintKinds, ItemId, Pairs, PropertyId, Provenance, Snapshot,
-    Statements, Texts,
+    Attribute, Column, Constraint, ConstraintKinds, ItemId, Pairs, PropertyId, Provenance,
+    Snapshot, SnapshotError, Statements, Texts, reachable,
 };
-
-/// The items that have an attribute, by key.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Column {
-    /// They have it.
-    pub has: RoaringBitmap,
-    /// They state "no value" for it, or a table says `?`. Having it takes precedence.
-    pub no_value: RoaringBitmap,
-}
-
-impl Column {
-    /// Adds the items of `other`.
-    pub fn merge(&mut self, other: Self) {
-        self.has |= other.has;
-        self.no_value |= other.no_value;
-    }
-
-    /// The items that state "no value", or else those that have the attribute.
-    pub(crate) fn part(&mut self, no_value: bool) -> &mut RoaringBitmap {
-        if no_value { &mut self.no_value } else { &mut self.has }
-    }
-}
-
-/// Keys in any order as a set. Sorting them first is far quicker than inserting each.
-pub(crate) fn bitmap(mut keys: Vec<u32>) -> RoaringBitmap {
-    keys.sort_unstable();
-    keys.dedup();
-    RoaringBitmap::from_sorted_iter(keys).expect("the keys are sorted")
-}
 
 /// What a source collects. An item's key is its Q-number, or its row number if there are `names`.
 #[derive(Clone, Debug)]
@@ -148,5 +122,57 @@ impl Draft {
             statements,
         };
         Snapshot::assemble(Storage::Memory(writer.finish(&header).into()), header, self.items)
+    }
+}
+
+impl Snapshot {
+    /// An editable copy. Types that none of these items have are left out.
+    pub fn to_draft(&self) -> Result<Draft, SnapshotError> {
+        let File { bytes, header, labels, names, .. } = &*self.file;
+        let read = |entry: &ColumnEntry| Ok((entry.id.clone(), self.read(entry)?));
+        let mut columns = header.columns.par_iter().map(read).collect::<Result<Vec<_>, _>>()?;
+        columns.retain(|(id, column)| !(self.is_type(id) && column.has.is_empty()));
+        let own = |texts: &StoredTexts| {
+            let mut own = Texts::default();
+            texts
+                .scan(bytes, |key, _| self.items().contains(key), |key, text| own.push(key, text))
+                .map(|()| own)
+        };
+        // Only the classes above these items' types can narrow them further.
+        let types: Vec<_> = columns
+            .iter()
+            .filter(|(id, _)| self.is_type(id))
+            .filter_map(|(id, _)| id.item())
+            .collect();
+        let hierarchy = self.hierarchy()?.map(|mut pairs| {
+            let mut upwards: Vec<_> = pairs.iter().map(|&(class, sub)| (sub, class)).collect();
+            upwards.par_sort_unstable();
+            let above = reachable(&upwards, &types);
+            pairs.retain(|(_, sub)| above.contains(sub.0));
+            pairs
+        });
+        let mut draft = Draft {
+            provenance: self.provenance().clone(),
+            items: self.items().clone(),
+            columns,
+            labels: own(labels)?,
+            names: names.as_ref().map(own).transpose()?,
+            terms: BTreeMap::new(),
+            identifiers: header.identifiers.iter().copied().collect(),
+            hierarchy,
+            constraints: header.constraints.clone(),
+            constraint_kinds: header.constraint_kinds.clone(),
+            statements: header
+                .statements
+                .keys()
+                .map(|&property| Ok((property, self.statements(property)?)))
+                .collect::<Result<_, _>>()?,
+        };
+        let (properties, items) = draft.mentioned();
+        let ids =
+            properties.iter().map(|p| p.to_string()).chain(items.iter().map(|q| q.to_string()));
+        draft.terms =
+            ids.map(|id| (id.clone(), self.term(id))).filter(|(id, label)| id != label).collect();
+        Ok(draft)
     }
 }

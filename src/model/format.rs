@@ -10,25 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::storage::Storage;
+use super::storage::{SnapshotError, Storage};
 use super::{Attribute, Constraint, ConstraintKinds, ItemId, Pairs, PropertyId, Provenance};
 
 pub(super) const MAGIC: &[u8] = b"implicata snapshot ";
 const VERSION: u32 = 2;
 const FOOTER: usize = 12;
-
-/// A snapshot cannot be read.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum SnapshotError {
-    /// Its bytes are cut short or altered.
-    #[error("the snapshot is damaged or cut short. Restore it from a copy, or make it again")]
-    Damaged,
-    /// A later implicata wrote it.
-    #[error(
-        "the snapshot has format version {0}, newer than this program reads. Upgrade implicata"
-    )]
-    Newer(u32),
-}
 
 /// Offset, length and CRC-32 of a run of bytes in the file.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attribute, serde_as_text};
+use super::serde_as_text;
 
 macro_rules! entity_id {
     ($(#[$doc:meta])* $name:ident, $letter:literal) => {
@@ -78,14 +78,6 @@ impl Wikibase {
     /// Whether ids have their Wikidata meaning.
     pub fn is_wikidata(&self) -> bool {
         self.base == WIKIDATA
-    }
-
-    /// Whether every snapshot records `attribute` unasked: a plain property or a direct type.
-    pub(crate) fn always_records(&self, attribute: &Attribute) -> bool {
-        match attribute {
-            Attribute::Value(property, _) => *property == self.instance_of,
-            other => matches!(other, Attribute::Property(_)),
-        }
     }
 
     /// Where a person can read and edit the item.

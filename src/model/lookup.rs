@@ -5,7 +5,7 @@ use roaring::RoaringBitmap;
 use super::attribute::bracketed_ids;
 use super::{
     Attribute, ItemId, ItemKey, Message, Note, Population, Remedy, Rule, RuleError, Sampling,
-    Scope, Snapshot, SnapshotError,
+    Scope, Snapshot, SnapshotError, reachable,
 };
 
 /// A name does not pick out one thing in the data.
@@ -255,16 +255,4 @@ impl Snapshot {
         }
         Ok(instances)
     }
-}
-
-/// `classes` and everything that sorted `pairs` lead to from them.
-pub(crate) fn reachable(pairs: &[(ItemId, ItemId)], classes: &[ItemId]) -> RoaringBitmap {
-    let mut found: RoaringBitmap = classes.iter().map(|class| class.0).collect();
-    let mut pending = classes.to_vec();
-    while let Some(class) = pending.pop() {
-        let start = pairs.partition_point(|pair| pair.0 < class);
-        let direct = pairs[start..].iter().take_while(|pair| pair.0 == class);
-        pending.extend(direct.map(|pair| pair.1).filter(|next| found.insert(next.0)));
-    }
-    found
 }

@@ -4,8 +4,10 @@
 //! some of a snapshot's attributes as a formal context.
 
 mod attribute;
+mod column;
 mod draft;
 mod format;
+mod hierarchy;
 mod ids;
 mod lines;
 mod lookup;
@@ -23,13 +25,13 @@ mod texts;
 mod view;
 
 pub use attribute::Attribute;
-pub(crate) use draft::bitmap;
-pub use draft::{Column, Draft};
-pub use format::SnapshotError;
+pub use column::Column;
+pub(crate) use column::bitmap;
+pub use draft::Draft;
+pub(crate) use hierarchy::reachable;
 pub use ids::{ItemId, PropertyId, Wikibase};
 pub(crate) use lines::{is_formula, lines};
 pub use lookup::LookupError;
-pub(crate) use lookup::reachable;
 pub use message::{Message, Remedy};
 pub use note::{Note, Reading};
 pub use numbers::{AnswerNumber, ItemKey, Position};
@@ -40,6 +42,7 @@ pub use rule::{Constraint, Rule, RuleError, RuleId, split_list};
 pub use scope::Scope;
 pub use snapshot::{Coverage, Item, Row, Snapshot};
 pub use statements::{ConstraintKinds, Pairs, Statements};
+pub use storage::SnapshotError;
 pub use texts::Texts;
 pub use view::{NotLoaded, View};
 

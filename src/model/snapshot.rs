@@ -10,12 +10,11 @@ use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 
 use super::format::{ColumnEntry, Header, MAGIC, Section};
-use super::lookup::reachable;
 use super::storage::Storage;
 use super::texts::StoredTexts;
 use super::{
-    Attribute, Column, Constraint, ConstraintKinds, Draft, ItemId, ItemKey, PropertyId, Provenance,
-    SnapshotError, Statements, Texts,
+    Attribute, Column, Constraint, ConstraintKinds, ItemId, ItemKey, PropertyId, Provenance,
+    SnapshotError, Statements,
 };
 
 /// Items × attributes, with labels and provenance. Clones share their data.
@@ -23,19 +22,19 @@ use super::{
 /// Every read checks the part of the file that it touches, and so can fail.
 #[derive(Clone, Debug)]
 pub struct Snapshot {
-    file: Arc<File>,
+    pub(super) file: Arc<File>,
     /// Once narrowed, the snapshot shows only some items of its file.
     narrowed: Option<Arc<(RoaringBitmap, Provenance)>>,
 }
 
 #[derive(Debug)]
-struct File {
-    bytes: Storage,
-    header: Header,
+pub(super) struct File {
+    pub bytes: Storage,
+    pub header: Header,
     items: RoaringBitmap,
     positions: HashMap<Attribute, usize>,
-    labels: StoredTexts,
-    names: Option<StoredTexts>,
+    pub labels: StoredTexts,
+    pub names: Option<StoredTexts>,
     keys: OnceLock<Option<HashMap<String, u32>>>,
 }
 
@@ -131,56 +130,6 @@ impl Snapshot {
         bytes.read(0, bytes.len())
     }
 
-    /// An editable copy. Types that none of these items have are left out.
-    pub fn to_draft(&self) -> Result<Draft, SnapshotError> {
-        let File { bytes, header, labels, names, .. } = &*self.file;
-        let read = |entry: &ColumnEntry| Ok((entry.id.clone(), self.read(entry)?));
-        let mut columns = header.columns.par_iter().map(read).collect::<Result<Vec<_>, _>>()?;
-        columns.retain(|(id, column)| !(self.is_type(id) && column.has.is_empty()));
-        let own = |texts: &StoredTexts| {
-            let mut own = Texts::default();
-            texts
-                .scan(bytes, |key, _| self.items().contains(key), |key, text| own.push(key, text))
-                .map(|()| own)
-        };
-        // Only the classes above these items' types can narrow them further.
-        let types: Vec<_> = columns
-            .iter()
-            .filter(|(id, _)| self.is_type(id))
-            .filter_map(|(id, _)| id.item())
-            .collect();
-        let hierarchy = self.hierarchy()?.map(|mut pairs| {
-            let mut upwards: Vec<_> = pairs.iter().map(|&(class, sub)| (sub, class)).collect();
-            upwards.par_sort_unstable();
-            let above = reachable(&upwards, &types);
-            pairs.retain(|(_, sub)| above.contains(sub.0));
-            pairs
-        });
-        let mut draft = Draft {
-            provenance: self.provenance().clone(),
-            items: self.items().clone(),
-            columns,
-            labels: own(labels)?,
-            names: names.as_ref().map(own).transpose()?,
-            terms: BTreeMap::new(),
-            identifiers: header.identifiers.iter().copied().collect(),
-            hierarchy,
-            constraints: header.constraints.clone(),
-            constraint_kinds: header.constraint_kinds.clone(),
-            statements: header
-                .statements
-                .keys()
-                .map(|&property| Ok((property, self.statements(property)?)))
-                .collect::<Result<_, _>>()?,
-        };
-        let (properties, items) = draft.mentioned();
-        let ids =
-            properties.iter().map(|p| p.to_string()).chain(items.iter().map(|q| q.to_string()));
-        draft.terms =
-            ids.map(|id| (id.clone(), self.term(id))).filter(|(id, label)| id != label).collect();
-        Ok(draft)
-    }
-
     /// The same data restricted to `items`, described by `provenance`.
     pub fn restricted(&self, items: &RoaringBitmap, provenance: Provenance) -> Self {
         let narrowed = Some(Arc::new((items & self.items(), provenance)));
@@ -257,7 +206,7 @@ impl Snapshot {
         Ok(column)
     }
 
-    fn read(&self, entry: &ColumnEntry) -> Result<Column, SnapshotError> {
+    pub(super) fn read(&self, entry: &ColumnEntry) -> Result<Column, SnapshotError> {
         let bytes = &self.file.bytes;
         let no_value = entry.no_value.map(|section| section.bitmap(bytes)).transpose()?;
         let mut column =

@@ -6,7 +6,18 @@ use std::sync::{Mutex, PoisonError};
 
 use bytes::Bytes;
 
-use super::SnapshotError;
+/// A snapshot cannot be read.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SnapshotError {
+    /// Its bytes are cut short or altered.
+    #[error("the snapshot is damaged or cut short. Restore it from a copy, or make it again")]
+    Damaged,
+    /// A later implicata wrote it.
+    #[error(
+        "the snapshot has format version {0}, newer than this program reads. Upgrade implicata"
+    )]
+    Newer(u32),
+}
 
 /// A file is read rather than mapped. If another program overwrites it, a checksum then fails,
 /// where a mapping would kill the process.

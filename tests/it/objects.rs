@@ -174,10 +174,7 @@ fn neither_side_can_break_the_other() {
     expert.store(accept("n -> a"));
     expert.store(json!({"answer": "counterexample", "item": "g3", "premise": [], "lacks": ["a"]}));
     expert.send(&turn);
-    assert!(
-        refusal(&mut expert, describe("n", "g3"))
-            .contains("answer 2 with 3 in the other direction")
-    );
+    assert!(refusal(&mut expert, describe("n", "g3")).contains("answer 3 in the other direction"));
 
     let mut expert = sandbox.expert("t.csv --attributes a,b,c --objects --closed-world");
     expert.store(accept("g1 -> g4"));

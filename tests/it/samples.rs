@@ -50,7 +50,7 @@ fn a_scope_that_cannot_be_scanned_still_gives_a_fair_sample() {
             && check["interval"][1].as_f64() > Some(0.5)
     );
     sandbox.pipe("explore file", "r P1 -> P2\n");
-    sandbox.fails("missing file", "--offline lists those of the sample");
+    sandbox.fails("missing file", "--offline works");
 }
 
 #[test]

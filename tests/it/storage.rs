@@ -132,3 +132,20 @@ fn stored_files_of_every_version_still_open() {
     );
     assert_eq!(sandbox.json("why shared 'penguin -> duck' --objects")["status"], "entailed");
 }
+
+#[test]
+fn version_2_files_open_whole() {
+    let sandbox = Sandbox::new();
+    sandbox.write("snapshot", include_bytes!("../fixtures/version-2.snapshot"));
+    sandbox.write("exploration", include_bytes!("../fixtures/version-2.implicata"));
+    assert_eq!(sandbox.json("check snapshot 'P131 -> P17=Q9'")["refuting"], 3);
+    let held = Vec::from_iter(
+        sandbox.json("missing exploration")["missing"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|entry| entry["held"].clone()),
+    );
+    assert_eq!(held, [json!(null), json!("deprecated"), json!("other value")]);
+    assert!(sandbox.pipe("explore exploration", "h\n").contains("[from rules.txt]"));
+}

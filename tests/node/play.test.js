@@ -277,7 +277,9 @@ test("no label of a drawing overlaps another", async (t) => {
 test("every clash is shown, and cancelling stores nothing", async (t) => {
   const box = sandbox(t);
   box.write("t.csv", ",a,b\ng1,1,0\ng2,1,0\ng3,1,1\n");
-  const against = ["g1", "g2"].map((item) => JSON.stringify({ answer: "counterexample", item, premise: ["a"], lacks: ["b"] }));
+  const against = ["g1", "g2"].map((item) =>
+    JSON.stringify({ answer: "counterexample", item, premise: ["a"], lacks: ["b"] }),
+  );
   box.run(["explore", "t.csv", "--json", "--save", "a.implicata"], against.join("\n"));
   appendFileSync(join(box.cwd, "a.implicata"), "0000");
   const page = await visit(t, (await box.serve("a.implicata")).link);

@@ -17,7 +17,9 @@ import { chromium } from "playwright-core";
 /** @import { TestContext } from "node:test" */
 /** @import { BrowserContextOptions, Page } from "playwright-core" */
 
-export const binary = resolve(process.env.IMPLICATA ?? fileURLToPath(new URL("../../target/debug/implicata", import.meta.url)));
+export const binary = resolve(
+  process.env.IMPLICATA ?? fileURLToPath(new URL("../../target/debug/implicata", import.meta.url)),
+);
 
 /** @param {Pick<TestContext, "after">} test */
 export function sandbox(test, endpoint = "http://127.0.0.1:9/none") {

@@ -30,18 +30,12 @@ export function answers(question, about, ticked, send, verb) {
     const name = h("input", { required: true, maxlength: 100, autocomplete: "off" });
     const others = about.attributes.filter(([id]) => !question.premise.includes(id));
     const isDual = about.subject === "objects";
-    const has = boxes(
-      isDual ? "It also holds for" : "It also has",
-      others,
-    );
+    const has = boxes(isDual ? "It also holds for" : "It also has", others);
     const lacks = boxes(isDual ? "It truly does not hold for" : "It truly lacks", named(question.conclusion));
     const given = question.premise.map((id) => question.labels[id]).join(", ");
     const content = [
-      h(
-        "p",
-        {},
-        question.full_sentence),
-        field("Its name", name),
+      h("p", {}, question.full_sentence),
+      field("Its name", name),
       given && h("p", { class: "faint" }, `${isDual ? "It holds for" : "It has"} ${given}.`),
       has.element,
       about.closed_world

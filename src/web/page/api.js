@@ -63,18 +63,19 @@ function receive(state) {
 }
 
 /**
-  * @template {string} Action
-  * @param {Action} action
-  * @param {Variant<Request, Action>} body
-  * @returns {Promise<Variant<Reply, Action extends Changing ? "change" : Action>>}
-  */
- export const call = (action, body) => send(action, /** @type {object} */ (body));
+ * @template {string} Action
+ * @param {Action} action
+ * @param {Variant<Request, Action>} body
+ * @returns {Promise<Variant<Reply, Action extends Changing ? "change" : Action>>}
+ */
+export const call = (action, body) => send(action, /** @type {object} */ (body));
 
- /** @type {(file: File, settings: Record<string, string>) => Promise<unknown>} */
- export const upload = (file, settings) => send(`upload?${new URLSearchParams({ name: file.name, ...settings })}`, file);
+/** @type {(file: File, settings: Record<string, string>) => Promise<unknown>} */
+export const upload = (file, settings) =>
+  send(`upload?${new URLSearchParams({ name: file.name, ...settings })}`, file);
 
- /** @type {(action: string, body: object) => Promise<any>} */
- async function send(action, body) {
+/** @type {(action: string, body: object) => Promise<any>} */
+async function send(action, body) {
   const reply = await (await post(action, body)).json();
   if (reply.state) receive(reply.state);
   return reply;
@@ -91,7 +92,7 @@ export async function poll(signal) {
 }
 
 /**
-  * @param {Variant<Request, "download">} request
+ * @param {Variant<Request, "download">} request
  * @param {string} name
  * @returns {Promise<string>} What the file's reader must know, if the file cannot say it.
  */

@@ -272,8 +272,8 @@ export function table(send, isGuest, otherwise) {
           throw new Refusal("that yes came just as the question changed, so it was not taken", 0);
         // A described object means the same under any question, and took a while to type.
         return send(answer, answer.answer === "counterexample" && answer.has ? asked : game.asked);
-        };
-        current = game.question ? card(game.question, game, own, isGuest) : undefined;
+      };
+      current = game.question ? card(game.question, game, own, isGuest) : undefined;
       element.replaceChildren(current?.element ?? otherwise(game));
       // A screen reader then reads the new question.
       if (stamp && !isTyping) element.querySelector("h1")?.focus();

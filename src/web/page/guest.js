@@ -46,10 +46,10 @@ export function guest() {
   });
   /** @param {Answer & Names} choice */
   const vote = (choice) => {
-  // In order, so that a reason which is sent while typing cannot undo the next click.
-  const sent = queue.then(() => call("vote", { ...choice, reason: reason.value }));
-  queue = sent.then(
-  () => (cast = choice),
+    // In order, so that a reason which is sent while typing cannot undo the next click.
+    const sent = queue.then(() => call("vote", { ...choice, reason: reason.value }));
+    queue = sent.then(
+      () => (cast = choice),
       () => null,
     );
     return sent;

@@ -127,10 +127,7 @@ export function lattice() {
         );
       });
       canvas.replaceChildren(svg);
-      notes.textContent = [
-        `${counted(nodes.length, "concept")}.`,
-        ...reply.notes,
-      ].join(" ");
+      notes.textContent = [`${counted(nodes.length, "concept")}.`, ...reply.notes].join(" ");
       fill(detail, h("h2", {}, "How to read it"), h("p", {}, READING));
       // Labels stay legible; a wide diagram scrolls instead.
       fit(0.7);

@@ -81,9 +81,9 @@ async function propose(rule) {
   const load = latest(
     () => call("proposal", { rule, everywhere: everywhere.checked }),
     (reply) => {
-    fill(
-    draft,
-    reply.notes.map((note) => h("p", { class: "small" }, note)),
+      fill(
+        draft,
+        reply.notes.map((note) => h("p", { class: "small" }, note)),
         code("For the talk page", reply.talk_page),
         code("For QuickStatements, once others agree", reply.quickstatements),
         code("By hand, once others agree", reply.manual_steps),
@@ -180,7 +180,7 @@ export function panels(send) {
         {},
         h("p", {}, text, !lines.length && url && [" ", link(url, "Open the item")]),
         lines.length
-        ? lines.map(([line, page]) => h("small", {}, link(page, arrows(line))))
+          ? lines.map(([line, page]) => h("small", {}, link(page, arrows(line))))
           : tally && h("small", {}, tally),
         isRule &&
           written &&
@@ -204,36 +204,44 @@ export function panels(send) {
   /** @type {(panel: "rules" | "history" | "proposals", verbs: Verbs) => () => Promise<Child>} */
   const entries = (panel, verbs) => async () => {
     const { rows } = await call("entries", { panel });
-    return rows.length > 0 && h("ol", { class: "entries" }, rows.map((row) => entry(row, verbs)));
+    return (
+      rows.length > 0 &&
+      h(
+        "ol",
+        { class: "entries" },
+        rows.map((row) => entry(row, verbs)),
+      )
+    );
   };
   /** @param {Group[]} groups */
-  const worklist = (groups) => groups.length > 0 && [
-    game.about.within &&
-      h(
-        "p",
-        { class: "faint small empty" },
-        "These are the sample's. The download fetches the whole scope's.",
-      ),
-    groups
-      .sort((a, b) => (b.latest ?? 0) - (a.latest ?? 0))
-      .map(({ label, given, held, total, items }) =>
+  const worklist = (groups) =>
+    groups.length > 0 && [
+      game.about.within &&
         h(
-          "section",
-          { class: "group" },
-          h("h3", {}, `${number(total)} without ${label}${held}`),
-          given && h("small", {}, `given ${given}`),
+          "p",
+          { class: "faint small empty" },
+          "These are the sample's. The download fetches the whole scope's.",
+        ),
+      groups
+        .sort((a, b) => (b.latest ?? 0) - (a.latest ?? 0))
+        .map(({ label, given, held, total, items }) =>
           h(
-            "ul",
-            {},
-            items.map((item) => h("li", {}, link(item.url, item.label, game.about.language))),
+            "section",
+            { class: "group" },
+            h("h3", {}, `${number(total)} without ${label}${held}`),
+            given && h("small", {}, `given ${given}`),
+            h(
+              "ul",
+              {},
+              items.map((item) => h("li", {}, link(item.url, item.label, game.about.language))),
+            ),
           ),
         ),
-      ),
-    groups.some(({ total }) => total > limit) &&
-      (limit < 500
-        ? button("Show more of each", () => ((limit *= 10), load()), { class: "quiet" })
-        : h("p", { class: "faint small" }, "The download has them all.")),
-  ];
+      groups.some(({ total }) => total > limit) &&
+        (limit < 500
+          ? button("Show more of each", () => ((limit *= 10), load()), { class: "quiet" })
+          : h("p", { class: "faint small" }, "The download has them all.")),
+    ];
 
   const counterexamples = async () => {
     const { rows } = await call("counterexamples", {});
@@ -241,11 +249,22 @@ export function panels(send) {
   };
   /** @type {Record<string, [string, string, () => Promise<Child>]>} */
   const PANELS = {
-    worklist: ["Worklist", "Say yes to a rule, and the items that break it appear here.", async () => worklist((await call("worklist", { limit })).rows)],
+    worklist: [
+      "Worklist",
+      "Say yes to a rule, and the items that break it appear here.",
+      async () => worklist((await call("worklist", { limit })).rows),
+    ],
     rules: ["Rules", "No rule is accepted yet.", entries("rules", [["Undo", "undo"]])],
     counterexamples: ["Counterexamples", "No counterexample is named yet.", counterexamples],
     history: ["History", "No answer is given yet.", entries("history", [["Undo", "undo"]])],
-    proposals: ["Proposals", "No proposal is waiting.", entries("proposals", [["Confirm", "confirm"], ["Reject", "reject"]])],
+    proposals: [
+      "Proposals",
+      "No proposal is waiting.",
+      entries("proposals", [
+        ["Confirm", "confirm"],
+        ["Reject", "reject"],
+      ]),
+    ],
   };
 
   const figures = h("div", { class: "figures" });

@@ -116,12 +116,24 @@ function why() {
  */
 function waysOut({ clashes, total }) {
   const groups = clashes.map(({ ways }, place) =>
-    boxes(total > 1 ? `A way out of clash ${place + 1}` : "A way out", ways.map(([words], way) => [String(way), arrows(words)]), "radio"),
+    boxes(
+      total > 1 ? `A way out of clash ${place + 1}` : "A way out",
+      ways.map(([words], way) => [String(way), arrows(words)]),
+      "radio",
+    ),
   );
   const content = [
-    clashes.map(({ witness, chain }, place) => [h("p", {}, `${witness}, yet these rules give it that:`), bullets(chain), groups[place].element]),
+    clashes.map(({ witness, chain }, place) => [
+      h("p", {}, `${witness}, yet these rules give it that:`),
+      bullets(chain),
+      groups[place].element,
+    ]),
     total > clashes.length && h("p", {}, `There are ${total} clashes in all. The others come next.`),
-    h("p", { class: "faint" }, "Nothing is stored until every clash has a way out. Cancel to withdraw your answer."),
+    h(
+      "p",
+      { class: "faint" },
+      "Nothing is stored until every clash has a way out. Cancel to withdraw your answer.",
+    ),
   ];
   const submit = () => clashes.map(({ ways }, place) => ways[Number(groups[place].values()[0])][1]);
   return dialog("That clashes with earlier answers", content, { label: "Resolve", submit });
@@ -129,29 +141,31 @@ function waysOut({ clashes, total }) {
 
 /** @returns {View} */
 export function play() {
-const status = h("div", { class: "status", role: "status" });
-/** @type {Game} */
-let current;
-/** @type {Receipt | undefined} */
-let refuting;
-const narrow = () => refuting?.refuted && repair(refuting.refuted_text ?? "", refuting.refuted.premise, send);
-/** @type {(answer: Answer, asked?: Game["asked"]) => Promise<boolean>} */
-const send = (answer, asked = current.asked) => store((resolve) => call("answer", { ...answer, ...asked, resolve }));
+  const status = h("div", { class: "status", role: "status" });
+  /** @type {Game} */
+  let current;
+  /** @type {Receipt | undefined} */
+  let refuting;
+  const narrow = () =>
+    refuting?.refuted && repair(refuting.refuted_text ?? "", refuting.refuted.premise, send);
+  /** @type {(answer: Answer, asked?: Game["asked"]) => Promise<boolean>} */
+  const send = (answer, asked = current.asked) =>
+    store((resolve) => call("answer", { ...answer, ...asked, resolve }));
 
-/**
- * Stores an answer with the ways out of its conflict, all or nothing, and says what it did.
- * @param {(resolve: Answer[]) => Promise<Change>} attempt
- * @param {Answer[]} resolve
- * @returns {Promise<boolean>} Whether it was stored.
- */
-async function store(attempt, resolve = []) {
-const { stored, conflict } = await attempt(resolve);
-if (conflict) {
-  const ways = await waysOut(conflict);
-  return ways ? store(attempt, [...resolve, ...ways]) : false;
-}
-refuting = stored?.refuted ? stored : refuting;
-const reopened = stored && stored.reopened.length > 0 && ` Open again: ${stored.reopened.join("; ")}.`;
+  /**
+   * Stores an answer with the ways out of its conflict, all or nothing, and says what it did.
+   * @param {(resolve: Answer[]) => Promise<Change>} attempt
+   * @param {Answer[]} resolve
+   * @returns {Promise<boolean>} Whether it was stored.
+   */
+  async function store(attempt, resolve = []) {
+    const { stored, conflict } = await attempt(resolve);
+    if (conflict) {
+      const ways = await waysOut(conflict);
+      return ways ? store(attempt, [...resolve, ...ways]) : false;
+    }
+    refuting = stored?.refuted ? stored : refuting;
+    const reopened = stored && stored.reopened.length > 0 && ` Open again: ${stored.reopened.join("; ")}.`;
     fill(
       status,
       stored && h("p", {}, arrows(stored.words + (reopened || ""))),
@@ -166,7 +180,11 @@ const reopened = stored && stored.reopened.length > 0 && ` Open again: ${stored.
     h(
       "article",
       { class: "card" },
-      h("h1", { tabindex: -1 }, game.done?.stuck ? "No next question can be found" : "Nothing is left to ask"),
+      h(
+        "h1",
+        { tabindex: -1 },
+        game.done?.stuck ? "No next question can be found" : "Nothing is left to ask",
+      ),
       h("p", {}, game.done?.sentence),
       h(
         "div",

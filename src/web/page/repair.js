@@ -7,8 +7,8 @@ import { field, fill, h, latest, link, number, select } from "./dom.js";
 /** @import { Answer, Offer } from "#server" */
 
 /**
-  * @param {string} rule
-  * @param {string[]} wider Its premise.
+ * @param {string} rule
+ * @param {string[]} wider Its premise.
  * @param {(answer: Answer) => Promise<unknown>} send
  */
 export async function repair(rule, wider, send) {

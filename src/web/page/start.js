@@ -44,7 +44,7 @@ function chooser(label, property, settings) {
   const request = async () => {
     const text = input.value.trim();
     if (/^[PQ]\d+$/i.test(text))
-      return { candidates: [{ id: text.toUpperCase(), label: "", description: "" }] };
+      return { candidates: [{ id: text.toUpperCase(), label: "", description: "", exact: true }] };
     return text ? call("complete", { language: settings().language, text, property }) : { candidates: [] };
   };
   const complete = latest(
@@ -133,8 +133,8 @@ export function start() {
     const [chosen] = file.files ?? [];
     file.value = "";
     return chosen && begin(upload(chosen, { mode: mode.value, closed_world: String(closed.checked) }));
-    };
-    const file = h("input", { type: "file", onchange: openFile });
+  };
+  const file = h("input", { type: "file", onchange: openFile });
   const source = h("p", { class: "faint small" });
   const names = h("input", { required: true, placeholder: "even, odd, prime, square", autocomplete: "off" });
   const [presets, saved] = [h("ul", { class: "presets" }), h("section", { hidden: true })];
@@ -198,10 +198,19 @@ export function start() {
   );
 
   call("choices", {}).then((offered) => {
-  source.textContent = offered.endpoint ? `From ${offered.endpoint}` : "";
-  language.value = offered.language ?? language.value;
-  fill(presets, offered.presets.map(({ name, title, about }) => h("li", {}, button([h("b", {}, title), h("small", {}, about)], () => open({ preset: name })))));
-  const rows = offered.saved.map(({ path, name, changed }) =>
+    source.textContent = offered.endpoint ? `From ${offered.endpoint}` : "";
+    language.value = offered.language ?? language.value;
+    fill(
+      presets,
+      offered.presets.map(({ name, title, about }) =>
+        h(
+          "li",
+          {},
+          button([h("b", {}, title), h("small", {}, about)], () => open({ preset: name })),
+        ),
+      ),
+    );
+    const rows = offered.saved.map(({ path, name, changed }) =>
       h(
         "li",
         {},

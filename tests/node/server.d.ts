@@ -1,0 +1,1167 @@
+// Generated from src/web/messages.rs by `npm run types`.
+
+/**
+ * @minItems 2
+ * @maxItems 2
+ */
+export type Api = [Request, Reply];
+/**
+ * The name of a variant is the last part of the path, and its content is the body.
+ */
+export type Request =
+  | {
+      state: {};
+    }
+  | {
+      codes: {};
+    }
+  | {
+      choices: {};
+    }
+  | {
+      complete: {
+        language?: string | null;
+        property: boolean;
+        text: string;
+      };
+    }
+  | {
+      open: Form;
+    }
+  | {
+      /**
+       * A request about the exploration that its sender saw.
+       */
+      answer: (
+        | {
+            answer: "accept";
+            /**
+             * The part of the conclusion that holds.
+             */
+            conclusion?: string[] | null;
+            /**
+             * With `conclusion`, a rule other than the question.
+             */
+            premise?: string[] | null;
+            /**
+             * A rule of your own in place of the question, such as `P20 -> P570`.
+             */
+            rule?: string | null;
+          }
+        | {
+            answer: "counterexample";
+            /**
+             * What it has, if it is a new object.
+             */
+            has?: string[] | null;
+            /**
+             * The item. Without one the witness is anonymous.
+             */
+            item?: string | null;
+            /**
+             * What it truly lacks.
+             */
+            lacks?: string[] | null;
+            /**
+             * With `lacks`, a rule to refute other than the question.
+             */
+            premise?: string[] | null;
+          }
+        | {
+            answer: "exception";
+            /**
+             * The item.
+             */
+            item: string;
+            /**
+             * What it is excused from.
+             */
+            lacks?: string[] | null;
+          }
+        | {
+            answer: "wrong";
+            /**
+             * What it should not have.
+             */
+            has?: string[] | null;
+            /**
+             * The item.
+             */
+            item: string;
+          }
+        | {
+            answer: "skip";
+            /**
+             * The part of the conclusion to put aside.
+             */
+            conclusion?: string[] | null;
+          }
+        | {
+            answer: "mute";
+            /**
+             * The attributes.
+             */
+            attributes?: string[] | null;
+          }
+        | {
+            answer: "revisit";
+          }
+        | {
+            answer: "add";
+            /**
+             * The attributes.
+             */
+            attributes: string[];
+          }
+        | {
+            answer: "undo";
+            /**
+             * Its number; by default the latest that stands.
+             */
+            number?: AnswerNumber | null;
+          }
+        | {
+            answer: "confirm";
+            /**
+             * Its number.
+             */
+            number: AnswerNumber;
+          }
+        | {
+            answer: "reject";
+            /**
+             * Its number.
+             */
+            number: AnswerNumber;
+          }
+      ) & {
+        expert?: string | null;
+        exploration: string;
+        /**
+         * The `id` of the question that it answers.
+         */
+        question?: string | null;
+        reason?: string | null;
+        /**
+         * Undos and exceptions that remove its conflict. All are stored with it, or none.
+         */
+        resolve?: Answer[];
+      };
+    }
+  | {
+      /**
+       * A request about the exploration that its sender saw.
+       */
+      turn: {
+        exploration: string;
+        question?: string | null;
+      };
+    }
+  | {
+      /**
+       * A request about the exploration that its sender saw.
+       */
+      vote: (
+        | {
+            answer: "accept";
+            /**
+             * The part of the conclusion that holds.
+             */
+            conclusion?: string[] | null;
+            /**
+             * With `conclusion`, a rule other than the question.
+             */
+            premise?: string[] | null;
+            /**
+             * A rule of your own in place of the question, such as `P20 -> P570`.
+             */
+            rule?: string | null;
+          }
+        | {
+            answer: "counterexample";
+            /**
+             * What it has, if it is a new object.
+             */
+            has?: string[] | null;
+            /**
+             * The item. Without one the witness is anonymous.
+             */
+            item?: string | null;
+            /**
+             * What it truly lacks.
+             */
+            lacks?: string[] | null;
+            /**
+             * With `lacks`, a rule to refute other than the question.
+             */
+            premise?: string[] | null;
+          }
+        | {
+            answer: "exception";
+            /**
+             * The item.
+             */
+            item: string;
+            /**
+             * What it is excused from.
+             */
+            lacks?: string[] | null;
+          }
+        | {
+            answer: "wrong";
+            /**
+             * What it should not have.
+             */
+            has?: string[] | null;
+            /**
+             * The item.
+             */
+            item: string;
+          }
+        | {
+            answer: "skip";
+            /**
+             * The part of the conclusion to put aside.
+             */
+            conclusion?: string[] | null;
+          }
+        | {
+            answer: "mute";
+            /**
+             * The attributes.
+             */
+            attributes?: string[] | null;
+          }
+        | {
+            answer: "revisit";
+          }
+        | {
+            answer: "add";
+            /**
+             * The attributes.
+             */
+            attributes: string[];
+          }
+        | {
+            answer: "undo";
+            /**
+             * Its number; by default the latest that stands.
+             */
+            number?: AnswerNumber | null;
+          }
+        | {
+            answer: "confirm";
+            /**
+             * Its number.
+             */
+            number: AnswerNumber;
+          }
+        | {
+            answer: "reject";
+            /**
+             * Its number.
+             */
+            number: AnswerNumber;
+          }
+      ) & {
+        expert?: string | null;
+        exploration: string;
+        /**
+         * The `id` of the question that it answers.
+         */
+        question?: string | null;
+        reason?: string | null;
+        /**
+         * Undos and exceptions that remove its conflict. All are stored with it, or none.
+         */
+        resolve?: Answer[];
+      };
+    }
+  | {
+      join: {
+        name: string;
+      };
+    }
+  | {
+      /**
+       * A request about the exploration that its sender saw.
+       */
+      reveal: {
+        exploration: string;
+        question?: string | null;
+      };
+    }
+  | {
+      /**
+       * A request about the exploration that its sender saw.
+       */
+      commit: {
+        exploration: string;
+        name: string;
+        question?: string | null;
+        resolve?: Answer[];
+      };
+    }
+  | {
+      /**
+       * A request about the exploration that its sender saw.
+       */
+      "set-aside": {
+        exploration: string;
+        name: string;
+        question?: string | null;
+        resolve?: Answer[];
+      };
+    }
+  | {
+      remove: {
+        name: string;
+      };
+    }
+  | {
+      items: ItemSearch;
+    }
+  | {
+      worklist: {
+        limit: number;
+      };
+    }
+  | {
+      entries: {
+        panel: Panel;
+      };
+    }
+  | {
+      counterexamples: {};
+    }
+  | {
+      why: {
+        rule: string;
+      };
+    }
+  | {
+      repair: Repair;
+    }
+  | {
+      lattice: Drawing;
+    }
+  | {
+      concept: {
+        established: boolean;
+        intent: string[];
+      };
+    }
+  | {
+      like: Like;
+    }
+  | {
+      proposal: {
+        everywhere: boolean;
+        rule: string;
+      };
+    }
+  | {
+      download: Download;
+    };
+/**
+ * The order in which questions come.
+ */
+export type Mode = "gaps" | "complete";
+/**
+ * The place of an answer in its exploration, from 1.
+ */
+export type AnswerNumber = number;
+/**
+ * An answer as an expert gives it. Attributes and items may be ids, links or labels. What is left
+ * out comes from the question.
+ */
+export type Answer =
+  | {
+      answer: "accept";
+      /**
+       * The part of the conclusion that holds.
+       */
+      conclusion?: string[] | null;
+      /**
+       * With `conclusion`, a rule other than the question.
+       */
+      premise?: string[] | null;
+      /**
+       * A rule of your own in place of the question, such as `P20 -> P570`.
+       */
+      rule?: string | null;
+    }
+  | {
+      answer: "counterexample";
+      /**
+       * What it has, if it is a new object.
+       */
+      has?: string[] | null;
+      /**
+       * The item. Without one the witness is anonymous.
+       */
+      item?: string | null;
+      /**
+       * What it truly lacks.
+       */
+      lacks?: string[] | null;
+      /**
+       * With `lacks`, a rule to refute other than the question.
+       */
+      premise?: string[] | null;
+    }
+  | {
+      answer: "exception";
+      /**
+       * The item.
+       */
+      item: string;
+      /**
+       * What it is excused from.
+       */
+      lacks?: string[] | null;
+    }
+  | {
+      answer: "wrong";
+      /**
+       * What it should not have.
+       */
+      has?: string[] | null;
+      /**
+       * The item.
+       */
+      item: string;
+    }
+  | {
+      answer: "skip";
+      /**
+       * The part of the conclusion to put aside.
+       */
+      conclusion?: string[] | null;
+    }
+  | {
+      answer: "mute";
+      /**
+       * The attributes.
+       */
+      attributes?: string[] | null;
+    }
+  | {
+      answer: "revisit";
+    }
+  | {
+      answer: "add";
+      /**
+       * The attributes.
+       */
+      attributes: string[];
+    }
+  | {
+      answer: "undo";
+      /**
+       * Its number; by default the latest that stands.
+       */
+      number?: AnswerNumber | null;
+    }
+  | {
+      answer: "confirm";
+      /**
+       * Its number.
+       */
+      number: AnswerNumber;
+    }
+  | {
+      answer: "reject";
+      /**
+       * Its number.
+       */
+      number: AnswerNumber;
+    };
+export type Panel = "rules" | "history" | "proposals";
+export type Download =
+  | {
+      format: Format;
+      what: "worklist";
+    }
+  | {
+      format: Format;
+      what: "report";
+    }
+  | {
+      drawing: Drawing;
+      format: Format;
+      what: "lattice";
+    }
+  | {
+      what: "exploration";
+    };
+/**
+ * The formats that a report can take.
+ */
+export type Format =
+  | "text"
+  | "json"
+  | "csv"
+  | "markdown"
+  | "wikitext"
+  | "html"
+  | "shacl"
+  | "shex"
+  | "quickstatements"
+  | "listeria"
+  | "svg"
+  | "dot";
+/**
+ * Only its content is sent. A request that changes something is answered with a `Change`.
+ */
+export type Reply =
+  | {
+      state: State;
+    }
+  | {
+      change: Change;
+    }
+  | {
+      codes: {
+        codes: string[];
+      };
+    }
+  | {
+      choices: {
+        endpoint?: string | null;
+        language?: string | null;
+        presets: Preset[];
+        saved: Saved[];
+      };
+    }
+  | {
+      complete: {
+        candidates: Candidate[];
+      };
+    }
+  | {
+      join: {
+        token: string;
+      };
+    }
+  | {
+      items: {
+        items: Example[];
+      };
+    }
+  | {
+      worklist: {
+        rows: Group[];
+      };
+    }
+  | {
+      entries: {
+        rows: EntryCard[];
+      };
+    }
+  | {
+      counterexamples: {
+        rows: Known[];
+      };
+    }
+  | {
+      why: {
+        parts: [string, string[]][];
+      };
+    }
+  | {
+      repair: {
+        offers: Offer[];
+      };
+    }
+  | {
+      lattice: {
+        intents: string[][];
+        notes: string[];
+        svg: string;
+      };
+    }
+  | {
+      concept: Concept;
+    }
+  | {
+      like: {
+        descriptions: DescriptionFields[];
+        explained: Explained[];
+        notes: string[];
+        pick: number;
+        selected: Item[];
+        total: number;
+      };
+    }
+  | {
+      /**
+       * The texts of a proposal. There are none for a rule that must not be proposed.
+       */
+      proposal: {
+        complex_constraint?: string | null;
+        manual_steps?: string | null;
+        notes: string[];
+        quickstatements?: string | null;
+        talk_page?: string | null;
+      };
+    }
+  | {
+      error: {
+        error: string;
+      };
+    };
+/**
+ * What an answer's rule ranges over: attributes, or the objects of the transposed context.
+ */
+export type Subject = "attributes" | "objects";
+/**
+ * How much of the theory the answers cover.
+ */
+export type Completeness =
+  | {
+      kind: "complete";
+    }
+  | {
+      kind: "frequent";
+      min_support: number;
+    }
+  | {
+      kind: "skipped";
+    }
+  | {
+      kind: "unfinished";
+    }
+  | {
+      kind: "selective";
+      unasked: number;
+    };
+/**
+ * Why a question is asked.
+ */
+export type Motive =
+  | {
+      kind: "checklist";
+    }
+  | {
+      kind: "many_gaps";
+    }
+  | {
+      kind: "near_certain";
+    }
+  | {
+      kind: "constraint";
+    }
+  | {
+      decided: number;
+      kind: "undecided";
+      support: number;
+    };
+export type Choice = "yes" | "no" | "unsure";
+/**
+ * One test on the way down a tree.
+ */
+export type Condition = {
+  holds: boolean;
+} & Condition1;
+export type Condition1 =
+  | {
+      class: string;
+    }
+  | {
+      attribute: string;
+    };
+
+/**
+ * The start form. Without a choice it opens the sample.
+ */
+export interface Form {
+  attributes?: string[];
+  blank?: boolean;
+  classes?: string[];
+  closed_world?: boolean;
+  contact?: string | null;
+  language?: string | null;
+  mode?: Mode | null;
+  /**
+   * The name of an uploaded file.
+   */
+  name?: string;
+  preset?: string | null;
+  saved?: string | null;
+}
+export interface ItemSearch {
+  /**
+   * Whether to search all items.
+   */
+  all?: boolean;
+  limit: number;
+  /**
+   * The rule that the items speak against, if not the question.
+   */
+  rule?: string | null;
+  /**
+   * Part of a label, or an id.
+   */
+  text?: string;
+}
+/**
+ * What is known about the items against a rule, in the user's words.
+ */
+export interface Repair {
+  counterexamples?: string[];
+  incomplete?: string[];
+  rule?: string;
+}
+export interface Drawing {
+  established: boolean;
+  max_concepts?: number | null;
+}
+/**
+ * Examples in the user's words.
+ */
+export interface Like {
+  ignore?: string[];
+  /**
+   * Columns, for all examples or as in `P57 for Q25188`.
+   */
+  important?: string[];
+  limit?: number | null;
+  /**
+   * The description to show in full, from 1.
+   */
+  pick?: number | null;
+  unwanted?: string[];
+  wanted?: string[];
+  /**
+   * The items whose branches are to be shown.
+   */
+  why?: string[];
+}
+/**
+ * Everything that one person may see of the game and the room.
+ */
+export interface State {
+  game?: Game | null;
+  guest?: string | null;
+  invitations: string[];
+  progress?: Stage | null;
+  version: number;
+}
+/**
+ * What the expert sees next. It has exactly one of its fields.
+ */
+export interface Game {
+  about: About;
+  /**
+   * What a request must repeat in order to be about this question.
+   */
+  asked: Names;
+  done?: Done | null;
+  host?: Host | null;
+  question?: Card | null;
+  room: Room;
+  /**
+   * It changes whenever the card has to be drawn anew.
+   */
+  stamp: string;
+}
+export interface About {
+  answers: number;
+  /**
+   * Each id with its label.
+   */
+  attributes: [string, string][];
+  closed_world: boolean;
+  items: number;
+  language: string;
+  last?: string | null;
+  missing: number;
+  noun: string;
+  rules: number;
+  subject: Subject;
+  within: string;
+}
+export interface Names {
+  exploration: string;
+  question?: string | null;
+}
+export interface Done {
+  answers: number;
+  complete: boolean;
+  completeness?: Completeness | null;
+  missing: number;
+  rules: number;
+  sentence: string;
+  /**
+   * Why no next question can be found.
+   */
+  stuck?: string | null;
+  subject: Subject;
+}
+export interface Host {
+  can_turn: boolean;
+  entities: boolean;
+  file: string;
+  latest: number;
+  proposals: number;
+  provenance: string[];
+  /**
+   * The answer that an undo would take back.
+   */
+  undoable?: AnswerNumber | null;
+  warning?: string | null;
+}
+/**
+ * A question, with its evidence and its words.
+ */
+export interface Card {
+  because: string;
+  /**
+   * What it should then also have.
+   */
+  conclusion: string[];
+  confidence?: number | null;
+  constrained: string[];
+  counted?: string | null;
+  counted_by?: string | null;
+  coverage: string;
+  exact: boolean;
+  examples: Example[];
+  full_sentence: string;
+  gain: number;
+  id: string;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  interval?: [number, number] | null;
+  labels: {
+    [k: string]: string;
+  };
+  motive: Motive;
+  /**
+   * All that they lack of the conclusion is stated as no value, or unknown.
+   */
+  no_value: number;
+  parts: Part[];
+  /**
+   * What an item must have for the rule to apply. It may be empty.
+   */
+  premise: string[];
+  /**
+   * They lack some of the conclusion that is not stated as no value.
+   */
+  refuting: number;
+  /**
+   * It leaves a conclusion of several attributes to a list, which `full_sentence` does not.
+   */
+  sentence: string;
+  subject: Subject;
+  /**
+   * They have the whole conclusion.
+   */
+  supporting: number;
+  whole_scope_unknown?: string | null;
+}
+/**
+ * An item that has a rule's premise, with what it lacks of the conclusion.
+ */
+export interface Example {
+  /**
+   * Its id, or its name in a table.
+   */
+  item: string;
+  /**
+   * Its label, or failing that its id.
+   */
+  label: string;
+  /**
+   * What it lacks.
+   */
+  lacks: string[];
+  /**
+   * Its page, if it is an entity.
+   */
+  url?: string | null;
+}
+export interface Part {
+  attribute: string;
+  missing: number;
+  no_value: number;
+  present: number;
+}
+export interface Room {
+  own?: Vote | null;
+  /**
+   * Each name, and whether they have voted.
+   */
+  people: [string, boolean][];
+  votes?: Vote[] | null;
+}
+export interface Vote {
+  choice: Choice;
+  name: string;
+  objection: boolean;
+  parts: string[];
+  set_aside: boolean;
+  url?: string | null;
+  words: string;
+}
+/**
+ * What a fetch is doing.
+ */
+export interface Stage {
+  done: number;
+  name: string;
+  notice: string;
+  total?: number | null;
+}
+export interface Change {
+  conflict?: ConflictCard | null;
+  state: State;
+  stored?: Receipt | null;
+}
+export interface ConflictCard {
+  clashes: ClashCard[];
+  total: number;
+}
+export interface ClashCard {
+  chain: string[];
+  /**
+   * Each answer that would remove it, in words and as such.
+   */
+  ways: [string, Answer][];
+  witness: string;
+}
+/**
+ * What a stored answer did.
+ */
+export interface Receipt {
+  /**
+   * The rule that it refuted, if a narrower one may hold.
+   */
+  refuted?: Rule | null;
+  refuted_text?: string | null;
+  reopened: string[];
+  words: string;
+}
+/**
+ * "Every item with all of the premise should have all of the conclusion."
+ */
+export interface Rule {
+  /**
+   * What it should then also have.
+   */
+  conclusion: string[];
+  /**
+   * What an item must have for the rule to apply. It may be empty.
+   */
+  premise: string[];
+}
+/**
+ * A class and attributes that make a good first exploration of Wikidata.
+ */
+export interface Preset {
+  about: string;
+  /**
+   * Its attributes' ids, separated by spaces.
+   */
+  attributes: string;
+  /**
+   * Its class. Without one, its scope is the items that have any of its attributes.
+   */
+  class?: string | null;
+  name: string;
+  title: string;
+}
+export interface Saved {
+  changed: string;
+  name: string;
+  path: string;
+}
+/**
+ * An entity that a name might mean.
+ */
+export interface Candidate {
+  /**
+   * Its description, or nothing.
+   */
+  description: string;
+  /**
+   * Whether the name is one of its labels or aliases, rather than the start of one.
+   */
+  exact: boolean;
+  /**
+   * Its id.
+   */
+  id: string;
+  /**
+   * Its label.
+   */
+  label: string;
+}
+/**
+ * The entries of a worklist that share their attribute and reason.
+ */
+export interface Group {
+  attribute: string;
+  /**
+   * The premise that the reason starts from.
+   */
+  given: string;
+  held: string;
+  items: Item[];
+  label: string;
+  /**
+   * The latest answer that it rests on.
+   */
+  latest?: AnswerNumber | null;
+  total: number;
+}
+/**
+ * An item as it is shown to people.
+ */
+export interface Item {
+  /**
+   * Its id, or its name in a table.
+   */
+  item: string;
+  /**
+   * Its label, or failing that its id.
+   */
+  label: string;
+  /**
+   * Its page, if it is an entity.
+   */
+  url?: string | null;
+}
+/**
+ * An entry of the log, with what a person needs in order to judge it.
+ */
+export interface EntryCard {
+  /**
+   * For a proposal: the evidence, as lines that may have a link.
+   */
+  case: [string, string | null][];
+  dissent: string[];
+  number: AnswerNumber;
+  /**
+   * For an accepted rule: its two sides in words, its written form, and its counts.
+   *
+   * @minItems 2
+   * @maxItems 2
+   */
+  sides?: [string, string] | null;
+  tally?: string | null;
+  /**
+   * The page of its item.
+   */
+  url?: string | null;
+  words: string;
+  written?: string | null;
+}
+/**
+ * All that is known about an object that answers speak about: its row in a cross table.
+ */
+export interface Known {
+  derived: string[];
+  excused: string[];
+  has: string[];
+  /**
+   * Its id, or its name in a table.
+   */
+  item: string;
+  /**
+   * Its label, or failing that its id.
+   */
+  label: string;
+  lacks: string[];
+  /**
+   * Its page, if it is an entity.
+   */
+  url?: string | null;
+}
+/**
+ * A narrower version of a refuted rule.
+ */
+export interface Offer {
+  /**
+   * What it should then also have.
+   */
+  conclusion: string[];
+  confidence?: number | null;
+  counted?: string | null;
+  counted_by?: string | null;
+  exact: boolean;
+  examples: Example[];
+  id: string;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  interval?: [number, number] | null;
+  labels: {
+    [k: string]: string;
+  };
+  /**
+   * All that they lack of the conclusion is stated as no value, or unknown.
+   */
+  no_value: number;
+  parts: Part[];
+  /**
+   * What an item must have for the rule to apply. It may be empty.
+   */
+  premise: string[];
+  /**
+   * They lack some of the conclusion that is not stated as no value.
+   */
+  refuting: number;
+  sentence: string;
+  /**
+   * They have the whole conclusion.
+   */
+  supporting: number;
+}
+export interface Concept {
+  accepted: string[];
+  exact: string[];
+  further: string[];
+  items: Example[];
+  title: string;
+  total: number;
+}
+export interface DescriptionFields {
+  branches: BranchFields[];
+  items: number;
+  options?: string | null;
+  options_need_data: boolean;
+  probability?: number | null;
+  sparql?: string | null;
+  words: string;
+}
+export interface BranchFields {
+  conditions: Condition[];
+  items: number;
+  selects: boolean;
+  words: string;
+}
+/**
+ * An item as it is shown to people.
+ */
+export interface Explained {
+  branch: BranchFields;
+  /**
+   * Its id, or its name in a table.
+   */
+  item: string;
+  /**
+   * Its label, or failing that its id.
+   */
+  label: string;
+  selected: boolean;
+  /**
+   * Its page, if it is an entity.
+   */
+  url?: string | null;
+}
