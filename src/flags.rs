@@ -51,6 +51,8 @@ pub fn remedy(remedy: &Remedy) -> Option<String> {
         Remedy::ImportInLanguage => "If the dump has another language, import it with --language",
         Remedy::IncludeSensitive => "--include-sensitive lifts that",
         Remedy::LimitEntries => "Ask for some with --limit",
+        Remedy::ListAllRefuting => "`implicata check DATA RULE --limit N` lists any number",
+        Remedy::ListUnchanged => "--all lists the others too",
         Remedy::ListAttributes => "`implicata info` lists what there is",
         Remedy::ListMissing => "`implicata missing` lists what the whole scope still lacks",
         Remedy::ListRefuting => "`implicata check` lists items that do",

@@ -1,8 +1,9 @@
 //! How well and how fast exploration works. `docs/performance.md` explains each part.
 //!
-//! Usage: `cargo bench --bench explore [-- planted|endpoint|million|resume|sampling]`
+//! Usage: `cargo bench --bench explore [-- planted|real|wide|endpoint|million|resume|sampling]`
 
 mod latency;
+mod notable;
 mod planted;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/it/support/mod.rs"]
@@ -10,8 +11,10 @@ mod support;
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 5] = [
+    let parts: [(&str, fn()); 7] = [
         ("planted", planted::run),
+        ("real", notable::real),
+        ("wide", notable::wide),
         ("endpoint", latency::against_endpoint),
         ("million", latency::million),
         ("resume", latency::resume),

@@ -1,12 +1,14 @@
 //! A world with known rules and removed statements: how many does each order of questions find?
 
-use std::fmt::Write;
-
 use fastrand::Rng;
 use implicata::fca::{AttributeSet, Implication, Implications};
 use implicata::model::Attribute;
 use implicata::{Answer, Game, Status};
 
+use crate::support::rows::Rows;
+
+/// The number of the first property. Real ones would bring their meanings, such as being sensitive.
+const FIRST: usize = 90_000;
 const ATTRIBUTES: usize = 20;
 const QUESTIONS: usize = 20;
 
@@ -41,13 +43,9 @@ impl World {
         Self { rules, truth, recorded }
     }
 
-    /// Item n is Qn+1, and attribute m is Pm+1.
     pub fn item_list(&self) -> String {
-        let mut text = String::from("item\tlabel\tattributes\n");
-        for (row, number) in self.recorded.iter().zip(1..) {
-            writeln!(text, "Q{number}\tItem number {number}\t{}", ids(row).join(" ")).unwrap();
-        }
-        text
+        let numbers = |row: &AttributeSet| row.iter().map(|m| (FIRST + m) as u32).collect();
+        Rows(self.recorded.iter().map(numbers).collect()).item_list()
     }
 
     /// A reliable expert: accepts what is true, and otherwise names an item if one is offered.
@@ -57,11 +55,11 @@ impl World {
         conclusion: &[String],
         offered: &[String],
     ) -> serde_json::Value {
-        let number = |id: &String| id[1..].parse::<usize>().unwrap() - 1;
-        let [given, asked] =
-            [premise, conclusion].map(|ids| ids.iter().map(number).collect::<AttributeSet>());
+        let number = |id: &String| id[1..].parse::<usize>().unwrap();
+        let [given, asked] = [premise, conclusion]
+            .map(|ids| ids.iter().map(|id| number(id) - FIRST).collect::<AttributeSet>());
         let holds = &asked & &self.rules.closure(&given);
-        let real = offered.iter().map(|item| (item, &asked - &self.truth[number(item)]));
+        let real = offered.iter().map(|item| (item, &asked - &self.truth[number(item) - 1]));
         match real.filter(|(_, lacks)| !lacks.is_empty()).max_by_key(|(_, lacks)| lacks.len()) {
             _ if !holds.is_empty() => {
                 serde_json::json!({"answer": "accept", "conclusion": ids(&holds)})
@@ -86,7 +84,7 @@ impl World {
 }
 
 pub fn ids(set: &AttributeSet) -> Vec<String> {
-    set.iter().map(|m| format!("P{}", m + 1)).collect()
+    set.iter().map(|m| format!("P{}", FIRST + m)).collect()
 }
 
 fn gaps_order(world: &World) -> usize {

@@ -78,7 +78,7 @@ impl ConstraintDraft {
         let carriers: Vec<_> = rule
             .premise
             .iter()
-            .filter(|a| !matches!(a, Attribute::Incoming(_)))
+            .filter(|a| !matches!(a, Attribute::Incoming(_) | Attribute::Any(_)))
             .filter_map(|a| a.properties().first().copied())
             .collect();
         let mentions = |required: PropertyId| {

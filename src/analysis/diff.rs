@@ -3,18 +3,21 @@
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
+use super::numeric::gain;
 use crate::fca::{Counts, Implication, Implications};
 use crate::model::{Attribute, Snapshot, SnapshotError, View};
 
-/// Whether a rule follows from the rules of each side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+/// What became of a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Fate {
-    /// From the new ones only.
+    /// Only the new rules entail it, and its confidence has not fallen.
     Gained,
-    /// From the old ones only.
+    /// Only the old rules entail it, and its confidence has not risen.
     Lost,
-    /// From both.
+    /// Its confidence has changed beyond chance.
+    Rose,
+    Fell,
     Kept,
 }
 
@@ -22,8 +25,9 @@ pub enum Fate {
 #[derive(Clone, Debug, PartialEq)]
 pub struct RuleChange {
     pub rule: Implication,
-    /// Which side's rules entail it.
     pub fate: Fate,
+    /// Whether its counts differ by more than chance would make them.
+    pub is_significant: bool,
     /// Its old and new counts.
     pub counts: [Counts; 2],
     /// The items in both that refuted it and no longer do.
@@ -47,7 +51,7 @@ pub struct Diff {
     pub left: RoaringBitmap,
     /// For each attribute that changed, the cells added to and removed from the items in both.
     pub cells: Vec<(Attribute, u64, u64)>,
-    /// The rules of either side.
+    /// The rules of either side, the largest change first.
     pub rules: Vec<RuleChange>,
 }
 
@@ -62,35 +66,70 @@ impl Diff {
         })
     }
 
-    /// Compares two views of the same attributes, each with its rules.
-    pub fn new(views: [&View; 2], rules: [&[Implication]; 2]) -> Result<Self, SnapshotError> {
+    /// Compares two views of the same attributes, each with its rules. It lists those that `is_wanted`
+    /// accepts, given their fate and whether the change is beyond chance.
+    pub fn new(
+        views: [&View; 2],
+        rules: [&[Implication]; 2],
+        is_wanted: impl Fn(&Implication, Fate, bool) -> bool + Sync,
+    ) -> Result<Self, SnapshotError> {
         let [old, new] = views.map(View::snapshot);
         let common = old.items() & new.items();
         let theories = rules.map(|rules| rules.iter().cloned().collect::<Implications>());
         let mut seen = hashbrown::HashSet::new();
+        let threshold = ((rules[0].len() + rules[1].len()) as f64 / 0.05).ln();
         let change = |rule: &Implication| {
+            let counts = views.map(|view| view.context().counts(rule));
+            let has_moved = gain(counts.map(|own| [own.supporting, own.refuting])) > threshold;
+            let (has_risen, applying) = (
+                counts[1].confidence() > counts[0].confidence(),
+                counts.map(|own| own.supporting + own.refuting),
+            );
+            let fate = match theories
+                .each_ref()
+                .map(|theory| rule.conclusion.is_subset(&theory.closure(&rule.premise)))
+            {
+                [false, _] if has_risen || !has_moved => Fate::Gained,
+                [_, false] if !has_risen || !has_moved => Fate::Lost,
+                _ if !has_moved => Fate::Kept,
+                _ => {
+                    if has_risen {
+                        Fate::Rose
+                    } else {
+                        Fate::Fell
+                    }
+                }
+            };
+            // A rule also comes or goes with its premise.
+            let is_new = || {
+                gain([0, 1].map(|side| {
+                    [applying[side], views[side].context().objects() as u64 - applying[side]]
+                })) > threshold
+            };
+            let is_significant = has_moved || fate != Fate::Kept && is_new();
+            is_wanted(rule, fate, is_significant).then_some(())?;
             let [before, after] = views.map(|view| view.keys(&view.context().refuting(rule)));
-            RuleChange {
+            Some(RuleChange {
                 rule: rule.clone(),
-                fate: match theories
-                    .each_ref()
-                    .map(|theory| rule.conclusion.is_subset(&theory.closure(&rule.premise)))
-                {
-                    [false, _] => Fate::Gained,
-                    [_, false] => Fate::Lost,
-                    _ => Fate::Kept,
-                },
-                counts: views.map(|view| view.context().counts(rule)),
+                fate,
+                is_significant,
+                counts,
                 fixed: (&before - &after) & &common,
                 newly_refuting: (&after - &before) & &common,
                 entered: after - &common,
                 left: before - &common,
-            }
+            })
         };
         let all: Vec<_> =
             rules[1].iter().chain(rules[0]).filter(|&rule| seen.insert(rule)).collect();
-        let mut rules: Vec<_> = all.into_par_iter().map(change).collect();
-        rules.sort_by_key(|change| change.fate);
+        let mut rules: Vec<_> = all.into_par_iter().filter_map(change).collect();
+        let size = |change: &RuleChange| match change.counts.map(|own| own.confidence()) {
+            [Some(before), Some(after)] => (after - before).abs(),
+            _ => 0.0,
+        };
+        rules.sort_by(|a, b| {
+            b.is_significant.cmp(&a.is_significant).then(size(b).total_cmp(&size(a)))
+        });
         let cells = changed_cells(old, new, &common)?;
         Ok(Self {
             common: common.len(),

@@ -25,6 +25,20 @@ pub struct Evidence {
     pub counted_by: Option<String>,
     /// Refuting items that the endpoint supplied.
     pub further: Vec<Example>,
+    /// For each attribute of the conclusion, the share that richness alone would leave without it;
+    /// or nothing.
+    #[serde(skip)]
+    pub expected: Vec<f64>,
+}
+
+/// The share of items that would lack some of several attributes, if they lacked each by chance.
+pub fn lacking_any(shares: &[f64]) -> Option<f64> {
+    (!shares.is_empty()).then(|| 1.0 - shares.iter().map(|share| 1.0 - share).product::<f64>())
+}
+
+/// That share of the items that decide a rule, to one decimal.
+pub fn expected_refuting(share: f64, counts: Counts) -> f64 {
+    (share * (counts.supporting + counts.refuting) as f64 * 10.0).round() / 10.0
 }
 
 impl Evidence {
@@ -43,7 +57,18 @@ impl Evidence {
             counted: None,
             counted_by: None,
             further: Vec::new(),
+            expected: Vec::new(),
         }
+    }
+
+    /// The refuting items that richness alone would give.
+    pub fn expected_refuting(&self) -> Option<f64> {
+        lacking_any(&self.expected).map(|share| expected_refuting(share, self.counts))
+    }
+
+    /// The same for the attribute at this place of the conclusion.
+    pub fn expected_missing(&self, part: usize) -> Option<f64> {
+        self.expected.get(part).map(|&share| expected_refuting(share, self.parts[part]))
     }
 }
 

@@ -6,19 +6,23 @@ mod diff;
 mod evidence;
 mod held;
 mod learn;
+mod notable;
+mod numeric;
 mod rules;
 mod select;
 mod sensitive;
 mod suggest;
+mod tautologies;
 mod worklist;
 
 pub use constraint::{ConstraintDraft, Objection};
 pub use diagram::{Diagram, Established, Node};
 pub use diff::{Diff, Fate, RuleChange};
-pub use evidence::{Evidence, Example, Examples};
+pub use evidence::{Evidence, Example, Examples, lacking_any};
 pub use learn::{
     Branch, Condition, Description, Emphasis, Feature, LearnError, Lesson, describe, repair,
 };
+pub use notable::{Sketch, Survey, Terms};
 pub(crate) use rules::certainty;
 pub use rules::{Detail, Exceptions, Mining, RuleKind, RuleSet};
 pub use select::{Selection, choose_attributes};

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
-use super::Withheld;
+use super::sensitive::Withheld;
+use super::tautologies::{beyond, evident};
 use crate::fca::{self, Budget, Counts, Implication, Measures, Stopped, Thresholds};
 use crate::model::{Attribute, Item, ItemId, Rule, SnapshotError, View};
 
@@ -14,6 +15,7 @@ use crate::model::{Attribute, Item, ItemId, Rule, SnapshotError, View};
 #[serde(rename_all = "snake_case")]
 pub enum RuleKind {
     #[default]
+    Notable,
     Concise,
     Canonical,
     Luxenburger,
@@ -51,44 +53,44 @@ impl Mining {
         }
         Thresholds {
             min_support: self.min_support.unwrap_or(usual.min_support),
-            min_confidence: self.min_confidence.unwrap_or(usual.min_confidence),
+            min_confidence: self.min_confidence.unwrap_or(if self.kind == RuleKind::Notable {
+                0.9
+            } else {
+                usual.min_confidence
+            }),
             max_premise: self.max_premise.unwrap_or(usual.max_premise),
         }
     }
 
-    /// The concise rules that are worth stating: none that follows from the notation or the
-    /// scope, and none that concludes something withheld.
-    pub(crate) fn concise(
-        &self,
-        view: &View,
-        withheld: &Withheld,
-        budget: &Budget,
-    ) -> Result<Vec<(Implication, Counts)>, Stopped> {
-        let thresholds = self.thresholds(view.context().objects());
-        let mut rules = fca::concise_rules(view.context(), thresholds, budget)?;
-        let given = view.given();
-        rules.retain(|(rule, _)| {
-            withheld.allows(rule) && !rule.conclusion.meets(&given.closure(&rule.premise))
-        });
-        Ok(rules)
-    }
-
-    /// Mines the view. Concise rules come surest first, and those of a basis best supported first.
+    /// Mines the view for concise rules, the surest first, or for a basis, the best supported first.
+    /// Whatever `background` entails is left out.
     pub fn run(
         &self,
         view: &View,
         withheld: &Withheld,
+        background: &[Implication],
         budget: &Budget,
     ) -> Result<RuleSet, Stopped> {
         let context = view.context();
-        let Thresholds { min_support, min_confidence, .. } = self.thresholds(context.objects());
+        let thresholds @ Thresholds { min_support, min_confidence, .. } =
+            self.thresholds(context.objects());
         let rules = match self.kind {
-            RuleKind::Concise => {
-                self.concise(view, withheld, budget)?.into_iter().map(|(rule, _)| rule).collect()
+            RuleKind::Canonical => {
+                beyond(view, fca::canonical_basis(context, min_support, budget)?, background, true)
             }
-            RuleKind::Canonical => fca::canonical_basis(context, min_support, budget)?,
-            RuleKind::Luxenburger => {
-                fca::luxenburger_basis(context, min_support, min_confidence, budget)?
+            RuleKind::Luxenburger => beyond(
+                view,
+                fca::luxenburger_basis(context, min_support, min_confidence, budget)?,
+                background,
+                false,
+            ),
+            RuleKind::Concise | RuleKind::Notable => {
+                let granted = fca::Implications::from_iter(background.to_vec());
+                let rules =
+                    concise(view, thresholds, withheld, budget)?.into_iter().map(|own| own.0);
+                rules
+                    .filter(|rule| !rule.conclusion.meets(&granted.closure(&rule.premise)))
+                    .collect()
             }
         };
         // A basis takes unknown cells as absent, and its counts must say the same.
@@ -118,6 +120,23 @@ impl Mining {
             ..RuleSet::default()
         })
     }
+}
+
+/// The concise rules that are worth stating: no tautology, and none that concludes something withheld.
+pub(super) fn concise(
+    view: &View,
+    thresholds: Thresholds,
+    withheld: &Withheld,
+    budget: &Budget,
+) -> Result<Vec<(Implication, Counts)>, Stopped> {
+    let (mut rules, evident) = (
+        fca::concise_rules(view.context(), thresholds, budget)?,
+        evident(view.snapshot(), view.attributes()),
+    );
+    rules.retain(|(rule, _)| {
+        withheld.allows(rule) && !rule.conclusion.meets(&evident.closure(&rule.premise))
+    });
+    Ok(rules)
 }
 
 /// The confidence that the counts establish: the lower end of its interval.
@@ -170,6 +189,8 @@ pub struct RuleSet {
     pub measures: Vec<Measures>,
     /// For each, whether its counts cover the whole scope.
     pub exact: Vec<bool>,
+    /// For each, the share of its items that richness alone would make exceptions; or nothing.
+    pub expected: Vec<Option<f64>>,
     /// The details of each, or nothing.
     pub details: Vec<Detail>,
     /// The endpoints that gave whole-scope counts.
@@ -181,6 +202,53 @@ impl RuleSet {
     pub fn new(view: &View, rules: Vec<Implication>) -> Self {
         let exact = vec![view.snapshot().provenance().is_whole(); rules.len()];
         Self { measures: fca::measure(view.context(), &rules), rules, exact, ..Self::default() }
+    }
+
+    /// Keeps the rules at these positions, in this order. It is for a set without details yet.
+    pub fn keep(&mut self, places: &[usize]) {
+        (self.rules, self.measures) =
+            places.iter().map(|&place| (self.rules[place].clone(), self.measures[place])).unzip();
+        self.exact.truncate(places.len());
+    }
+
+    /// Drops, from the last to the first, each rule that others explain: one with a shorter premise, or a
+    /// chain x → z → y whose first step has hardly more exceptions. Each rule has one conclusion.
+    pub fn reduce(&mut self) {
+        let mut standing = hashbrown::HashMap::<_, Vec<usize>>::new();
+        self.rules
+            .iter()
+            .enumerate()
+            .for_each(|(place, rule)| standing.entry(&rule.premise).or_default().push(place));
+        let mut kept = Vec::new();
+        for (place, Implication { premise, conclusion }) in self.rules.iter().enumerate().rev() {
+            let from = |premise: &fca::AttributeSet| {
+                standing.get(premise).into_iter().flatten().copied().filter(|&other| other != place)
+            };
+            let concludes = |premise: &fca::AttributeSet| {
+                from(premise).any(|other| self.rules[other].conclusion == *conclusion)
+            };
+            let refuting = |place: usize| self.measures[place].counts.refuting;
+            let is_chained = from(premise).any(|step| {
+                2 * refuting(step) <= 3 * refuting(place) + 2
+                    && concludes(&self.rules[step].conclusion)
+            });
+            let is_padded = premise.iter().any(|m| concludes(&[m].into()));
+            match is_chained || is_padded || concludes(&[].into()) {
+                true => standing.entry(premise).or_default().retain(|&other| other != place),
+                false => kept.push(place),
+            }
+        }
+        drop(standing);
+        kept.reverse();
+        self.keep(&kept);
+    }
+
+    /// The refuting items that richness alone would give the rule at `index`.
+    pub fn expected_refuting(&self, index: usize) -> Option<f64> {
+        Some(super::evidence::expected_refuting(
+            (*self.expected.get(index)?)?,
+            self.measures[index].counts,
+        ))
     }
 
     /// The rules whose confidence is below `threshold` once excused items are left out.

@@ -38,7 +38,17 @@ pub fn choose_attributes(
         }
         chosen.extend(ranked.into_iter().map(|(attribute, _)| attribute));
     }
-    Ok(snapshot.attributes().filter(|attribute| chosen.contains(attribute)).cloned().collect())
+    // Alternatives have no column of their own.
+    let asked = if *selection == Selection::default() {
+        &snapshot.provenance().requested
+    } else {
+        &selection.named
+    };
+    let alternatives =
+        asked.iter().filter(|own| snapshot.alternatives(own).is_some() && snapshot.records(own));
+    Ok(Attribute::distinct(
+        snapshot.attributes().filter(|attribute| chosen.contains(attribute)).chain(alternatives),
+    ))
 }
 
 /// Keeps what was fetched on purpose, then the most frequent attributes that can show a gap.
@@ -70,10 +80,10 @@ fn keep_informative(snapshot: &Snapshot, ranked: &mut Vec<(&Attribute, u64)>, us
 
 /// Whether the attribute links to another database or wiki, rather than stating a fact.
 fn is_identifier(snapshot: &Snapshot, attribute: &Attribute) -> bool {
-    let Attribute::Property(property) = attribute else { return false };
+    let Attribute::Property(_) = attribute else { return false };
     // Not every source states datatypes, but labels follow a convention.
     let label = snapshot.label(attribute);
-    snapshot.is_identifier(*property)
+    snapshot.is_identifier(attribute)
         || label
             .split([' ', '-'])
             .any(|word| ["ID", "identifier", "ISNI", "Commons"].contains(&word))

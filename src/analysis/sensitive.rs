@@ -4,7 +4,7 @@
 //! living people asks for sources: <https://www.wikidata.org/wiki/Wikidata:Living_people>.
 
 use crate::fca::{AttributeSet, Implication};
-use crate::model::{Attribute, PropertyId, Snapshot, View};
+use crate::model::{Attribute, PropertyId, Snapshot};
 
 /// Wikidata's ids, and the English labels by which other Wikibases' properties are recognised.
 type Properties = &'static [(u32, &'static str)];
@@ -79,7 +79,9 @@ fn is_among(snapshot: &Snapshot, property: PropertyId, properties: Properties) -
 
 /// Whether `attribute` gives sex or gender a value.
 pub fn names_gender(snapshot: &Snapshot, attribute: &Attribute) -> bool {
-    matches!(*attribute, Attribute::Value(property, _) | Attribute::ValueClass(property, _) if is_among(snapshot, property, GENDER))
+    attribute.members().iter().any(|own| {
+        matches!(*own, Attribute::Value(property, _) | Attribute::ValueClass(property, _) if is_among(snapshot, property, GENDER))
+    })
 }
 
 /// Whether `attribute` concerns a sensitive personal property.
@@ -97,8 +99,9 @@ pub fn says_dead(snapshot: &Snapshot, attribute: &Attribute) -> bool {
     let is_death = |&property: &PropertyId| {
         is_among(snapshot, property, DEATH) || is_wikidata && DEATH_RECORDS.contains(&property.0)
     };
-    !matches!(attribute, Attribute::Incoming(_))
-        && attribute.properties().first().is_some_and(is_death)
+    attribute.members().iter().all(|own| {
+        !matches!(own, Attribute::Incoming(_)) && own.properties().first().is_some_and(is_death)
+    })
 }
 
 /// Whether the scope of `snapshot` holds only the dead.
@@ -107,7 +110,7 @@ fn all_are_dead(snapshot: &Snapshot) -> bool {
     scope.with.iter().any(dead) || !scope.any_of.is_empty() && scope.any_of.iter().all(dead)
 }
 
-/// The attributes of a view that must not be concluded.
+/// The attributes that must not be concluded, by their positions in a list.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Withheld {
     /// Those that are sensitive. Outputs name them.
@@ -121,16 +124,23 @@ pub struct Withheld {
 impl Withheld {
     /// Withholds types and sensitive attributes, except those that the user `named`. A value of sex
     /// or gender must be named to be recorded at all, so naming it lifts nothing.
-    pub fn new(view: &View, named: &[Attribute], include_sensitive: bool) -> Self {
-        let snapshot = view.snapshot();
+    pub fn new(
+        snapshot: &Snapshot,
+        attributes: &[Attribute],
+        named: &[Attribute],
+        include_sensitive: bool,
+    ) -> Self {
+        let matching = |test: &dyn Fn(&Attribute) -> bool| {
+            (0..attributes.len()).filter(|&m| test(&attributes[m])).collect::<AttributeSet>()
+        };
         let named: hashbrown::HashSet<_> =
             named.iter().filter(|a| !names_gender(snapshot, a)).collect();
-        let sensitive = view
-            .matching(|a| !include_sensitive && is_sensitive(snapshot, a) && !named.contains(a));
+        let sensitive =
+            matching(&|a| !include_sensitive && is_sensitive(snapshot, a) && !named.contains(a));
         Self {
-            all: &sensitive | &view.matching(|a| snapshot.is_type(a) && !named.contains(a)),
+            all: &sensitive | &matching(&|a| snapshot.is_type(a) && !named.contains(a)),
             sensitive,
-            deaths: view.matching(|a| says_dead(snapshot, a) && !all_are_dead(snapshot)),
+            deaths: matching(&|a| says_dead(snapshot, a) && !all_are_dead(snapshot)),
         }
     }
 

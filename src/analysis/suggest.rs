@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
+use super::numeric::solve;
 use super::sensitive::{is_sensitive, says_dead};
 use crate::model::{Attribute, Item, ItemId, ItemKey, Snapshot, SnapshotError, draw_sample};
 
@@ -77,19 +78,6 @@ fn best(merits: impl Iterator<Item = (f32, usize)>, count: usize) -> Vec<(f32, u
     }
     keys.sort_unstable();
     keys.into_iter().map(|key| (f32::from_bits(!(key >> 32) as u32), key as u32 as usize)).collect()
-}
-
-/// Solves a symmetric, positive definite system by Gauss-Jordan. Each row ends in its right side.
-fn solve(mut system: Vec<Vec<f32>>) -> Vec<f32> {
-    for pivot in 0..system.len() {
-        let row = std::mem::take(&mut system[pivot]);
-        for other in system.iter_mut().filter(|other| !other.is_empty()) {
-            let factor = other[pivot] / row[pivot];
-            other[pivot..].iter_mut().zip(&row[pivot..]).for_each(|(a, b)| *a -= factor * b);
-        }
-        system[pivot] = row;
-    }
-    system.iter().enumerate().map(|(index, row)| row[system.len()] / row[index]).collect()
 }
 
 impl Suggester {

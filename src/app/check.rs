@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::error::{Error, usage};
-use super::rules::add_details;
+use super::rules::{add_details, add_expected};
 use super::settings::App;
 use crate::analysis::RuleSet;
 use crate::explore::Background;
@@ -62,7 +62,9 @@ impl App {
         }
         // That no item has a plain property may be the finding. Of any other attribute the data says nothing.
         let is_unknown = |a: &&Attribute| {
-            !(data.records(a) || matches!(a, Attribute::Property(_)) && data.holds_entities())
+            !(data.records(a)
+                || a.members().iter().all(|own| matches!(own, Attribute::Property(_)))
+                    && data.holds_entities())
         };
         for attribute in rules.iter().flat_map(Rule::attributes).filter(is_unknown) {
             data.find_attribute(&attribute.to_string())?;
@@ -73,6 +75,7 @@ impl App {
             rules.iter().map(|rule| view.implication(rule)).collect::<Result<_, _>>()?,
         );
         self.count_rules(&view, &mut set, Duration::MAX);
+        add_expected(&view, &mut set, None)?;
         add_details(&view, &mut set, &exceptions)?;
         let broken = set.broken(&view, &exceptions, threshold)?;
         let judgement = Judgement::new(!set.exact.contains(&false), !broken.is_empty());

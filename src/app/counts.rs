@@ -7,7 +7,7 @@ use futures_util::{StreamExt, stream};
 use super::error::Error;
 use super::network::Need;
 use super::settings::App;
-use crate::analysis::{Evidence, Example, RuleSet};
+use crate::analysis::{Evidence, Example, RuleSet, Sketch};
 use crate::explore::Outsider;
 use crate::fca::Implication;
 use crate::model::{Message, Provenance, Remedy, Rule, Snapshot, SnapshotError, View};
@@ -55,6 +55,7 @@ pub(super) async fn count(
         counted,
         counted_by,
         further: Vec::new(),
+        expected: Vec::new(),
     };
     // The counts are whole without examples, so a failure here loses nothing that is claimed.
     if counts.refuting > 0
@@ -102,6 +103,7 @@ impl App {
                 evidence.further.iter().filter(|e| !examples.contains(e)).cloned().collect();
             examples.extend(further.into_iter().take(limit - examples.len()));
         }
+        evidence.expected = Sketch::of_rules(snapshot, [rule])?.expected(&evidence.rule);
         Ok((evidence, examples))
     }
 

@@ -49,6 +49,12 @@ impl Opened {
         }
     }
 
+    /// Whether notable rules range over every attribute, as they do unless some were chosen.
+    pub fn is_open_to_all(&self, selection: &Selection) -> bool {
+        *selection == Selection::default()
+            && self.exploration().is_none_or(|own| own.journal().settings.all_attributes)
+    }
+
     /// The attributes to look at. Without a selection, an exploration keeps its own.
     pub fn attributes(&self, selection: &Selection) -> Result<Vec<Attribute>, Error> {
         Ok(match self.exploration().filter(|_| *selection == Selection::default()) {

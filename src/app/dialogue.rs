@@ -9,8 +9,8 @@ use super::network::Need;
 use super::protocol::{Card, Done, EXAMPLES, Prompt, Submission};
 use super::settings::App;
 use crate::explore::{
-    self, Answer, Attribution, Completeness, Explanation, Exploration, Outcome, Question, Record,
-    completeness,
+    self, Answer, Attribution, Completeness, Explanation, Exploration, Motive, Outcome, Question,
+    Record, completeness,
 };
 use crate::model::{ItemId, Message, Rule};
 use crate::report::RuleFields;
@@ -23,13 +23,15 @@ pub struct Dialogue {
     counter: Option<Counter>,
     /// The question that the expert saw last, and how many answers had moved it by then.
     shown: Option<(Option<Rule>, usize)>,
+    /// Whether they have been told that the good questions have run out.
+    has_run_out: bool,
 }
 
 impl Dialogue {
     pub(super) fn new(app: &App, exploration: Exploration) -> Self {
         let data = &exploration.journal().data;
         let counter = (!data.provenance().is_whole()).then(|| Counter::new(app, data));
-        Self { app: app.clone(), exploration, counter, shown: None }
+        Self { app: app.clone(), exploration, counter, shown: None, has_run_out: false }
     }
 
     pub fn app(&self) -> &App {
@@ -60,9 +62,10 @@ impl Dialogue {
 
     /// What to say before the first question: the provenance, and what is withheld.
     pub fn opening(&self) -> Vec<String> {
-        let (words, withheld) =
+        let (words, (attributes, withheld)) =
             (Words(&self.exploration.journal().data), self.exploration.situation().withheld());
-        let withheld = words.withheld(&self.exploration.view().names(&withheld.sensitive));
+        let withheld = words
+            .withheld(&Vec::from_iter(withheld.sensitive.iter().map(|m| attributes[m].clone())));
         words.provenance().into_iter().chain(withheld.map(|note| self.app.worded(note))).collect()
     }
 
@@ -77,10 +80,17 @@ impl Dialogue {
         Ok(question)
     }
 
+    /// What to say if this is the first weak question of the dialogue.
+    pub fn notice(&mut self, motive: Motive) -> Option<String> {
+        let is_first = motive == Motive::Weak && !std::mem::replace(&mut self.has_run_out, true);
+        let state = self.exploration.state();
+        is_first.then(|| self.words().run_out(state.known.accepted().count(), state.missing()))
+    }
+
     /// The same with up to `examples` items against it, or else what has been established.
     pub fn prompt(&mut self, examples: usize) -> Result<Prompt, Error> {
         let subject = self.exploration.perspective().subject;
-        let Some(Question { evidence, motive, gain, constrained }) = self.question()? else {
+        let Some(Question { evidence, motive, gain, constrained, class }) = self.question()? else {
             let completeness = completeness(&mut self.exploration)?;
             let done = Done {
                 answers: self.exploration.log().len(),
@@ -94,12 +104,16 @@ impl Dialogue {
             };
             return Ok(Prompt { question: None, done: Some(done) });
         };
-        let (examples, words) = (self.exploration.examples(examples)?, self.words());
+        let (notice, examples, words) =
+            (self.notice(motive), self.exploration.examples(examples)?, self.words());
         let card = Card {
             sentence: words.question(&evidence.rule),
             full_sentence: words.full_question(&evidence.rule),
             coverage: words.extent(&evidence),
-            because: words::motive(motive, gain),
+            because: words.motive(motive, &evidence, gain),
+            weak: motive == Motive::Weak,
+            notice,
+            class,
             whole_scope_unknown: self.why_unknown(&evidence.rule).filter(|_| !evidence.exact),
             evidence: RuleFields::new(words.0, &evidence, examples),
             motive,

@@ -9,7 +9,7 @@ use super::dialogue::Dialogue;
 use super::error::Error;
 use super::learn::{Repair, repair};
 use super::protocol::Offer;
-use super::rules::add_details;
+use super::rules::{add_details, add_expected};
 use super::settings::App;
 use crate::analysis::{Evidence, Example, Gap, Listing};
 use crate::explore::{
@@ -117,6 +117,7 @@ impl App {
     pub fn report(exploration: &mut Exploration) -> Result<Report, Error> {
         let (mut summary, exceptions) =
             (Summary::of(exploration)?, Background::of(exploration).exceptions);
+        add_expected(exploration.view(), &mut summary.rules, None)?;
         add_details(exploration.view(), &mut summary.rules, &exceptions)?;
         Ok(Report::exploration(exploration, summary, exceptions))
     }
@@ -270,7 +271,7 @@ impl Dialogue {
             Some(outsider) => (outsider.item.clone(), outsider.row.clone()),
             None => data.find_item(&name).and_then(|key| Ok((data.item(key)?, data.row(key)?)))?,
         };
-        let mut absent = exploration.view().attributes().to_vec();
+        let mut absent = exploration.explored();
         absent.retain(|own| !row.has.contains(own) && !row.no_value.contains(own));
         let [has, no_value, not_recorded] = [row.has, row.no_value, absent]
             .map(|side| side.iter().map(|own| (own.to_string(), data.label(own))).collect());

@@ -116,7 +116,8 @@ pub fn repair(
 ) -> Result<Vec<Evidence>, Error> {
     let rule: Rule = snapshot.find_rule(&asked.rule)?;
     let row = |key: u32| {
-        let has = snapshot.row(ItemKey(key))?.has;
+        let has =
+            snapshot.row_among(ItemKey(key), snapshot.attributes().chain(rule.attributes()))?.has;
         let contains = |side: &[_]| side.iter().all(|attribute| has.contains(attribute));
         if !contains(&rule.premise) || contains(&rule.conclusion) {
             let (item, words) = (snapshot.item(ItemKey(key))?.id, Words(snapshot));

@@ -1,36 +1,38 @@
-//! What a search of the data finds: rules, their differences over time, and concepts.
+//! What a search of the data finds: rules, and concepts.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::data::Opened;
 use super::error::{Error, usage};
-use super::rules::add_details;
+use super::rules::{add_details, add_expected};
 use super::settings::App;
-use super::target::Target;
 use crate::analysis::{
-    Diagram, Diff, Established, Mining, RuleSet, Selection, Withheld, names_gender,
+    Diagram, Established, Mining, RuleKind, RuleSet, Selection, Sketch, Survey, Terms, Withheld,
+    names_gender,
 };
-use crate::explore::Exploration;
-use crate::fca::{Budget, Cut, Stopped};
-use crate::model::{Attribute, Remedy, Rule, View};
-use crate::report::Report;
+use crate::fca::{Budget, Cut, Implications, Stopped};
+use crate::model::{Attribute, Remedy, Rule, Snapshot, View};
 use crate::report::words::Words;
+use crate::report::{LookedAt, Report};
 
 /// What to mine, and within which limits.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Search {
     pub mining: Mining,
     pub include_sensitive: bool,
     /// In bytes.
     pub max_memory: Option<usize>,
+    /// Files of rules, or explorations. What they entail is left out.
+    pub background: Vec<PathBuf>,
+    pub any_scope: bool,
 }
 
 pub struct Mined {
     pub view: View,
-    pub withheld: Withheld,
+    pub looked_at: LookedAt,
     pub set: RuleSet,
+    sketch: Option<Sketch>,
 }
 
 impl App {
@@ -46,6 +48,24 @@ impl App {
         result.ok_or(Error::Cancelled)?.or_else(|stopped| usage(remedy.after(stopped.to_string())))
     }
 
+    /// The selected attributes that a search can use. A basis cannot leave out some conclusions and
+    /// still be one, so it leaves out a sensitive value altogether.
+    pub(super) fn searchable(
+        &self,
+        data: &Opened,
+        selection: &Selection,
+        search: &Search,
+    ) -> Result<Vec<Attribute>, Error> {
+        let mut attributes = data.attributes(selection)?;
+        attributes.retain(|attribute| data.snapshot().records(attribute));
+        if search.mining.kind.is_basis() && !search.include_sensitive {
+            let genders =
+                Vec::from_iter(attributes.extract_if(.., |own| names_gender(data.snapshot(), own)));
+            Words(data.snapshot()).withheld(&genders).into_iter().for_each(|note| self.note(note));
+        }
+        Ok(attributes)
+    }
+
     /// Mines the selected attributes, and `also` whatever the selection is.
     pub fn search(
         &self,
@@ -54,37 +74,109 @@ impl App {
         also: &[Attribute],
         search: &Search,
     ) -> Result<Mined, Error> {
-        let mut attributes = data.attributes(selection)?;
-        attributes.retain(|attribute| data.snapshot().records(attribute));
-        self.drop_genders(data, &mut attributes, search);
-        let view = View::new(data.snapshot(), attributes.iter().chain(also))?;
-        self.search_view(view, &[&selection.named, also].concat(), search)
+        let attributes =
+            Attribute::distinct(self.searchable(data, selection, search)?.iter().chain(also));
+        self.search_among(
+            data.snapshot(),
+            attributes,
+            data.is_open_to_all(selection),
+            [&selection.named, also].concat(),
+            search,
+        )
     }
 
-    /// A basis cannot leave out some conclusions and still be one, so it leaves out the attribute.
-    fn drop_genders(&self, data: &Opened, attributes: &mut Vec<Attribute>, search: &Search) {
-        if search.mining.kind.is_basis() && !search.include_sensitive {
-            let genders =
-                Vec::from_iter(attributes.extract_if(.., |own| names_gender(data.snapshot(), own)));
-            Words(data.snapshot()).withheld(&genders).into_iter().for_each(|note| self.note(note));
-        }
-    }
-
-    fn search_view(
+    /// Notable rules range over `all` attributes if that is asked for.
+    pub(super) fn search_among(
         &self,
-        view: View,
-        named: &[Attribute],
+        data: &Snapshot,
+        attributes: Vec<Attribute>,
+        all: bool,
+        named: Vec<Attribute>,
         search: &Search,
     ) -> Result<Mined, Error> {
-        let withheld = if search.mining.kind.is_basis() {
-            Withheld::default()
-        } else {
-            Withheld::new(&view, named, search.include_sensitive)
+        let (Search { mining, include_sensitive, .. }, mut background) = (search, Vec::new());
+        for path in &search.background {
+            background
+                .extend(self.read_rules(path, &View::new(data, [])?, search.any_scope)?.rules);
+        }
+        // A chain of background rules may pass through attributes that are not looked at.
+        let entailed = |view: &View| {
+            let list = Attribute::distinct(
+                view.attributes().iter().chain(background.iter().flat_map(Rule::attributes)),
+            );
+            let set = |side: &[Attribute]| {
+                (0..list.len())
+                    .filter(|&m| side.contains(&list[m]))
+                    .collect::<crate::fca::AttributeSet>()
+            };
+            Vec::from_iter(background.iter().map(|rule| {
+                crate::fca::Implication::new(set(&rule.premise), set(&rule.conclusion))
+            }))
         };
-        let set = self.watch(search.max_memory, Remedy::SearchLess, |budget| {
-            search.mining.run(&view, &withheld, budget)
-        })?;
-        Ok(Mined { view, withheld, set })
+        if mining.kind != RuleKind::Notable {
+            let view = View::new(data, &attributes)?;
+            let withheld = if mining.kind.is_basis() {
+                Withheld::default()
+            } else {
+                Withheld::new(data, &attributes, &named, *include_sensitive)
+            };
+            let set = self.watch(search.max_memory, Remedy::SearchLess, |budget| {
+                mining.run(&view, &withheld, &entailed(&view), budget)
+            })?;
+            return Ok(Mined {
+                looked_at: LookedAt::new(&attributes, &withheld, false),
+                view,
+                set,
+                sketch: None,
+            });
+        }
+        let thresholds = mining.thresholds(data.items().len() as usize);
+        let terms =
+            Terms { attributes, all, named, include_sensitive: *include_sensitive, thresholds };
+        let Survey { sketch, notable, .. } = Survey::new(data, &terms)?;
+        let used = hashbrown::HashSet::<_>::from_iter(
+            notable
+                .iter()
+                .flat_map(|own| own.rule.attributes())
+                .chain(terms.attributes.iter().take(100)),
+        );
+        let view = View::new(
+            data,
+            sketch.attributes().iter().filter(|own| used.contains(own)).chain(&terms.named),
+        )?;
+        let mut set = RuleSet::new(
+            &view,
+            notable.iter().map(|own| view.implication(&own.rule)).collect::<Result<_, _>>()?,
+        );
+        let granted = Implications::from_iter(entailed(&view));
+        let is_kept = |&place: &usize| {
+            let (rule, counts) = (&set.rules[place], set.measures[place].counts);
+            counts.supporting >= thresholds.min_support
+                && counts.confidence() >= Some(thresholds.min_confidence)
+                && !rule.conclusion.meets(&granted.closure(&rule.premise))
+        };
+        set.keep(&Vec::from_iter((0..set.rules.len()).filter(is_kept)));
+        let seen = if all { sketch.attributes() } else { &terms.attributes };
+        let looked_at =
+            LookedAt::new(seen, &Withheld::new(data, seen, &terms.named, *include_sensitive), all);
+        Ok(Mined { view, looked_at, set, sketch: Some(sketch) })
+    }
+
+    /// The rules as a report lists them, before any count of the whole scope.
+    pub fn rules(
+        &self,
+        data: &Opened,
+        selection: &Selection,
+        search: &Search,
+    ) -> Result<Mined, Error> {
+        let mut mined = self.search(data, selection, &[], search)?;
+        if search.mining.kind == RuleKind::Notable {
+            mined.set.reduce();
+        }
+        if !search.mining.kind.is_basis() {
+            add_expected(&mined.view, &mut mined.set, mined.sketch.take())?;
+        }
+        Ok(mined)
     }
 
     /// On a sample, the endpoint gets `count_time` to count the rules in the whole scope.
@@ -95,55 +187,12 @@ impl App {
         search: &Search,
         count_time: Duration,
     ) -> Result<Report, Error> {
-        let Mined { view, withheld, mut set } = self.search(data, selection, &[], search)?;
+        let Mined { view, looked_at, mut set, .. } = self.rules(data, selection, search)?;
         if !search.mining.kind.is_basis() {
             self.count_rules(&view, &mut set, count_time);
         }
         add_details(&view, &mut set, &Default::default())?;
-        Ok(Report::mined(&view, set, &search.mining, &withheld))
-    }
-
-    /// An exploration brings its accepted rules, and other data is mined.
-    pub fn diff(
-        &self,
-        paths: [&Path; 2],
-        target: &Target,
-        search: &Search,
-    ) -> Result<Report, Error> {
-        let sides = [self.load(Some(paths[0]), target)?, self.load(Some(paths[1]), target)?];
-        let snapshots = sides.each_ref().map(|(data, _)| data.snapshot());
-        if snapshots.iter().any(|own| {
-            !own.holds_entities() || own.provenance().wikibase != snapshots[0].provenance().wikibase
-        }) {
-            return usage("a comparison needs two snapshots or item lists of the same Wikibase");
-        }
-        let mut attributes = BTreeSet::new();
-        for (data, selection) in &sides {
-            let mut own = data.attributes(selection)?;
-            self.drop_genders(data, &mut own, search);
-            let accepted = data.exploration().map(Exploration::rules).unwrap_or_default();
-            attributes
-                .extend(own.into_iter().chain(accepted.iter().flat_map(Rule::attributes).cloned()));
-        }
-        if let Some(attribute) = attributes.iter().find(|a| !Diff::can_compare(snapshots, a)) {
-            return usage(
-                Remedy::ChooseAttributes.after(format!("only one side records {attribute}")),
-            );
-        }
-        let views = [View::new(snapshots[0], &attributes)?, View::new(snapshots[1], &attributes)?];
-        let rules = |side: usize| match &sides[side] {
-            (Opened::Exploration(own), _) => Ok(own
-                .rules()
-                .iter()
-                .map(|rule| views[side].implication(rule))
-                .collect::<Result<_, _>>()?),
-            (_, selection) => self
-                .search_view(views[side].clone(), &selection.named, search)
-                .map(|mined| mined.set.rules),
-        };
-        let diff = Diff::new(views.each_ref(), [&rules(0)?, &rules(1)?])?;
-        let is_mined = sides.iter().any(|(data, _)| data.exploration().is_none());
-        Ok(Report::diff(snapshots[0], &views[1], diff, is_mined.then_some(&search.mining)))
+        Ok(Report::mined(&view, set, &search.mining, &looked_at))
     }
 
     /// The concepts of the selected attributes. An exploration without a selection gives what it

@@ -8,6 +8,7 @@ mod counter;
 mod counts;
 mod data;
 mod dialogue;
+mod diff;
 mod error;
 mod files;
 mod findings;

@@ -76,6 +76,14 @@ impl App {
     pub(super) fn find_attribute(&self, remote: &Remote, name: &str) -> Result<Attribute, Error> {
         Ok(match (Attribute::parse(name), name.split_once('=')) {
             (Some(attribute), _) => attribute,
+            _ if name.contains('|') => {
+                let members: Vec<_> = name
+                    .split('|')
+                    .map(|own| self.find_attribute(remote, own))
+                    .collect::<Result<_, _>>()?;
+                let id = Attribute::ids(&members).join("|");
+                Attribute::parse(&id).unwrap_or(Attribute::Named(id))
+            }
             (None, Some((property, value))) => Attribute::Value(
                 self.find_property(remote, property)?,
                 self.find_item(remote, value)?,

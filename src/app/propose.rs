@@ -60,8 +60,10 @@ impl App {
             ),
             rule.attributes(),
         )?;
-        let (withheld, own) =
-            (Withheld::new(&view, &[], include_sensitive), view.implication(rule)?);
+        let (withheld, own) = (
+            Withheld::new(view.snapshot(), view.attributes(), &[], include_sensitive),
+            view.implication(rule)?,
+        );
         let objection = if own.conclusion.meets(&withheld.sensitive) {
             Some(Objection::Sensitive)
         } else if own.conclusion.meets(&withheld.deaths)

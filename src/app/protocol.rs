@@ -86,6 +86,12 @@ pub struct Card {
     pub coverage: String,
     pub because: String,
     pub motive: Motive,
+    pub weak: bool,
+    /// The first weak question says that the good ones have run out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
+    /// The premise that says the same of the whole class.
+    pub class: Vec<Attribute>,
     pub gain: usize,
     pub constrained: Vec<Attribute>,
     pub subject: Subject,

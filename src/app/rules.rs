@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::error::{Error, usage};
 use super::files::{is_exploration, read_text};
 use super::settings::App;
-use crate::analysis::{Detail, Exceptions, RuleSet};
+use crate::analysis::{Detail, Exceptions, RuleSet, Sketch, lacking_any};
 use crate::explore::{Background, covers};
 use crate::model::{Attribute, LookupError, Position, Remedy, Rule, Snapshot, View};
 use crate::report::words::Words;
@@ -15,6 +15,16 @@ use crate::source::sparql::{query_link, refuting_query};
 
 /// Longer lists of rules go without examples and queries, which would be most of their size.
 const DETAILED: usize = 20_000;
+
+/// Says of each rule how many exceptions richness alone would give it. `sketch` is made if there is none.
+pub fn add_expected(view: &View, set: &mut RuleSet, sketch: Option<Sketch>) -> Result<(), Error> {
+    if (1..=DETAILED).contains(&set.rules.len()) {
+        let rules = Vec::from_iter(set.rules.iter().map(|rule| view.rule(rule)));
+        let sketch = sketch.map_or_else(|| Sketch::of_rules(view.snapshot(), &rules), Ok)?;
+        set.expected = rules.par_iter().map(|rule| lacking_any(&sketch.expected(rule))).collect();
+    }
+    Ok(())
+}
 
 /// Gives rules about Wikibase items three refuting items each, and the query for all.
 pub fn add_details(view: &View, set: &mut RuleSet, exceptions: &Exceptions) -> Result<(), Error> {

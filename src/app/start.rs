@@ -146,6 +146,8 @@ impl App {
         let data = data.detached()?;
         let settings = Settings {
             attributes: choose_attributes(&data, &selection, USUAL_ATTRIBUTES)?,
+            all_attributes: selection == Selection::default()
+                && !(start.closed_world || start.blank),
             named: selection.named,
             mode: start.mode.unwrap_or(if data.items().is_empty() {
                 Mode::Complete

@@ -11,7 +11,7 @@ use super::network::Need;
 use super::rules::add_details;
 use super::settings::App;
 use super::target::Target;
-use crate::analysis::{Listing, RuleSet, Worklist};
+use crate::analysis::{Listing, RuleSet, Worklist, certainty};
 use crate::explore::{Background, Exploration, State};
 use crate::model::{Message, Remedy, Snapshot, Source, View};
 use crate::report::{Format, Report};
@@ -63,8 +63,13 @@ impl App {
             listing.only.extend(selection.named);
             return self.worklist(exploration, &listing, format);
         }
-        let Mined { view, withheld, set } =
+        let Mined { view, looked_at, mut set, .. } =
             self.search(&data, &selection, &listing.only, search)?;
+        let mut surest = Vec::from_iter(0..set.rules.len());
+        surest.sort_by_key(|&place| {
+            std::cmp::Reverse(certainty(set.measures[place].counts).to_bits())
+        });
+        set.keep(&surest);
         let mut worklist = Worklist::from_rules(&view, &set);
         worklist.hold(&view, snapshot, &BTreeMap::new())?;
         let total = listing.apply(&view, &mut worklist);
@@ -75,7 +80,7 @@ impl App {
             Some(total),
             snapshot.provenance().is_whole(),
         );
-        report.note_mined(&view, &search.mining, &withheld);
+        report.note_mined(&view, &search.mining, &looked_at);
         Ok(report)
     }
 

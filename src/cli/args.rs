@@ -136,16 +136,22 @@ pub enum Command {
     },
     /// Mine rules from the data, without asking anyone
     #[command(after_help = "Examples:
-  implicata mine sample --min-confidence 0.9
+  implicata mine sample --min-confidence 0.8
   implicata mine mushroom.cxt --rules canonical -o basis.csv
   implicata mine --class Q11344 --rules luxenburger --min-support 10")]
     Mine {
         /// A snapshot, an exploration, a table file, or `sample`; or give a scope to fetch
         data: Option<PathBuf>,
         /// Which rules
-        #[arg(long, default_value = "concise")]
+        #[arg(long, default_value = "notable")]
         rules: RuleKind,
-        /// On a sample, how long to spend on the whole scope's counts of concise rules
+        /// Leave out what follows from this file of rules, or from an exploration's accepted rules
+        #[arg(long, value_name = "FILE")]
+        background: Vec<PathBuf>,
+        /// Use those rules even though they were accepted for another scope
+        #[arg(long, requires = "background")]
+        any_scope: bool,
+        /// On a sample, how long to spend on the whole scope's counts of notable or concise rules
         #[arg(long, value_name = "SECONDS", default_value_t = 120)]
         count_time: u64,
         #[command(flatten)]
@@ -171,6 +177,9 @@ pub enum Command {
         /// List only the likeliest N
         #[arg(long, value_name = "N")]
         limit: Option<usize>,
+        /// Which rules to mine, if DATA is no exploration
+        #[arg(long, default_value = "notable")]
+        rules: RuleKind,
         #[command(flatten)]
         limits: Limits,
         #[command(flatten)]
@@ -298,7 +307,7 @@ pub enum Command {
         #[command(flatten)]
         target: Target,
     },
-    /// Compare two snapshots: items, cells, and rules gained and lost
+    /// Compare two snapshots: items, cells, and the rules that changed
     #[command(after_help = "Example:
   implicata diff 2026.snapshot 2027.snapshot --min-confidence 0.9 -o changes.html")]
     Diff {
@@ -306,8 +315,11 @@ pub enum Command {
         old: PathBuf,
         /// The later data
         new: PathBuf,
+        /// Also list the mined rules that did not change
+        #[arg(long)]
+        all: bool,
         /// Which rules to mine
-        #[arg(long, default_value = "concise")]
+        #[arg(long, default_value = "notable")]
         rules: RuleKind,
         #[command(flatten)]
         limits: Limits,
@@ -421,9 +433,10 @@ impl Command {
                 (queries.iter().chain([data]).cloned().collect(), Some(target))
             }
             Self::Diff { old, new, target, .. } => (vec![old.clone(), new.clone()], Some(target)),
-            Self::Mine { data, target, .. } | Self::Missing { data, target, .. } => {
-                (Vec::from_iter(data.clone()), Some(target))
+            Self::Mine { data, background, target, .. } => {
+                (data.iter().chain(background).cloned().collect(), Some(target))
             }
+            Self::Missing { data, target, .. } => (Vec::from_iter(data.clone()), Some(target)),
             Self::Info { data, target, .. }
             | Self::Lattice { data, target, .. }
             | Self::Like { data, target, .. }

@@ -12,8 +12,10 @@ use clap::CommandFactory;
 use super::args::{CacheAction, Cli, Command};
 use super::console::{Console, width};
 use super::output::{Destination, Reporter, check_extension};
-use crate::analysis::{Listing, RuleKind};
-use crate::app::{App, Error, Judgement, Opened, Preset, Suggestions, Target, like, repair};
+use crate::analysis::Listing;
+use crate::app::{
+    App, Error, Judgement, Opened, Preset, Search, Suggestions, Target, like, repair,
+};
 use crate::explore::{Exploration, Subject, recover};
 use crate::flags;
 use crate::model::{OutputFile, Remedy, Snapshot, split_list};
@@ -90,8 +92,8 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<ExitCod
                 )?)?,
             }
         }
-        Command::Diff { old, new, rules, limits, target, .. } => {
-            reporter.write(app.diff([&old, &new], &target, &limits.search(rules))?)?
+        Command::Diff { old, new, all, rules, limits, target, .. } => {
+            reporter.write(app.diff([&old, &new], &target, limits.search(rules), all)?)?
         }
         Command::Propose { data, rule, everywhere, include_sensitive, .. } => {
             let data = app.open(&data, None)?;
@@ -117,20 +119,21 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<ExitCod
                 .map_err(Error::from)?;
             words::recovery(&recovery).iter().try_for_each(|line| writeln!(out, "{line}"))?;
         }
-        Command::Mine { data, rules, count_time, limits, target, .. } => {
+        Command::Mine {
+            data, rules, background, any_scope, count_time, limits, target, ..
+        } => {
             let (data, selection) = app.load(data.as_deref(), &target)?;
             reporter.write(app.mine(
                 &data,
                 &selection,
-                &limits.search(rules),
+                &Search { background, any_scope, ..limits.search(rules) },
                 Duration::from_secs(count_time),
             )?)?;
         }
-        Command::Missing { data, only, by, limit, limits, target, .. } => {
+        Command::Missing { data, only, by, limit, rules, limits, target, .. } => {
             let listing =
                 Listing { by, limit, min_confidence: limits.min_confidence, ..Listing::default() };
-            let (only, search) =
-                (split_list(&only.unwrap_or_default()), limits.search(RuleKind::default()));
+            let (only, search) = (split_list(&only.unwrap_or_default()), limits.search(rules));
             reporter.write(app.missing(
                 data.as_deref(),
                 &target,

@@ -57,10 +57,10 @@ pub struct Limits {
     /// The fewest supporting items. By default 20, fewer on small data, and 0 for the canonical basis
     #[arg(long, value_name = "N")]
     min_support: Option<u64>,
-    /// The lowest confidence, from 0 to 1. By default 0.5
+    /// The lowest confidence, from 0 to 1. By default 0.9 for notable rules, and otherwise 0.5
     #[arg(long, value_name = "X", value_parser = share)]
     pub min_confidence: Option<f64>,
-    /// The most attributes in a concise rule's premise; by default 3
+    /// The most attributes in the premise of a notable or concise rule; by default 3
     #[arg(long, value_name = "N")]
     max_premise: Option<usize>,
     /// Also conclude sensitive personal properties, such as religion or medical condition
@@ -76,7 +76,12 @@ impl Limits {
         let &Self { min_support, min_confidence, max_premise, include_sensitive, max_memory } =
             self;
         let mining = Mining { kind, min_support, min_confidence, max_premise };
-        Search { mining, include_sensitive, max_memory: Some(max_memory.saturating_mul(1 << 20)) }
+        Search {
+            mining,
+            include_sensitive,
+            max_memory: Some(max_memory.saturating_mul(1 << 20)),
+            ..Search::default()
+        }
     }
 }
 

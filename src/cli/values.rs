@@ -72,7 +72,8 @@ values! {
         Complete "complete" "Every rule, as the canonical basis, simplest first"
     }
     RuleKind {
-        Concise "concise" "Confident rules that say more than any shorter one"
+        Notable "notable" "Rules with far fewer exceptions than the richness of their items explains"
+                Concise "concise" "Confident rules that say more than any shorter one"
         Canonical "canonical" "The Duquenne-Guigues basis of the rules without exceptions"
         Luxenburger "luxenburger" "The Luxenburger basis of the rules with exceptions"
     }

@@ -31,7 +31,13 @@ pub fn derive(
             Err(error) => return Err(error),
         }
     }
-    derive_with(journal, perspective, suspended, &[], earlier)
+    derive_with(
+        journal,
+        perspective,
+        suspended,
+        earlier.map_or(&[], |own| &own.table.extra),
+        earlier,
+    )
 }
 
 /// The same on a new table, which has `extra` attributes loaded too.

@@ -118,6 +118,14 @@ impl Exploration {
         self.state.view()
     }
 
+    /// The attributes that it started with and those that answers name, without the others that
+    /// gaps mode has loaded.
+    pub fn explored(&self) -> Vec<Attribute> {
+        let known = &self.state.known;
+        let own = &self.view().matching(|_| true) - &self.view().loaded(&known.table.extra);
+        self.view().names(&known.facts.iter().fold(own, |all, fact| &all | &fact.attributes))
+    }
+
     pub fn in_force(&self) -> Vec<&Entry> {
         self.log().in_force(self.perspective, &self.suspended)
     }
@@ -131,7 +139,24 @@ impl Exploration {
         Situation { journal: &self.journal, perspective: self.perspective, state: &self.state }
     }
 
-    pub(super) fn agenda(&mut self) -> (&mut Agenda, Situation<'_>) {
+    /// The agenda, once the table has every attribute that it may ask about.
+    pub(super) fn agenda(&mut self) -> Result<(&mut Agenda, Situation<'_>), Error> {
+        let (agenda, situation) = self.parts();
+        let needed = agenda.prepare(situation)?;
+        if !needed.is_empty() {
+            let extra = [self.state.known.table.extra.clone(), needed].concat();
+            self.state = State::new(derive_with(
+                &self.journal,
+                self.perspective,
+                &self.suspended,
+                &extra,
+                Some(&self.state.known),
+            )?);
+        }
+        Ok(self.parts())
+    }
+
+    fn parts(&mut self) -> (&mut Agenda, Situation<'_>) {
         (
             &mut self.agenda,
             Situation { journal: &self.journal, perspective: self.perspective, state: &self.state },
@@ -140,19 +165,19 @@ impl Exploration {
 
     /// The next question, unless nothing is left to ask.
     pub fn question(&mut self) -> Result<Option<Question>, Error> {
-        let (agenda, situation) = self.agenda();
+        let (agenda, situation) = self.agenda()?;
         agenda.question(situation)
     }
 
     /// The current question and the likeliest next ones, `count` at most.
     pub fn upcoming(&mut self, count: usize) -> Result<Vec<Rule>, Error> {
-        let (agenda, situation) = self.agenda();
+        let (agenda, situation) = self.agenda()?;
         agenda.upcoming(situation, count)
     }
 
     /// The first `limit` items against the current question that no answer has explained.
     pub fn examples(&mut self, limit: usize) -> Result<Vec<Example>, Error> {
-        let (agenda, situation) = self.agenda();
+        let (agenda, situation) = self.agenda()?;
         agenda.examples(situation, limit)
     }
 
@@ -168,7 +193,7 @@ impl Exploration {
                 &self.journal,
                 self.perspective,
                 &self.suspended,
-                extra,
+                &[&self.state.known.table.extra, extra].concat(),
                 Some(&self.state.known),
             )?),
         }
@@ -196,7 +221,7 @@ impl Exploration {
         ways_out: &[Answer],
         by: &Attribution,
     ) -> Result<Outcome, Error> {
-        let question = self.upcoming(usize::from(answer.needs_question()))?.pop();
+        let question = if answer.needs_question() { self.upcoming(1)?.pop() } else { None };
         self.commit(&self.interpreter(question.as_ref()).entries(answer, ways_out, by)?)
     }
 
@@ -307,10 +332,11 @@ impl Exploration {
         if Arc::ptr_eq(&known.table, &self.state.known.table) {
             let change = Change::between(&self.state.known, &known);
             self.state.advance(known, &change);
-            let (agenda, situation) = self.agenda();
+            let (agenda, situation) = self.parts();
             agenda.follow(situation, &change);
         } else {
-            (self.state, self.agenda) = (State::new(known), Agenda::default());
+            self.state = State::new(known);
+            self.agenda.restart();
         }
     }
 }

@@ -300,7 +300,11 @@ impl<'a> Interpreter<'a> {
     fn named(self, name: &str, mentioned: [&Attributes; 2]) -> Result<Named<'a>, Error> {
         let (view, name) = (self.known.view(), name.trim());
         let (id, mut row, is_real) = if let Some(outsider) = self.journal.outsiders.get(name) {
-            (name.to_owned(), outsider.row.clone(), true)
+            let mut row = outsider.row.clone();
+            row.add_alternatives(&Attribute::distinct(
+                view.attributes().iter().chain(mentioned.into_iter().flatten().flatten()),
+            ));
+            (name.to_owned(), row, true)
         } else if let Some(object) = self.known.object(&Who::Named(name.into())) {
             (
                 name.to_owned(),
@@ -333,7 +337,7 @@ impl<'a> Interpreter<'a> {
             found => found,
         };
         let mut new = Attribute::distinct(&names.iter().map(find).collect::<Result<Vec<_>, _>>()?);
-        let withheld = withheld(self.journal, self.perspective, self.known).all;
+        let withheld = withheld(self.journal, self.perspective, self.known, view.attributes()).all;
         new.retain(|attribute| view.index(attribute).is_none_or(|m| withheld.contains(m)));
         match view.attributes().len() + new.len() {
             _ if new.is_empty() => Err(Refusal::AlreadyExplored.into()),

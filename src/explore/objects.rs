@@ -51,14 +51,15 @@ pub fn table(
     };
     let (data, crossed) = (with_columns(data, &crossing)?, || crossing.iter().map(|own| &own.1));
     let named = entries.iter().flat_map(|entry| entry.attributes());
-    let attributes = Attribute::distinct(base.iter().chain(named).chain(crossed()).chain(extra));
+    let attributes = Attribute::distinct(base.iter().chain(extra).chain(named).chain(crossed()));
     let lends =
         |view: &&View| view.snapshot().is_same(&data) && attributes.starts_with(view.attributes());
     let mut view = earlier.filter(lends).cloned().map_or_else(|| View::new(&data, []), Ok)?;
     view.extend(&attributes)?;
     let mut table = Table {
         given: view.given(),
-        base: view.set(base.iter().chain(crossed()))?,
+        base: view.set(base.iter().chain(extra).chain(crossed()))?,
+        extra: extra.into(),
         closed_world: journal.settings.closed_world,
         crossing: crossing.iter().map(|own| own.0.number).collect(),
         crossed: Default::default(),

@@ -73,7 +73,7 @@ fn standing_skips(known: &Knowledge) -> impl Iterator<Item = (AnswerNumber, Impl
 
 /// What may be claimed about the accepted rules.
 pub fn completeness(exploration: &mut Exploration) -> Result<Completeness, Error> {
-    let (agenda, situation) = exploration.agenda();
+    let (agenda, situation) = exploration.agenda()?;
     let known = &situation.state.known;
     Ok(match (situation.mode(), situation.min_support()) {
         (Mode::Gaps, _) => {

@@ -204,6 +204,26 @@ impl Implications {
         basis
     }
 
+    /// What remains of a canonical `basis` if these rules, which it entails, are taken for granted.
+    pub(crate) fn complement(&self, basis: Vec<Implication>) -> Vec<Implication> {
+        let all: Self = self.rules.iter().cloned().chain(basis).collect();
+        let (mut dropped, mut rest) = (vec![false; all.rules.len()], Vec::new());
+        for (index, rule) in all.rules.iter().enumerate().skip(self.rules.len()) {
+            // No other rule of the basis applies to a premise of it, unless one of these does first.
+            let mut premise = self.closure(&rule.premise);
+            if premise != rule.premise {
+                premise = all.closure_by(&premise, [NOTHING; 2], |other, _| {
+                    other != index && !dropped[other]
+                });
+            }
+            dropped[index] = rule.conclusion.is_subset(&premise);
+            rest.extend(
+                (!dropped[index]).then(|| Implication::new(premise, rule.conclusion.clone())),
+            );
+        }
+        rest
+    }
+
     /// `set` without the members that follow from its other members.
     pub fn generator(&self, set: &AttributeSet) -> AttributeSet {
         let mut generator = set.clone();
@@ -242,6 +262,12 @@ mod tests {
             };
             assert_eq!(indexed.closure(&claim.premise), plain_closure(&rules, &claim.premise));
             assert_eq!(indexed.canonical_basis(0), plain_basis(7, |x| plain_closure(&rules, x)));
+
+            let some = rules.len() / 2;
+            let mut rest = Implications::from_iter(rules[..some].to_vec())
+                .complement(indexed.canonical_basis(0));
+            rest.sort();
+            assert_eq!(rest, indexed.canonical_basis(some));
 
             let chain = indexed.derivation(&claim.premise, NOTHING, &claim.conclusion);
             assert_eq!(chain.is_some(), follows(&rules));

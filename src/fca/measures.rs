@@ -19,6 +19,12 @@ pub struct Measures {
 
 /// Measures each of `rules` in `context`.
 pub fn measure(context: &Context, rules: &[Implication]) -> Vec<Measures> {
+    if rules.len() < 20 * context.attributes()
+        && rules.iter().all(|rule| rule.premise.len() + rule.conclusion.len() <= 4)
+    {
+        // Finding the distinct rows would take longer than it saves.
+        return rules.par_iter().map(|rule| measure_one(context, rule)).collect();
+    }
     let mut columns: Vec<_> = (0..context.attributes()).map(|m| context.column(m)).collect();
     let mut unknown = Vec::new();
     for m in 0..context.attributes() {
@@ -28,6 +34,30 @@ pub fn measure(context: &Context, rules: &[Implication]) -> Vec<Measures> {
     let tally = Tally::new(context.objects(), &columns, &Budget::new(usize::MAX))
         .expect("there is no limit to exceed");
     rules.par_chunks(512).flat_map_iter(|rules| measure_run(&tally, &unknown, rules)).collect()
+}
+
+fn measure_one(context: &Context, rule: &Implication) -> Measures {
+    let given = |premise| {
+        context.counts(&Implication { premise, conclusion: rule.conclusion.clone() }).confidence()
+    };
+    let (counts, base) = (context.counts(rule), given([].into()).filter(|&base| base > 0.0));
+    let best = rule
+        .premise
+        .iter()
+        .filter_map(|m| {
+            if rule.premise.len() == 1 {
+                base.or(Some(0.0))
+            } else {
+                given(rule.premise.without(m))
+            }
+        })
+        .reduce(f64::max);
+    let own = counts.confidence();
+    Measures {
+        counts,
+        lift: own.zip(base).map(|(own, base)| own / base),
+        improvement: own.zip(best).map(|(own, best)| own - best),
+    }
 }
 
 #[multiversion(targets(
@@ -117,7 +147,9 @@ mod tests {
                 lift: own.zip(base).map(|(own, base)| own / base),
                 improvement: own.zip(subs.reduce(f64::max)).map(|(own, best)| own - best),
             };
-            assert_eq!(measure(&context, std::slice::from_ref(&rule)), [expected]);
+            for copies in [1, 200] {
+                assert_eq!(measure(&context, &vec![rule.clone(); copies])[0], expected);
+            }
         }
     }
 }

@@ -87,6 +87,8 @@ pub struct Finding {
     pub counts: Counts,
     /// Whether the counts cover the whole scope, rather than a sample.
     pub exact: bool,
+    /// How many items would be against it, going only by how well they are described.
+    pub expected: Option<f64>,
     /// A few items against it. Mining lists none.
     pub examples: Vec<Example>,
 }
@@ -101,24 +103,26 @@ impl Data {
     pub fn check(&self, rule: &str) -> Result<Finding, Error> {
         let rule = self.snapshot.find_rule(rule).map_err(public)?;
         let (evidence, examples) = self.app.weigh(&self.snapshot, &rule, 10).map_err(public)?;
-        Ok(Finding { rule, counts: evidence.counts, exact: evidence.exact, examples })
+        Ok(Finding {
+            rule,
+            expected: evidence.expected_refuting(),
+            counts: evidence.counts,
+            exact: evidence.exact,
+            examples,
+        })
     }
 
-    /// The rules that the data suggests, the best first.
+    /// The notable rules, the best first.
     pub fn mine(&self) -> Result<Vec<Finding>, Error> {
         let mined = self
             .app
-            .search(
-                &Opened::Snapshot(self.snapshot.clone()),
-                &self.selection,
-                &[],
-                &Search::default(),
-            )
+            .rules(&Opened::Snapshot(self.snapshot.clone()), &self.selection, &Search::default())
             .map_err(public)?;
         let exact = self.snapshot.provenance().is_whole();
-        let rules = mined.set.rules.iter().zip(&mined.set.measures);
+        let rules = mined.set.rules.iter().zip(&mined.set.measures).enumerate();
         Ok(rules
-            .map(|(rule, own)| Finding {
+            .map(|(place, (rule, own))| Finding {
+                expected: mined.set.expected_refuting(place),
                 rule: mined.view.rule(rule),
                 counts: own.counts,
                 exact,

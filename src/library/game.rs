@@ -22,6 +22,8 @@ pub struct Question {
     pub counts: Counts,
     /// Whether the counts cover the whole scope, rather than a sample.
     pub exact: bool,
+    /// Whether it is no more than the richness of its items explains. Such questions come last.
+    pub weak: bool,
     /// A few items against it.
     pub examples: Vec<Example>,
 }
@@ -56,6 +58,7 @@ impl Game {
             Question {
                 rule: own.rule,
                 sentence: card.full_sentence,
+                weak: card.weak,
                 counts: own.tally.counts,
                 exact: own.tally.exact,
                 examples: own.examples,

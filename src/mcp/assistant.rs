@@ -196,11 +196,9 @@ impl Assistant {
         let dialogue = self.dialogue()?;
         let attributes = dialogue
             .exploration()
-            .view()
-            .attributes()
-            .iter()
-            .take(MAX_LISTED / 10)
-            .map(|own| (own.to_string(), dialogue.words().0.label(own)));
+            .explored()
+            .into_iter()
+            .map(|own| (own.to_string(), dialogue.words().0.label(&own)));
         Ok(Opening {
             prompt,
             answers_are,

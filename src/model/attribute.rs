@@ -28,6 +28,8 @@ pub enum Attribute {
     Label(String),
     /// `description:de`: has a description in this language.
     Description(String),
+    /// `P22|P25`: has any of these. There are two or more, in order, and none has alternatives itself.
+    Any(Vec<Attribute>),
     /// A table's column.
     Named(String),
 }
@@ -54,6 +56,17 @@ impl Attribute {
     /// brackets after a label, as reports print it.
     pub fn parse(text: &str) -> Option<Self> {
         let text = bracketed_ids(text).last().unwrap_or(text).trim();
+        if text.contains('|') {
+            let members = text
+                .split('|')
+                .map(Self::parse)
+                .collect::<Option<std::collections::BTreeSet<_>>>()?;
+            return if members.len() > 1 {
+                Some(Self::Any(Vec::from_iter(members)))
+            } else {
+                members.into_iter().next()
+            };
+        }
         let (property, item) = (PropertyId::parse, ItemId::parse);
         if let Some(incoming) = text.strip_prefix('^') {
             return property(incoming).map(Self::Incoming);
@@ -85,6 +98,11 @@ impl Attribute {
         }
     }
 
+    /// Its alternatives, or else just itself.
+    pub fn members(&self) -> &[Self] {
+        if let Self::Any(members) = self { members } else { std::slice::from_ref(self) }
+    }
+
     /// The properties that the attribute mentions, the main one first.
     pub fn properties(&self) -> Vec<PropertyId> {
         match *self {
@@ -92,6 +110,7 @@ impl Attribute {
                 vec![p]
             }
             Self::Qualifier(p, q) | Self::QualifierValue(p, q, _) => vec![p, q],
+            Self::Any(ref members) => members.iter().flat_map(Self::properties).collect(),
             _ => Vec::new(),
         }
     }
@@ -120,13 +139,13 @@ impl Attribute {
         }
     }
 
-    /// The attribute, and the plain property that it needs, if any.
-    pub(crate) fn with_property(&self) -> impl Iterator<Item = Self> + use<> {
-        self.implied().into_iter().take(1).chain([self.clone()])
+    /// The columns that a source must record for it: its members, and the plain properties that they need.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = Self> {
+        self.members().iter().flat_map(|own| own.implied().into_iter().take(1).chain([own.clone()]))
     }
 
     /// The attribute in words, given the label of each id.
-    pub fn describe(&self, label: impl Fn(String) -> String) -> String {
+    pub fn describe(&self, label: &dyn Fn(String) -> String) -> String {
         let (p, q) = (|p: &PropertyId| label(p.to_string()), |q: &ItemId| label(q.to_string()));
         match self {
             Self::Property(main) => p(main),
@@ -140,6 +159,9 @@ impl Attribute {
             Self::Sitelink(site) => format!("{site} sitelink"),
             Self::Label(language) => format!("label in {language}"),
             Self::Description(language) => format!("description in {language}"),
+            Self::Any(members) => {
+                Vec::from_iter(members.iter().map(|own| own.describe(label))).join(" or ")
+            }
             Self::Named(name) => label(name.clone()),
         }
     }
@@ -175,6 +197,7 @@ impl fmt::Display for Attribute {
             Self::Sitelink(site) => write!(f, "sitelink:{site}"),
             Self::Label(language) => write!(f, "label:{language}"),
             Self::Description(language) => write!(f, "description:{language}"),
+            Self::Any(members) => f.write_str(&Self::ids(members).join("|")),
             Self::Named(name) => f.write_str(name),
         }
     }
@@ -188,7 +211,7 @@ mod tests {
 
     #[test]
     fn notation_round_trips_in_either_case() {
-        let ids = "P569 P106=Q82594 ^P40 P39@P580 P39@P2937=Q1 P19:Q515 sitelink:enwiki \
+        let ids = "P569 P22|P25|P106=Q1 P106=Q82594 ^P40 P39@P580 P39@P2937=Q1 P19:Q515 sitelink:enwiki \
                    label:de-ch description:de";
         for id in ids.split(' ') {
             let attribute = Attribute::from_id(id);

@@ -62,7 +62,13 @@ impl Draft {
     /// The ids whose labels belong in `terms`.
     pub fn mentioned(&self) -> (BTreeSet<PropertyId>, BTreeSet<ItemId>) {
         let scope = &self.provenance.scope;
-        let attributes = || self.columns.iter().map(|(id, _)| id).chain(scope.attributes());
+        let attributes = || {
+            self.columns
+                .iter()
+                .map(|(id, _)| id)
+                .chain(scope.attributes())
+                .flat_map(Attribute::members)
+        };
         let classes = scope.classes.iter().flatten().copied();
         (
             attributes().flat_map(Attribute::properties).collect(),
@@ -171,8 +177,7 @@ impl Snapshot {
         let (properties, items) = draft.mentioned();
         let ids =
             properties.iter().map(|p| p.to_string()).chain(items.iter().map(|q| q.to_string()));
-        draft.terms =
-            ids.map(|id| (id.clone(), self.term(id))).filter(|(id, label)| id != label).collect();
+        draft.terms = ids.filter_map(|id| Some((id.clone(), self.own_term(&id)?))).collect();
         Ok(draft)
     }
 }

@@ -109,6 +109,16 @@ impl Snapshot {
             .map(|attribute| (attribute, self.label(attribute)))
             .filter(|(_, label)| label.to_lowercase().contains(&wanted))
             .partition(|(_, label)| label.to_lowercase() == wanted);
+        if same.is_empty() && name.contains('|') {
+            let members: Vec<_> = name
+                .split('|')
+                .map(|own| self.find_attribute(own.trim()))
+                .collect::<Result<_, _>>()?;
+            let id = Attribute::ids(&members).join("|");
+            return Ok(Attribute::parse(&id)
+                .filter(|own| self.records(own))
+                .unwrap_or(Attribute::Named(id)));
+        }
         let found = single(name, same, |(attribute, _)| attribute.quoted())?;
         found.map(|(attribute, _)| attribute.clone()).ok_or_else(|| LookupError::Attribute {
             name: name.into(),

@@ -75,6 +75,22 @@ pub struct Row {
     pub no_value: Vec<Attribute>,
 }
 
+impl Row {
+    /// Adds those of `attributes` that are alternatives and that the row settles.
+    pub(crate) fn add_alternatives<'a>(
+        &mut self,
+        attributes: impl IntoIterator<Item = &'a Attribute>,
+    ) {
+        for attribute in attributes.into_iter().filter(|own| own.members().len() > 1) {
+            if attribute.members().iter().any(|own| self.has.contains(own)) {
+                self.has.push(attribute.clone());
+            } else if attribute.members().iter().all(|own| self.no_value.contains(own)) {
+                self.no_value.push(attribute.clone());
+            }
+        }
+    }
+}
+
 /// An attribute and the number of items that have it.
 pub type Coverage<'a> = (&'a Attribute, u64);
 
@@ -174,7 +190,27 @@ impl Snapshot {
 
     /// Whether the snapshot records `attribute`.
     pub fn records(&self, attribute: &Attribute) -> bool {
+        // A plain property without a column is one that no item has.
+        let is_known = |own: &Attribute| {
+            self.records(own) || matches!(own, Attribute::Property(_)) && self.holds_entities()
+        };
         self.file.positions.contains_key(attribute)
+            || self.alternatives(attribute).is_some_and(|any| {
+                any.iter().all(is_known) && any.iter().any(|own| self.records(own))
+            })
+    }
+
+    /// The alternatives that `attribute` stands for. In a table, `a|b` does unless it is a column's name.
+    pub(crate) fn alternatives(&self, attribute: &Attribute) -> Option<Vec<Attribute>> {
+        match attribute {
+            Attribute::Any(members) => Some(members.clone()),
+            Attribute::Named(name)
+                if name.contains('|') && !self.file.positions.contains_key(attribute) =>
+            {
+                Some(name.split('|').map(Attribute::from_id).collect())
+            }
+            _ => None,
+        }
     }
 
     /// The attributes that `wanted` accepts, each with the number of items that have it.
@@ -196,6 +232,15 @@ impl Snapshot {
     /// The items that have `attribute`. It is empty if the snapshot does not record it.
     pub fn column(&self, attribute: &Attribute) -> Result<Column, SnapshotError> {
         let entry = self.file.positions.get(attribute).map(|&i| &self.file.header.columns[i]);
+        if let Some(members) = self.alternatives(attribute).filter(|_| entry.is_none()) {
+            let columns =
+                members.iter().map(|own| self.column(own)).collect::<Result<Vec<_>, _>>()?;
+            let either = |a: Column, b: Column| Column {
+                has: a.has | b.has,
+                no_value: a.no_value & b.no_value,
+            };
+            return Ok(columns.into_iter().reduce(either).unwrap_or_default());
+        }
         let mut column = entry.map_or(Ok(Column::default()), |entry| self.read(entry))?;
         // "No value" for P106 also settles P106=Q1, and whatever else needs a P106.
         if let Some(property) = attribute.implied().first().and_then(|p| self.file.positions.get(p))
@@ -291,19 +336,32 @@ impl Snapshot {
 
     /// The label of an id that attributes or the scope mention, or failing that the id.
     pub fn term(&self, id: String) -> String {
+        let built_in = || Some(self.built_in(PropertyId::from_id(&id)?)?.1.to_owned());
+        self.own_term(&id).or_else(built_in).unwrap_or(id)
+    }
+
+    fn built_in(&self, property: PropertyId) -> Option<(&'static str, &'static str)> {
+        self.provenance()
+            .wikibase
+            .as_ref()
+            .filter(|own| own.is_wikidata())
+            .and_then(|_| super::properties::look_up(property))
+    }
+
+    pub(super) fn own_term(&self, id: &str) -> Option<String> {
         let File { bytes, header, labels, .. } = &*self.file;
         let as_item = || {
             labels
                 .get(
                     bytes,
-                    ItemId::from_id(&id)
+                    ItemId::from_id(id)
                         .filter(|_| self.narrowed.is_some() && self.holds_entities())?
                         .0,
                 )
                 .ok()?
                 .map(str::to_owned)
         };
-        header.terms.get(&id).cloned().or_else(as_item).unwrap_or(id)
+        header.terms.get(id).cloned().or_else(as_item)
     }
 
     pub(crate) fn terms(&self) -> &BTreeMap<String, String> {
@@ -312,7 +370,7 @@ impl Snapshot {
 
     /// The attribute in words.
     pub fn label(&self, attribute: &Attribute) -> String {
-        attribute.describe(|id| self.term(id))
+        attribute.describe(&|id| self.term(id))
     }
 
     pub(crate) fn labels<'a>(
@@ -328,9 +386,11 @@ impl Snapshot {
         matches!((attribute, wikibase), (Attribute::Value(p, _), Some(w)) if *p == w.instance_of)
     }
 
-    /// Whether the source said that `property` is an external identifier.
-    pub fn is_identifier(&self, property: PropertyId) -> bool {
-        self.file.header.identifiers.binary_search(&property).is_ok()
+    /// Whether `attribute` links to another database, rather than stating a fact.
+    pub fn is_identifier(&self, attribute: &Attribute) -> bool {
+        attribute.members().iter().all(|own| {
+            matches!(own, Attribute::Property(property) if self.file.header.identifiers.binary_search(property).is_ok() || self.built_in(*property).is_some_and(|known| known.0 == "ExternalId"))
+        })
     }
 
     /// The item-requires-statement constraints between its properties, as the source stated them.

@@ -183,12 +183,8 @@ impl View {
     /// For each attribute, the others that say more about the same statement, as `P17=Q155` does for `P17`.
     pub fn refinements(&self) -> Vec<Vec<usize>> {
         let mut refinements = vec![Vec::new(); self.attributes.len()];
-        for (m, attribute) in self.attributes.iter().enumerate() {
-            attribute
-                .implied()
-                .iter()
-                .filter_map(|general| self.index(general))
-                .for_each(|general| refinements[general].push(m));
+        for (specific, general) in self.snapshot.refinements(&self.attributes) {
+            refinements[general].push(specific);
         }
         refinements
     }
@@ -232,21 +228,6 @@ impl View {
 
     /// The rules that hold by the notation or by the scope, whatever the data.
     pub fn given(&self) -> Implications {
-        let provenance = self.snapshot.provenance();
-        let mut always = provenance.scope.with.clone();
-        always.extend(provenance.scope.with.iter().flat_map(Attribute::implied));
-        if let [only] = &provenance.scope.any_of[..] {
-            always.extend(only.implied().into_iter().chain([only.clone()]));
-        }
-        if let Some(wikibase) = provenance.wikibase.as_ref() {
-            let typed = !provenance.scope.classes.is_empty();
-            always.extend(typed.then_some(Attribute::Property(wikibase.instance_of)));
-        }
-        let notation = self.attributes.iter().enumerate().filter(|_| provenance.wikibase.is_some());
-        notation
-            .map(|(m, attribute)| Implication::new([m], self.loaded(&attribute.implied())))
-            .chain([Implication::new([], self.loaded(&always))])
-            .filter(|rule| !rule.conclusion.is_empty())
-            .collect()
+        self.snapshot.given(&self.attributes)
     }
 }

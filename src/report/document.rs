@@ -67,6 +67,7 @@ pub(super) type Span = (String, Option<String>);
 pub(super) enum Cell {
     Text(String),
     Count(u64),
+    Estimate(Option<f64>),
     Share(Option<f64>),
     Item(Item),
     Spans(Vec<Span>),

@@ -35,6 +35,7 @@ pub struct RuleFields {
     pub rule: Rule,
     #[serde(flatten)]
     pub tally: CountFields,
+    expected: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     counted: Option<jiff::Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,12 +51,14 @@ struct Part {
     present: u64,
     missing: u64,
     no_value: u64,
+    expected: Option<f64>,
 }
 
 impl RuleFields {
     pub fn new(snapshot: &Snapshot, evidence: &Evidence, examples: Vec<Example>) -> Self {
         let Evidence { rule, counts, parts, exact, counted, counted_by, .. } = evidence.clone();
-        let part = |(attribute, own): (_, Counts)| Part {
+        let part = |(place, (attribute, own)): (_, (_, Counts))| Part {
+            expected: evidence.expected_missing(place),
             attribute,
             present: own.supporting,
             missing: own.refuting,
@@ -64,7 +67,8 @@ impl RuleFields {
         Self {
             id: rule.id().to_string(),
             tally: CountFields::new(counts, exact),
-            parts: rule.conclusion.iter().cloned().zip(parts).map(part).collect(),
+            parts: rule.conclusion.iter().cloned().zip(parts).enumerate().map(part).collect(),
+            expected: evidence.expected_refuting(),
             labels: rule.attributes().map(|a| (a.to_string(), snapshot.label(a))).collect(),
             rule,
             counted,

@@ -11,6 +11,9 @@ impl Cell {
         match self {
             Self::Text(text) => vec![(text.clone(), None)],
             Self::Count(count) => vec![(words::number(*count), None)],
+            Self::Estimate(count) => {
+                vec![(count.map_or(String::new(), |own| words::number(own.round() as u64)), None)]
+            }
             Self::Share(share) => vec![(words::percent(*share), None)],
             Self::Item(item) => vec![(item.id.clone(), item.url.clone())],
             Self::Spans(spans) => spans.clone(),
@@ -26,7 +29,7 @@ impl Cell {
     pub fn number(&self) -> Option<f64> {
         match self {
             Self::Count(count) => Some(*count as f64),
-            Self::Share(share) => Some(share.unwrap_or(-1.0)),
+            Self::Share(share) | Self::Estimate(share) => Some(share.unwrap_or(-1.0)),
             _ => None,
         }
     }
@@ -35,9 +38,18 @@ impl Cell {
 impl Body {
     pub fn columns(&self) -> &'static [&'static str] {
         match self {
-            Self::Rules(_) => {
+            Self::Rules(rules) if rules.set.expected.is_empty() => {
                 &["items with", "should have", "holds", "for", "against", "items against"]
             }
+            Self::Rules(_) => &[
+                "items with",
+                "should have",
+                "holds",
+                "for",
+                "against",
+                "expected",
+                "items against",
+            ],
             Self::Worklist(..) => &["item", "missing", "holds", "because"],
             Self::Lattice(_) => &["concept", "items", "under", "attributes"],
             Self::Table(table) => table.columns,
@@ -93,6 +105,9 @@ fn rule_row(rules: &Rules, index: usize) -> Vec<Cell> {
     let mut against = Vec::new();
     if let Some(detail) = rules.set.details.get(index) {
         let examples = detail.examples.iter().map(|item| (item.label.clone(), item.url.clone()));
+        let more = counts.refuting.saturating_sub(detail.examples.len() as u64);
+        let examples =
+            examples.chain((more > 0).then(|| (format!("{} more", words::number(more)), None)));
         let spans =
             examples.chain(detail.link.iter().map(|link| ("query".into(), Some(link.clone()))));
         against.extend(spans.flat_map(|span| [(" · ".into(), None), span]).skip(1));
@@ -103,14 +118,19 @@ fn rule_row(rules: &Rules, index: usize) -> Vec<Cell> {
     } else {
         format!(" [sample: {}]", words::confidence(counts, false))
     };
-    vec![
+    let mut cells = vec![
         Cell::Text(if rule.premise.is_empty() { "(all)".into() } else { side(&rule.premise) }),
         Cell::Text(side(&rule.conclusion) + &answer.unwrap_or_default() + &sampled),
         Cell::Share(counts.confidence()),
         Cell::Count(counts.supporting),
         Cell::Count(counts.refuting),
-        Cell::Spans(against),
-    ]
+    ];
+    cells.extend(
+        (!rules.set.expected.is_empty())
+            .then(|| Cell::Estimate(rules.set.expected_refuting(index))),
+    );
+    cells.push(Cell::Spans(against));
+    cells
 }
 
 fn concept_row(diagram: &Diagram, place: usize) -> Vec<Cell> {

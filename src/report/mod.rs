@@ -11,7 +11,7 @@ mod formats;
 mod grid;
 pub mod words;
 
-pub use content::{LikeFields, Likeness, Texts};
+pub use content::{LikeFields, Likeness, LookedAt, Texts};
 pub use document::Report;
 pub use fields::RuleFields;
 pub use formats::{Export, Format, InertJson, LATTICE_STYLE, PALETTE, WriteError, write_svg};

@@ -144,9 +144,9 @@ impl Server {
                     intents,
                 }
             }
-            Request::Concept { established, intent } => Reply::Concept(
-                self.with_game(|game| concept(game.dialogue.exploration(), established, &intent))?,
-            ),
+            Request::Concept { established, intent } => {
+                Reply::Concept(concept(&self.copy()?, established, &intent)?)
+            }
             Request::Like(examples) => {
                 let data =
                     self.with_game(|game| Ok(game.dialogue.exploration().journal().data.clone()))?;
@@ -173,19 +173,17 @@ impl Server {
     }
 
     fn diagram(&self, drawing: &Drawing) -> Result<Diagram> {
-        let (view, established) = self.with_game(|game| {
-            let state = game.dialogue.exploration().state();
-            Ok((
-                state.view().clone(),
-                drawing.established.then(|| state.established()).transpose()?,
-            ))
-        })?;
+        let exploration = self.copy()?;
+        let (view, established) = (
+            exploration.view().clone(),
+            drawing.established.then(|| exploration.state().established()).transpose()?,
+        );
         Ok(self.app.diagram(view, established, Format::Svg.cut(0, drawing.max_concepts))?)
     }
 
     /// A file, and what its reader must know if the file cannot say it.
     pub fn download(&self, download: Download) -> Result<(Vec<u8>, Vec<String>)> {
-        let (report, format) = match download {
+        let (mut report, format) = match download {
             Download::Exploration => {
                 return self
                     .with_game(|game| Ok((game.dialogue.exploration().to_bytes()?, Vec::new())));
@@ -198,10 +196,11 @@ impl Server {
                 (Report::lattice(self.diagram(&drawing)?), format)
             }
         };
-        Ok((
-            report.to_bytes(format)?,
-            if format == Format::Quickstatements { report.notes().into() } else { Vec::new() },
-        ))
+        let notes =
+            if format == Format::Quickstatements { report.notes().into() } else { Vec::new() };
+        // A file is read away from the page, so it gives the same advice as the command's.
+        report.advise(crate::flags::remedy);
+        Ok((report.to_bytes(format)?, notes))
     }
 }
 

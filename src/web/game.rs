@@ -32,7 +32,14 @@ impl Game {
     }
 
     pub fn refresh(&mut self) {
+        // Each page shows the notice once, whenever it is loaded, so it stays with the weak questions.
         self.prompt = self.dialogue.next_prompt();
+        if let Some(card) = self.prompt.question.as_mut().filter(|card| card.weak) {
+            let state = self.dialogue.exploration().state();
+            card.notice = Some(
+                self.dialogue.words().run_out(state.known.accepted().count(), state.missing()),
+            );
+        }
         let (exploration, words) = (self.dialogue.exploration(), self.dialogue.words());
         self.ballot
             .follow(exploration, self.prompt.question.as_ref().map(|card| &card.evidence.rule));
@@ -49,12 +56,12 @@ impl Game {
         self.about = About {
             noun: words.noun(),
             language: words.0.provenance().language.clone(),
-            attributes: exploration
-                .view()
-                .attributes()
-                .iter()
-                .map(|id| (id.clone(), words.0.label(id)))
-                .collect(),
+            attributes: crate::model::Attribute::distinct(exploration.explored().iter().chain(
+                self.prompt.question.iter().flat_map(|card| card.evidence.rule.attributes()),
+            ))
+            .iter()
+            .map(|id| (id.clone(), words.0.label(id)))
+            .collect(),
             closed_world: exploration.journal().settings.closed_world,
             subject: perspective.subject,
             items: words.0.items().len(),

@@ -198,7 +198,7 @@ fn sensitive_properties_and_tautologies_are_not_proposed() {
         mined["rules"].as_array().unwrap().iter().all(|rule| rule["conclusion"] != json!(["P140"]))
     );
     assert_eq!(mined["withheld"], json!(["P140"]));
-    assert!(sandbox.ok("missing people.tsv").contains("being sensitive: P140"));
+    assert!(sandbox.ok("missing people.tsv").contains("being sensitive: religion"));
     assert!(
         !column(&sandbox.json("missing people.tsv")["missing"], "attribute")
             .contains(&"P140".into())

@@ -9,7 +9,7 @@ use crate::support::sandbox::{Sandbox, column, corpus, unpacked};
 pub const WIKIDATA: &str = include_str!("wikidata.ttl");
 
 /// Each kind of attribute, with the humans that have it and those that state "no value".
-pub const KINDS: [(&str, &[u32], &[u32]); 11] = [
+pub const KINDS: [(&str, &[u32], &[u32]); 13] = [
     ("P569", &[101, 102], &[103]),
     ("P106", &[101, 102, 104], &[103]),
     ("P106=Q11", &[101, 102], &[103]),
@@ -21,6 +21,8 @@ pub const KINDS: [(&str, &[u32], &[u32]); 11] = [
     ("sitelink:enwiki", &[101], &[]),
     ("label:de", &[101], &[]),
     ("description:de", &[101], &[]),
+    ("P569|P39@P580", &[101, 102], &[103]),
+    ("P214|^P40", &[101, 102], &[]),
 ];
 
 fn small() -> (Endpoint, Sandbox) {
@@ -50,8 +52,12 @@ fn every_kind_of_attribute_matches_the_triples() {
             format!("P19 -> P569, {id}"),
             format!("{id} -> P39@P580, P106=Q11"),
         ] {
-            let [local, remote] =
+            let [mut local, mut remote] =
                 ["whole", "one"].map(|data| sandbox.json(&format!("check {data} '{rule}'")));
+            // What is expected is an estimate from the items at hand.
+            for part in [&mut local, &mut remote].map(|own| own["parts"].as_array_mut().unwrap()) {
+                part.iter_mut().for_each(|own| drop(own["expected"].take()));
+            }
             for field in ["supporting", "refuting", "no_value", "parts", "exact"] {
                 assert_eq!(local[field], remote[field], "{rule}: {field}");
             }
@@ -212,7 +218,7 @@ fn refresh_shows_what_changed_and_suspends_what_the_data_contradicts() {
         (column(&refresh["fixed"], "item"), column(&refresh["newly_missing"], "item")),
         (vec!["Q102".into()], vec!["Q104".into()])
     );
-    assert_eq!(column(&refresh["suspended"], "cause")[0], "Q102 now has P40");
+    assert_eq!(column(&refresh["suspended"], "cause")[0], "Q102 now has child");
     assert_eq!(
         (refresh["suspended"][1]["answer"].clone(), refresh["reopened"].as_array().unwrap().len()),
         (json!(3), 2)

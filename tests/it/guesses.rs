@@ -27,11 +27,14 @@ fn is_death(id: &String) -> bool {
 fn a_death_follows_only_from_a_death() {
     let sandbox = people();
     for options in ["", "--include-sensitive", "--attributes P244,P570,P119"] {
-        let list = sandbox.json(&format!("missing people {options}"));
-        let gaps =
-            column(&list["missing"], "item").into_iter().zip(column(&list["missing"], "attribute"));
-        let dead: Vec<_> = gaps.filter(|gap| gap.1 == "P570").map(|gap| gap.0).collect();
-        assert_eq!(dead, ["Q2"], "{options}");
+        let dead = |kind: &str| {
+            let list =
+                &sandbox.json(&format!("missing people --rules {kind} {options}"))["missing"];
+            let gaps = column(list, "item").into_iter().zip(column(list, "attribute"));
+            Vec::from_iter(gaps.filter(|gap| gap.1 == "P570").map(|gap| gap.0))
+        };
+        assert_eq!(dead("concise"), ["Q2"], "{options}");
+        assert!(dead("notable").iter().all(|item| item == "Q2"), "{options}");
     }
     let mut expert = sandbox.expert("people");
     while let Some(question) = expert.last.get("question") {
@@ -55,14 +58,13 @@ fn gender_and_contact_details_need_the_option() {
             .iter()
             .any(|rule| strings(&rule["conclusion"]).iter().any(|own| own == id))
     };
-    for options in
-        ["", "--attributes P244,P21=Q6581097", "--rules canonical", "--rules luxenburger"]
-    {
+    assert!(!concludes("", "P21=Q6581097") && !concludes("", "P968"));
+    let named = "--rules concise --attributes P244,P21=Q6581097";
+    for options in ["--rules concise", named, "--rules canonical", "--rules luxenburger"] {
         assert!(!concludes(options, "P21=Q6581097"), "{options}");
         assert!(concludes(&format!("{options} --include-sensitive"), "P21=Q6581097"), "{options}");
     }
-    assert!(
-        concludes("", "P21") && !concludes("", "P968") && concludes("--include-sensitive", "P968")
-    );
+    assert!(concludes("--rules concise", "P21") && !concludes("--rules concise", "P968"));
+    assert!(concludes("--rules concise --include-sensitive", "P968"));
     assert_eq!(column(&sandbox.json("suggest people Q1")["suggestions"], "attribute"), ["P21"]);
 }

@@ -18,6 +18,7 @@ mod learning;
 #[cfg(unix)]
 mod manual;
 mod merging;
+mod notable;
 mod objects;
 mod proposals;
 mod reports;

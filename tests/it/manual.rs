@@ -46,7 +46,7 @@ fn wikidata() -> (String, String) {
             };
             let own = properties
                 .split(' ')
-                .filter(|_| rng.f64() < 0.8)
+                .filter(|_| rng.f64() < 0.9)
                 .map(|property| (property, value(property)));
             let mut claims = serde_json::Map::new();
             for (property, value) in own.chain([("P31", class.as_str())]) {

@@ -53,7 +53,7 @@ fn labels_stay_text_in_every_format() {
         "mine data",
         "missing file",
         "report file",
-        "diff data data",
+        "diff data data --rules concise --all",
         "info data",
         "check data 'P1 -> P3'",
         "suggest data Q100",
@@ -109,8 +109,8 @@ fn worklists_group_filter_and_give_only_accepted_values() {
         sandbox.ok("missing file --format quickstatements"),
         "Q1\tP17\tQ155\nQ2\tP17\tQ155\n"
     );
-    assert_eq!(sandbox.json("missing list --attributes P1 --only P2")["total"], 3);
-    sandbox.fails("missing list --format quickstatements", "not mined ones");
+    assert_eq!(sandbox.json("missing list --rules concise --attributes P1 --only P2")["total"], 3);
+    sandbox.fails("missing list --rules concise --format quickstatements", "not mined ones");
     let items = |options: &str| {
         column(&sandbox.json(&format!("missing file {options}"))["missing"], "item").join(" ")
     };
@@ -164,7 +164,7 @@ fn diff_follows_items_and_rules() {
             .replace("Q40\tx\tP1 P2", "Q40\tx\tP1")
             .replace("P3", "P3 P4"),
     );
-    let diff = sandbox.json("diff old new --attributes P1,P2,P3");
+    let diff = sandbox.json("diff old new --rules concise --all --attributes P1,P2,P3");
     let rule = diff["rules"]
         .as_array()
         .unwrap()
@@ -179,7 +179,7 @@ fn diff_follows_items_and_rules() {
         json!([diff["cells_added"], diff["cells_removed"], rule["change"]]),
         json!([65, 1, "kept"])
     );
-    let gained = &sandbox.json("diff old new")["rules"][0];
+    let gained = &sandbox.json("diff old new --rules concise")["rules"][0];
     assert!(gained["change"] == "gained" && gained.to_string().contains("P4"));
 }
 

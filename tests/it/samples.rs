@@ -91,7 +91,10 @@ fn batch_commands_cover_the_whole_scope_across_pages() {
     sandbox.pipe("explore --class Q5 --sample 400 --save file", "r P1 -> P2\n");
     let counts = |rule: &Value| json!([rule["supporting"], rule["refuting"], rule["exact"]]);
     assert_eq!(counts(&sandbox.json("check file 'P1 -> P2'")), json!([1500, 10_500, true]));
-    assert_eq!(counts(&sandbox.json("mine file")["rules"][0]), json!([1500, 0, true]));
+    assert_eq!(
+        counts(&sandbox.json("mine file --rules concise")["rules"][0]),
+        json!([1500, 0, true])
+    );
     let missing = sandbox.json("missing file");
     assert_eq!(
         column(&missing["missing"], "item"),

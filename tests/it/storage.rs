@@ -10,6 +10,10 @@ fn a_kill_after_any_acknowledged_answer_loses_nothing() {
     let mut question = sandbox.expert("sample --save file").last["question"].clone();
     for given in 1..=8 {
         let mut expert = sandbox.expert("file");
+        // Each sitting says once that the good questions have run out.
+                for own in [&mut question, &mut expert.last["question"]] {
+                    own.as_object_mut().unwrap().remove("notice");
+                }
         assert_eq!(expert.last["question"], question);
         question = expert.store(json!({"answer": if given % 2 == 0 { "accept" } else { "skip" }}))
             ["question"]

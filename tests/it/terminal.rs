@@ -5,7 +5,7 @@ use crate::support::sandbox::{Sandbox, column};
 #[test]
 fn five_answers_give_a_linked_worklist_in_eighty_columns() {
     let sandbox = Sandbox::new();
-    let screen = sandbox.pipe("explore --save file", "A\n1\ny\nm\nb\n?\ns\ny\n");
+    let screen = sandbox.pipe("explore --save file", "y\n1\ny\nm\nb\n?\ns\ny\n");
     assert!(screen.contains("Must every brand with Threads username also have"), "{screen}");
     assert!(screen.contains("That found 541 missing"));
     assert!(
@@ -27,8 +27,8 @@ fn five_answers_give_a_linked_worklist_in_eighty_columns() {
 #[test]
 fn typed_rules_items_and_a_conflict_resolved_in_place() {
     let sandbox = Sandbox::new();
-    let keys = "r Threads username -> instagram username\nyikes\ni JD Sports\nC\n2\nk P11892 -> P2003\nh\n\nq\ny\n";
-    let screen = sandbox.pipe("explore --save file", keys);
+    let keys = "r Threads username -> instagram username\nyikes\ni JD Sports\n2\nk P11892 -> P2003\nh\n\nq\ny\n";
+    let screen = sandbox.pipe("explore --attributes P11892,P2003 --save file", keys);
     assert!(
         screen.contains("Conflict, so nothing was stored")
             && screen.contains("Entailed: Instagram"),

@@ -34,7 +34,7 @@ test("proposals change no result until a person confirms them", async (t) => {
   ({ question } = await tool("answer", { answer: "skip", reason, question: question.id }));
   ({ question } = await tool("answer", {
     answer: "accept",
-    conclusion: ["P2003"],
+    conclusion: ["P2397"],
     reason,
     question: question.id,
   }));
@@ -51,7 +51,7 @@ test("proposals change no result until a person confirms them", async (t) => {
     /conflict/,
   );
   assert.equal(
-    (await tool("answer", { answer: "accept", reason, rule: "P11245 -> P2397" })).stored.proposed,
+    (await tool("answer", { answer: "accept", reason, rule: "P11892 -> P2003" })).stored.proposed,
     true,
   );
   assert.equal((await tool("check_rule", { rule: "P11245 -> P2397" })).refuting, 146);
@@ -63,12 +63,12 @@ test("proposals change no result until a person confirms them", async (t) => {
   assert.deepEqual([total, pending_proposals], [0, 4]);
 
   assert.match(
-    box.run(["explore", "a.implicata"], "c\nn\nn\ns\ny\n"),
+    box.run(["explore", "a.implicata"], "c\nn\ny\ns\nn\n"),
     /Proposal 4: accept .*script \(AI\): scripted/s,
   );
   assert.equal((await tool("worklist", { limit: 200 })).missing.length, 146);
   assert.equal((await tool("why", { rule: "P11245 -> P2397" })).status, "entailed");
-  assert.match((await tool("answer", { answer: "undo", reason, number: 7 })).error, /only a person/);
+  assert.match((await tool("answer", { answer: "undo", reason, number: 6 })).error, /only a person/);
 
   const page = await visit(t, (await box.serve("a.implicata")).link);
   await click(page, "Got it");
@@ -90,8 +90,8 @@ test("a trusted assistant plays to a worklist", async (t) => {
   const { tool } = await connect(t, box, "--trust", "--expert", "helper");
   assert.match((await tool("open", { data: "../other.snapshot" })).error, /working directory/);
   const { question, file } = await tool("open", { data: "sample", attributes: ["P11892", "P2003"] });
-  const next = await tool("answer", { answer: "skip", reason: "too broad", question: question.id });
-  await tool("answer", { answer: "accept", reason: "scripted", question: next.question.id });
+  const next = await tool("answer", { answer: "accept", reason: "scripted", question: question.id });
+  assert.match(next.question.notice, /good questions have run out/);
   assert.equal((await tool("worklist")).missing[0].label, "JD Sports");
   assert.equal(box.json("missing", file).total, 1);
 });

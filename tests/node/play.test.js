@@ -47,7 +47,7 @@ test("from the start page to a downloaded worklist, through a reload and a resta
   await click(page, "Got it");
   await page.keyboard.press("s");
   await sees(page, "Question 2");
-  await inspect(page, "several");
+  await sees(page, "1,167 expected");
   // A yes needs the time to read the question.
   await page.waitForTimeout(400);
   await page.getByRole("button", { name: /^Yes/ }).dblclick();
@@ -57,12 +57,21 @@ test("from the start page to a downloaded worklist, through a reload and a resta
 
   await page.keyboard.press("1");
   await sees(page, /Saved: .* truly lacks/);
+  await page.keyboard.press("1");
+  await sees(page, "Only weak questions are left");
+  await inspect(page, "run-out");
+  await click(page, "Go on with the weak questions");
+  await sees(page, "Question 5, weak");
+  await page.keyboard.press("u");
+  await sees(page, "Question 6");
+  await page.keyboard.press("1");
+  await sees(page, /Saved: JD Sports/);
   await click(page, "True, but only for…");
   await page.getByRole("radio").first().check();
   await page.getByText("Mark more items").click();
   await inspect(page, "repair");
   await click(page, "Yes, accept it");
-  await sees(page, "Question 5");
+  await sees(page, "Question 8");
   await click(page, "Counterexamples");
   await sees(page, "blank is unknown");
   await inspect(page, "counterexamples");
@@ -74,19 +83,19 @@ test("from the start page to a downloaded worklist, through a reload and a resta
   await click(page, "History");
   await page.getByRole("button", { name: "Undo answer 1" }).waitFor();
   await inspect(page, "history");
-  await click(page, "Undo answer 4");
-  await sees(page, "undid answer 4");
+  await click(page, "Undo answer 7");
+  await sees(page, "undid answer 7");
   await page.keyboard.press("?");
   await inspect(page, "help");
   await page.keyboard.press("Escape");
 
   await page.reload();
-  await sees(page, "Question 6");
+  await sees(page, "Question 9");
   await server.stop();
   await sees(page, "out of reach");
   await box.serve("--port", new URL(server.link).port);
   await page.getByText("out of reach").waitFor({ state: "detached" });
-  await sees(page, "Question 6");
+  await sees(page, "Question 9");
 
   await click(page, "Download");
   await inspect(page, "download");
@@ -122,6 +131,12 @@ test("an uploaded table: every kind of answer, a conflict, and labels that stay 
   await sees(page, /Cannot read bad.csv: it is neither/);
   await page.locator("input[type=file]").setInputFiles(box.write("birds.csv", BIRDS));
   await click(page, "Got it");
+  await page.keyboard.press("s");
+  await sees(page, "Question 2");
+  await page.keyboard.press("s");
+  await click(page, "Go on with the weak questions");
+  await page.keyboard.press("s");
+  await sees(page, "Question 4");
   await page.getByRole("searchbox").fill("img");
   await page.locator(".items li").nth(1).waitFor({ state: "detached" });
   await click(page, /^Truly lacks it: <img/);

@@ -23,7 +23,6 @@ test("a room of three browsers", async (t) => {
   const { link, invitation } = await box.serve(...SHARED);
   const host = await visit(t, link);
   await click(host, "Got it");
-  await click(host, "Skip");
   await sees(host, "Threads username also have Instagram");
   assert.equal(new URL(host.url()).hash, "");
   await click(host, "Invite");
@@ -79,7 +78,6 @@ test("fifty guests vote at once, and none is lost", async (t) => {
   const tokens = (await Promise.all(names.map((name) => call(invitation, "join", { name })))).map(
     ({ token }) => token,
   );
-  await call(link, "answer", { answer: "skip", ...(await call(link, "state")).game.asked });
   const { asked } = (await call(link, "state", {}, tokens[0])).game;
   /** @type {(place: number) => object} */
   const vote = (place) =>

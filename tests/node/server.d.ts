@@ -641,16 +641,13 @@ export type Completeness =
  */
 export type Motive =
   | {
-      kind: "checklist";
+      kind: "class_wide";
     }
   | {
-      kind: "many_gaps";
+      kind: "notable";
     }
   | {
-      kind: "near_certain";
-    }
-  | {
-      kind: "constraint";
+      kind: "weak";
     }
   | {
       decided: number;
@@ -818,6 +815,10 @@ export interface Host {
 export interface Card {
   because: string;
   /**
+   * The premise that says the same of the whole class.
+   */
+  class: string[];
+  /**
    * What it should then also have.
    */
   conclusion: string[];
@@ -828,6 +829,7 @@ export interface Card {
   coverage: string;
   exact: boolean;
   examples: Example[];
+  expected?: number | null;
   full_sentence: string;
   gain: number;
   id: string;
@@ -844,6 +846,10 @@ export interface Card {
    * All that they lack of the conclusion is stated as no value, or unknown.
    */
   no_value: number;
+  /**
+   * The first weak question says that the good ones have run out.
+   */
+  notice?: string | null;
   parts: Part[];
   /**
    * What an item must have for the rule to apply. It may be empty.
@@ -862,6 +868,7 @@ export interface Card {
    * They have the whole conclusion.
    */
   supporting: number;
+  weak: boolean;
   whole_scope_unknown?: string | null;
 }
 /**
@@ -887,6 +894,7 @@ export interface Example {
 }
 export interface Part {
   attribute: string;
+  expected?: number | null;
   missing: number;
   no_value: number;
   present: number;
@@ -1095,6 +1103,7 @@ export interface Offer {
   counted_by?: string | null;
   exact: boolean;
   examples: Example[];
+  expected?: number | null;
   id: string;
   /**
    * @minItems 2

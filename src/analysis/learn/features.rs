@@ -85,8 +85,7 @@ impl<'a> Learner<'a> {
 
         let candidate = |feature, column: &Attribute, items, cost| {
             let marked = |marks: &[Emphasis]| -> Vec<u32> {
-                let own =
-                    marks.iter().filter(|mark| column.with_property().any(|a| a == mark.column));
+                let own = marks.iter().filter(|mark| column.columns().any(|a| a == mark.column));
                 own.flat_map(|mark| mark.example.map_or(examples.iter().collect(), |key| vec![key]))
                     .collect()
             };

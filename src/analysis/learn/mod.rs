@@ -50,15 +50,3 @@ pub fn describe(
     descriptions.truncate(limit);
     Ok(descriptions)
 }
-
-/// How much a split tells about which side an item is on: the log-likelihood ratio, in nats.
-/// Each side is its count of good and of bad items.
-fn gain(sides: [[u64; 2]; 2]) -> f64 {
-    let entropy = |[good, bad]: [u64; 2]| {
-        let part =
-            |n: u64| if n == 0 { 0.0 } else { n as f64 * ((good + bad) as f64 / n as f64).ln() };
-        part(good) + part(bad)
-    };
-    let [a, b] = sides;
-    entropy([a[0] + b[0], a[1] + b[1]]) - entropy(a) - entropy(b)
-}

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
 use super::features::attribute_cost;
-use super::gain;
 use crate::analysis::Evidence;
+use crate::analysis::numeric::gain;
 use crate::fca::Implication;
 use crate::model::{Attribute, Rule, Snapshot, SnapshotError, View};
 

@@ -6,7 +6,8 @@
 use roaring::RoaringBitmap;
 
 use super::features::{Candidate, Learner, Literal};
-use super::{Branch, Description, LearnError, gain};
+use super::{Branch, Description, LearnError};
+use crate::analysis::numeric::gain;
 
 /// The wanted and the unwanted examples at a node.
 type Examples = [Vec<u32>; 2];

@@ -150,6 +150,15 @@ impl Terminal<'_> {
                 None,
                 Some(or_cancel!(self.pick("Which do not hold?", conclusion, conclusion)?)),
             ),
+            ('g', ..) if !rule.premise.is_empty() => Answer::Accept {
+                premise: self.question.as_ref().map(|question| Attribute::ids(&question.class)),
+                conclusion: Some(or_cancel!(self.pick(
+                    "Which hold for the whole class?",
+                    conclusion,
+                    conclusion
+                )?)),
+                rule: None,
+            },
             ('s', ..) => Answer::Skip { conclusion: None },
             ('x', ..) => Answer::Mute {
                 attributes: Some(or_cancel!(self.pick(

@@ -11,6 +11,7 @@ pub const PAGE: usize = 5;
 pub const HELP: &str = "\
   y    yes, accept it all               A-Z  accept just that one
   p    accept several parts             r    accept a rule that you type
+  g    true, but of the whole class     f    true, but only for…
   1-5  no: that item truly lacks it     i    no: an item that you type
   n    no, without naming an item       o    no: a new object that you describe
   e    excuse an item from it           w    an item's premise is wrong
@@ -19,8 +20,8 @@ pub const HELP: &str = "\
   v    revisit what was skipped         a    add attributes
   u    undo the last answer             h    history, and undo any answer
   k    what is known about a rule?      l    list the missing statements
-  f    true, but only for…              c    confirm or reject proposals
-  t    turn to objects, or back         q    quit; every answer is saved";
+  c    confirm or reject proposals      t    turn to objects, or back
+  q    quit; every answer is saved";
 
 pub struct Card<'a> {
     pub words: Words<'a>,
@@ -58,7 +59,10 @@ impl Card<'_> {
             }
             _ => format!("{} missing so far{}", number(missing as u64), self.words.within()),
         };
-        let left = format!("── Question {answer} ");
+        let left = format!(
+            "── Question {answer}{} ",
+            if self.question.motive == Motive::Weak { ", weak" } else { "" }
+        );
         let rule = "─"
             .repeat(self.width.min(80).saturating_sub(left.chars().count() + progress.len() + 1));
         format!(
@@ -126,6 +130,7 @@ impl Card<'_> {
                 ));
             }
         }
+        lines.extend(self.words.surprise(evidence).map(|surprise| self.wrap("  ", &surprise)));
         if !evidence.exact || evidence.counted.is_some() {
             let pending = match self.unknown.as_ref().filter(|_| !evidence.exact) {
                 Some(cause) => format!(" The whole scope's are unknown: {cause}."),
@@ -193,7 +198,8 @@ impl Card<'_> {
                 count => Some(format!("[1-{count}] truly lacks")),
             },
             Some("[n]o".into()),
-            (parts == 1 && !self.examples.is_empty()).then(|| "[m]ore  [i]tem".into()),
+            (self.question.motive == Motive::Notable && parts == 1).then(|| "[g]eneral".into()),
+            (parts == 1 && !self.examples.is_empty()).then(|| "[m]ore".into()),
             Some("[s]kip  [u]ndo  [q]uit  [?]".into()),
         ];
         self.wrap("", &keys.into_iter().flatten().collect::<Vec<_>>().join("  "))

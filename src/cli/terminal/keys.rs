@@ -64,7 +64,10 @@ impl Terminal<'_> {
             ('c', _) => self.review(),
             ('f', _) => self.repair(),
             ('t', _) => self.dialogue.turn().map_err(Into::into).and_then(|()| self.present()),
-            ('b', Some(question)) => self.say(&words::motive(question.motive, question.gain)),
+            ('m', None) => self.present(),
+            ('b', Some(question)) => {
+                self.say(&self.words().motive(question.motive, &question.evidence, question.gain))
+            }
             ('m', Some(_)) => self.more(),
             _ => self.read_answer(key)?.map_or(Ok(()), |answer| self.submit(answer)),
         }

@@ -120,6 +120,20 @@ impl<'d> Terminal<'d> {
 
     fn show(&mut self, skipped: usize) -> Result<()> {
         self.question = self.dialogue.question()?;
+        if let Some(notice) =
+            self.question.as_ref().and_then(|question| self.dialogue.notice(question.motive))
+        {
+            print("")?;
+            self.say(&notice)?;
+            self.say("For another scope, start again with --class, --where or --preset.")?;
+            // A person stops here, so that a hasty key answers nothing. Piped keys are meant for the questions.
+            if self.input.is_terminal() {
+                self.question = None;
+                return print(
+                    "[l] worklist  [m] weak questions  [r]ule of your own  [u]ndo  [q]uit",
+                );
+            }
+        }
         self.turn_page(skipped)?;
         let Some(question) = &self.question else {
             let completeness = completeness(self.dialogue.exploration_mut())?;

@@ -1,66 +1,74 @@
-//! Gaps order: the questions that find missing statements.
+//! Gaps order: the questions that are worth an editor's time.
 //!
-//! Candidates are the concise rules. Two rankings take turns. One favours rules that would add
-//! many worklist entries. Real data is full of correlations that score well there, so each refuted
-//! question hands over to the other ranking, which favours rules that are nearly certain.
+//! Rules about the whole class come first, then the notable ones, and last the weak ones. Within
+//! each, a rule counts for more the surer it is and the more missing statements it would find.
 
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use hashbrown::{HashMap, HashSet};
 
 use super::situation::{Motive, Situation};
-use crate::analysis::{Mining, Withheld, certainty};
-use crate::explore::error::Error;
-use crate::explore::state::{Change, Effect, Grounds, Knowledge, State as Derived};
-use crate::fca::{AttributeSet, Budget, Counts, Implication};
+use crate::analysis::{Survey, certainty};
+use crate::explore::state::{Change, Effect, Grounds, Knowledge, State};
+use crate::fca::{AttributeSet, Counts, Implication, measure};
+use crate::model::Attribute;
 
-/// The most conclusions on one card.
+/// The most conclusions on a card, and on one about the whole class.
 const CARD: usize = 4;
-/// The most on the opening checklist.
-const CHECKLIST: usize = 12;
-/// How far below a rule's confidence another may be, and still be asked with it or before it.
-const COMPANY: f64 = 0.1;
+const CHECKLIST: usize = 8;
+/// How far below a rule's confidence another may be and still share its card. It is half as far
+/// on a checklist, where one key answers for every item.
+const COMPANY: f64 = 0.2;
+/// Parts of a card that were not answered come back after so many other answers.
+const PAUSE: usize = 2;
+/// So many of the latest cards that were turned down whole count against cards about the same items.
+const REMEMBERED: usize = 50;
+/// A conclusion that this share of all items have is asked about for so many premises at most.
+const NEARLY_ALL: (f64, usize) = (0.9, 2);
 
-/// What earlier questions taught about which to ask next.
-#[derive(Clone, Debug, Default)]
-pub(super) struct History {
+/// What earlier answers teach about which question to ask next.
+#[derive(Debug, Default)]
+struct History {
     /// How many questions were answered.
-    pub answered: usize,
-    /// How many of those were refuted or skipped.
-    pub rejected: usize,
+    answered: usize,
     /// For each attribute, how often it was turned down as the conclusion of a premise.
-    pub doubts: HashMap<usize, i32>,
-    /// For each attribute, how often it was in the premise of a rejected question.
-    pub misleading: HashMap<usize, i32>,
-    /// Claims that were on a card and left unanswered.
-    pub passed: HashSet<(AttributeSet, usize)>,
+    doubts: HashMap<usize, i32>,
+    /// For each attribute, how often it was in the premise of a question that was turned down.
+    misleading: HashMap<usize, i32>,
+    /// The premises of the cards that were turned down whole, in order.
+    tiring: Vec<AttributeSet>,
+    /// For each conclusion, the premises with which it was left unanswered on a card, and when.
+    passed: HashMap<usize, HashMap<AttributeSet, usize>>,
 }
 
 impl History {
     fn of(known: &Knowledge) -> Self {
         let mut history = Self::default();
         for fact in &known.facts {
-            let (asked, answered, accepted) = match (&fact.question, &fact.effect) {
-                (_, Effect::Revisit) => {
-                    history.passed.clear();
-                    continue;
-                }
+            let (asked, answered, is_accepted) = match (&fact.question, &fact.effect) {
                 (Some(asked), Effect::Rule(rule)) => (asked, &rule.conclusion, true),
                 (Some(asked), Effect::Skip(rule)) => (asked, &rule.conclusion, false),
                 (Some(asked), Effect::Mark { marked, .. }) => (asked, &marked.lacks, false),
                 _ => continue,
             };
             history.answered += 1;
-            history.rejected += usize::from(!accepted);
-            for m in asked.premise.iter().filter(|_| !accepted) {
-                *history.misleading.entry(m).or_default() += 1;
+            if !is_accepted && !asked.premise.is_empty() && *answered == asked.conclusion {
+                history.tiring.push(asked.premise.clone());
             }
+            asked
+                .premise
+                .iter()
+                .filter(|_| !is_accepted)
+                .for_each(|m| *history.misleading.entry(m).or_default() += 1);
             for m in asked.conclusion.iter() {
                 if !answered.contains(m) {
-                    history.passed.insert((asked.premise.clone(), m));
-                }
-                // That not everything has an attribute says nothing against rules that conclude it.
-                if answered.contains(m) != accepted && !asked.premise.is_empty() {
+                    history
+                        .passed
+                        .entry(m)
+                        .or_default()
+                        .insert(asked.premise.clone(), history.answered);
+                } else if !is_accepted && !asked.premise.is_empty() {
                     *history.doubts.entry(m).or_default() += 1;
                 }
             }
@@ -68,9 +76,24 @@ impl History {
         history
     }
 
-    fn doubts(&self, attribute: usize) -> i32 {
-        self.doubts.get(&attribute).copied().unwrap_or(0)
+    /// Whether the pause is over, if the candidate was left unanswered.
+    fn is_due(&self, candidate: &Candidate) -> Option<bool> {
+        Some(
+            self.answered
+                >= self.passed.get(&candidate.conclusion)?.get(&candidate.premise)? + PAUSE,
+        )
     }
+}
+
+/// When a candidate's turn comes. A greater one comes earlier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Turn {
+    /// It finds nothing new, but could guard the data as a constraint.
+    Guard,
+    Paused,
+    Usual,
+    Checklist,
+    Due,
 }
 
 #[derive(Clone, Debug)]
@@ -79,83 +102,110 @@ struct Candidate {
     conclusion: usize,
     counts: Counts,
     confidence: f64,
-    /// The lower end of the confidence's interval.
-    certainty: f64,
-    /// How much rarer its misses are than chance would make them, at the least.
-    conviction: f64,
+    motive: Motive,
+    /// The part of its score that answers do not change.
+    merit: f64,
     /// The worklist entries that it would add, as last counted. They can only become fewer.
     gain: usize,
     decided: Option<Grounds>,
     /// Whether accepted rules make part of its premise redundant.
-    padded: bool,
+    is_padded: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug, Default)]
 pub struct Gaps {
-    pub withheld: Withheld,
     candidates: Vec<Candidate>,
     by_premise: HashMap<AttributeSet, Vec<usize>>,
-    by_conclusion: HashMap<usize, Vec<usize>>,
-}
-
-/// What a ranking looks at.
-#[derive(Clone, Copy)]
-struct State<'a> {
-    derived: &'a Derived,
-    known: &'a Knowledge,
-    history: &'a History,
+    classes: HashMap<AttributeSet, Attribute>,
+    /// For pairs of premises, the share of the items with either that have both.
+    overlaps: HashMap<AttributeSet, HashMap<AttributeSet, f64>>,
 }
 
 impl Gaps {
-    pub fn new(situation: Situation) -> Result<Self, Error> {
-        let (view, withheld) = (situation.state.view(), situation.withheld());
-        let context = view.context();
-        // Hundreds of attributes give millions of rules by chance alone, and then shorter premises must do.
-        let modest = || {
-            Budget::new(32 * context.objects() * context.attributes().div_ceil(64) + (128 << 20))
+    pub fn new(situation: Situation, survey: &Survey) -> Self {
+        let (view, thresholds, mut gaps) =
+            (situation.state.view(), situation.terms().thresholds, Self::default());
+        let (notable, rules): (Vec<_>, Vec<_>) = survey
+            .notable
+            .iter()
+            .filter_map(|own| Some((own, view.implication(&own.rule).ok()?)))
+            .unzip();
+        let mut all = Vec::new();
+        for ((own, rule), measures) in
+            notable.into_iter().zip(&rules).zip(measure(view.context(), &rules))
+        {
+            let (counts, confidence) =
+                (measures.counts, measures.counts.confidence().unwrap_or(0.0));
+            let interest =
+                if view.snapshot().is_identifier(&own.rule.conclusion[0]) { 0.2 } else { 1.0 };
+            let (motive, merit) = if rule.premise.is_empty() {
+                (Motive::ClassWide, confidence)
+            } else {
+                (Motive::Notable, own.score * confidence.powi(2) * interest)
+            };
+            gaps.classes.extend(own.class.clone().map(|class| (rule.premise.clone(), class)));
+            all.extend(
+                (counts.supporting >= thresholds.min_support
+                    && confidence >= thresholds.min_confidence)
+                    .then(|| (rule.clone(), counts, motive, merit)),
+            );
+        }
+        let (places, rules) = (
+            Vec::from_iter(survey.combined.iter().map(|own| view.index(own))),
+            HashSet::<_>::from_iter(rules),
+        );
+        let loaded =
+            |set: &AttributeSet| set.iter().map(|m| places[m]).collect::<Option<AttributeSet>>();
+        for (rule, counts) in &survey.concise {
+            let rule = loaded(&rule.premise)
+                .zip(loaded(&rule.conclusion))
+                .map(|(premise, conclusion)| Implication { premise, conclusion });
+            // Each further attribute in a premise is one more way to fit an accident.
+            let merit = |rule: &Implication| {
+                certainty(*counts).powi(8) * 0.6f64.powi(rule.premise.len() as i32)
+            };
+            all.extend(
+                rule.filter(|rule| !rules.contains(rule))
+                    .map(|rule| (rule.clone(), *counts, Motive::Weak, merit(&rule))),
+            );
+        }
+        let is_usual = |own: &&(Implication, Counts, _, _)| {
+            own.0.premise.is_empty() && own.1.confidence() >= Some(NEARLY_ALL.0)
         };
-        let mine = |length, budget| {
-            Mining {
-                min_support: situation.min_support(),
-                max_premise: Some(length),
-                ..Mining::default()
+        let mut allowance: HashMap<_, _> = all
+            .iter()
+            .filter(is_usual)
+            .map(|own| (own.0.conclusion.clone(), NEARLY_ALL.1))
+            .collect();
+        for (Implication { premise, conclusion }, counts, motive, merit) in all {
+            match allowance.get_mut(&conclusion).filter(|_| !premise.is_empty()) {
+                Some(0) => continue,
+                Some(left) => *left -= 1,
+                None => {}
             }
-            .concise(view, &withheld, &budget)
-        };
-        let mut rules = mine(3, modest())
-            .or_else(|_| mine(2, modest()))
-            .or_else(|_| mine(1, Budget::default()))?;
-        let askable = &view.matching(|_| true) - &(&withheld.all | &withheld.deaths);
-        let universal = |m| (Implication::new([], [m]), context.counts(&Implication::new([], [m])));
-        let universal: Vec<_> = (0..context.attributes()).map(universal).collect();
-        let bases: Vec<_> =
-            universal.iter().map(|rule| rule.1.confidence().unwrap_or(0.0)).collect();
-        // A line on the checklist is cheap, and one "yes" there saves a question for each premise.
-        let borderline = askable.iter().filter(|&m| (1.0 / 3.0..0.5).contains(&bases[m]));
-        rules.extend(borderline.map(|m| universal[m].clone()));
-        let mut gaps = Self {
-            withheld,
-            candidates: Vec::new(),
-            by_premise: HashMap::new(),
-            by_conclusion: HashMap::new(),
-        };
-        for (Implication { premise, conclusion }, counts) in rules {
-            let Some(m) = conclusion.first() else { continue };
+            let (Some(conclusion), Some(confidence)) = (conclusion.first(), counts.confidence())
+            else {
+                continue;
+            };
             gaps.by_premise.entry(premise.clone()).or_default().push(gaps.candidates.len());
-            gaps.by_conclusion.entry(m).or_default().push(gaps.candidates.len());
             gaps.candidates.push(Candidate {
                 premise,
-                conclusion: m,
+                conclusion,
                 counts,
-                confidence: counts.confidence().unwrap_or(0.0),
-                conviction: (1.0 - bases[m]) / (1.0 - certainty(counts)),
+                confidence,
+                motive,
+                merit,
                 gain: counts.refuting as usize,
                 decided: None,
-                padded: false,
-                certainty: certainty(counts),
+                is_padded: false,
             });
         }
-        Ok(gaps)
+        gaps
+    }
+
+    /// The type to which a premise belongs, if the data has several.
+    pub fn class(&self, premise: &AttributeSet) -> Option<Attribute> {
+        self.classes.get(premise).cloned()
     }
 
     pub fn follow(&mut self, change: &Change) {
@@ -165,157 +215,129 @@ impl Gaps {
             .take_while(|_| change.is_loss() || change.may_shorten_worklist())
         {
             candidate.decided.take_if(|grounds| change.touches(&candidate.premise, grounds));
-            (candidate.gain, candidate.padded) = (candidate.counts.refuting as usize, false);
+            (candidate.gain, candidate.is_padded) = (candidate.counts.refuting as usize, false);
         }
     }
 
     /// How many candidates are open.
-    pub fn open(&mut self, derived: &Derived) -> usize {
-        let state = State { derived, known: &derived.known, history: &History::default() };
-        (0..self.candidates.len()).filter(|&index| self.is_open(index, state)).count()
+    pub fn open(&mut self, state: &State) -> usize {
+        self.candidates.iter_mut().map(|candidate| usize::from(candidate.is_open(state))).sum()
     }
 
-    fn is_open(&mut self, index: usize, state: State) -> bool {
-        let candidate = &mut self.candidates[index];
-        if candidate.decided.is_none() {
-            let (rule, mut grounds) = (
-                Implication::new(candidate.premise.clone(), [candidate.conclusion]),
-                Grounds::new(),
-            );
-            candidate.decided = state.known.open(&rule, &mut grounds).is_empty().then_some(grounds);
-        }
-        candidate.decided.is_none()
-    }
-
-    /// Brings a candidate up to date, and says whether its score fell.
-    fn recount(&mut self, index: usize, state: State) -> bool {
-        let candidate = &mut self.candidates[index];
-        let before = candidate.gain;
-        if before > 0 {
-            candidate.gain = state.derived.gain(&candidate.premise, candidate.conclusion);
-        }
-        let padded = state.known.rules.generator(&candidate.premise) != candidate.premise;
-        std::mem::replace(&mut candidate.padded, padded) != padded || candidate.gain < before
-    }
-
-    fn score(&self, index: usize, motive: Motive, history: &History) -> f64 {
-        let candidate = &self.candidates[index];
-        let Candidate { premise, certainty, gain, .. } = candidate;
-        let worth = match motive {
-            _ if candidate.decided.is_some() => return 0.0,
-            Motive::Constraint => candidate.counts.supporting as f64 * certainty.powi(8),
-            _ if *gain == 0 => return 0.0,
-            Motive::NearCertain if *certainty < 0.75 => return 0.0,
-            Motive::NearCertain => candidate.conviction * 0.5f64.powi(premise.len() as i32),
-            _ => *gain as f64 * certainty.powi(8),
+    /// What is left of the interest in a premise. Each recent card that was turned down takes up
+    /// to half of it, as far as it was about the same items. So one topic cannot fill a sitting.
+    fn freshness(&mut self, state: &State, history: &History, premise: &AttributeSet) -> f64 {
+        let context = state.view().context();
+        let count = |set: &AttributeSet| {
+            let columns = Vec::from_iter(set.iter().map(|m| context.column(m)));
+            columns[0].count_shared(&columns[1..], None) as f64
         };
-        // Each further attribute in a premise is one more way to fit an accident.
-        let brevity = 0.6f64.powi(premise.len() as i32);
-        let misled: i32 = premise.iter().filter_map(|m| history.misleading.get(&m)).sum();
-        let doubt = 0.4f64.powi(history.doubts(candidate.conclusion)) * 0.7f64.powi(misled);
-        let stale = candidate.padded || self.was_passed(index, history);
-        (worth * brevity * doubt * if stale { 0.01 } else { 1.0 }).max(f64::MIN_POSITIVE)
-    }
-
-    fn was_passed(&self, index: usize, history: &History) -> bool {
-        let candidate = &self.candidates[index];
-        history.passed.contains(&(candidate.premise.clone(), candidate.conclusion))
+        let overlaps = self.overlaps.entry(premise.clone()).or_default();
+        let left = |other: &AttributeSet| {
+            let overlap = overlaps.entry(other.clone()).or_insert_with(|| {
+                let both = count(&(premise | other));
+                both / (count(premise) + count(other) - both)
+            });
+            1.0 - *overlap / 2.0
+        };
+        history.tiring.iter().rev().take(REMEMBERED).map(left).product()
     }
 
     /// The best open candidate whose premise is not `taken`.
-    fn best(&mut self, motive: Motive, state: State, taken: &[AttributeSet]) -> Option<usize> {
-        // Positive floats order like their bits.
-        let entry = |gaps: &Self, index| {
-            let score = gaps.score(index, motive, state.history);
-            (score > 0.0).then_some((score.to_bits(), std::cmp::Reverse(index)))
-        };
-        let mut heap: BinaryHeap<_> =
-            (0..self.candidates.len()).filter_map(|i| entry(self, i)).collect();
-        // Scores are upper bounds, so only those that reach the top need counting.
-        while let Some((_, std::cmp::Reverse(index))) = heap.pop() {
-            if taken.contains(&self.candidates[index].premise) || !self.is_open(index, state) {
-                continue;
+    fn best(&mut self, state: &State, history: &History, taken: &[AttributeSet]) -> Option<usize> {
+        // Candidates that are not weak come first in the list, and mostly suffice.
+        let first_weak = self.candidates.partition_point(|own| own.motive != Motive::Weak);
+        [0..first_weak, first_weak..self.candidates.len()].into_iter().find_map(|range| {
+            let undecided = range.filter(|&index| self.candidates[index].decided.is_none());
+            let mut heap: BinaryHeap<_> = undecided
+                .map(|index| (self.candidates[index].rank(history), Reverse(index)))
+                .collect();
+            // Ranks are upper bounds, so only those that reach the top need counting.
+            while let Some((rank, Reverse(index))) = heap.pop() {
+                let candidate = &mut self.candidates[index];
+                if !taken.contains(&candidate.premise) && candidate.is_open(state) {
+                    candidate.recount(state);
+                    let (turn, mut score) = candidate.rank(history);
+                    if candidate.motive == Motive::Notable {
+                        let premise = candidate.premise.clone();
+                        let freshness = self.freshness(state, history, &premise);
+                        score = (f64::from_bits(score) * freshness).to_bits();
+                    }
+                    if (turn, score) >= rank {
+                        return Some(index);
+                    }
+                    heap.push(((turn, score), Reverse(index)));
+                }
             }
-            if !self.recount(index, state) {
-                return Some(index);
-            }
-            heap.extend(entry(self, index));
-        }
-        None
-    }
-
-    /// The most general open candidate that is nearly as confident, and would make this one moot.
-    fn generalise(&mut self, index: usize, state: State, taken: &[AttributeSet]) -> usize {
-        let own = &self.candidates[index];
-        // A conclusion that keeps being accepted may simply hold for everything.
-        let recurring =
-            state.known.accepted().any(|(_, rule)| rule.conclusion.contains(own.conclusion));
-        let mut general = self.by_conclusion[&own.conclusion].clone();
-        general.retain(|&other| {
-            let rule = &self.candidates[other];
-            rule.premise.is_subset(&own.premise)
-                && (rule.confidence >= own.confidence - COMPANY
-                    || rule.premise.is_empty() && recurring)
-                && !taken.contains(&rule.premise)
-                && !self.was_passed(other, state.history)
-        });
-        general.sort_by_key(|&other| {
-            let rule = &self.candidates[other];
-            (rule.premise.len(), std::cmp::Reverse(rule.confidence.to_bits()))
-        });
-        general.into_iter().find(|&other| self.is_open(other, state)).unwrap_or(index)
-    }
-
-    /// The open conclusions of `premise` that `fits` accepts, the most confident first.
-    fn card(
-        &mut self,
-        premise: &AttributeSet,
-        state: State,
-        size: usize,
-        fits: impl Fn(&Self, usize) -> bool,
-    ) -> AttributeSet {
-        let mut members = self.by_premise.get(premise).cloned().unwrap_or_default();
-        members.retain(|&index| {
-            self.is_open(index, state) && {
-                self.recount(index, state);
-                fits(self, index)
-            }
-        });
-        members
-            .sort_by_key(|&index| std::cmp::Reverse(self.candidates[index].confidence.to_bits()));
-        members.iter().take(size).map(|&index| self.candidates[index].conclusion).collect()
+            None
+        })
     }
 
     /// The next question, leaving out the premises that are `taken`.
-    pub fn next(
-        &mut self,
-        derived: &Derived,
-        taken: &[AttributeSet],
-    ) -> Option<(Implication, Motive)> {
-        let history = &History::of(&derived.known);
-        let state = State { derived, known: &derived.known, history };
-        if history.answered == 0 && taken.is_empty() {
-            let checklist = self
-                .card(&[].into(), state, CHECKLIST, |gaps, index| gaps.candidates[index].gain > 0);
-            if !checklist.is_empty() {
-                return Some((Implication::new([], checklist), Motive::Checklist));
+    pub fn next(&mut self, state: &State, taken: &[AttributeSet]) -> Option<(Implication, Motive)> {
+        let history = &History::of(&state.known);
+        let lead = self.best(state, history, taken).map(|index| self.candidates[index].clone())?;
+        let (size, company) = if lead.motive == Motive::ClassWide {
+            (CHECKLIST, COMPANY / 2.0)
+        } else {
+            (CARD, COMPANY)
+        };
+        let mut members = Vec::new();
+        for &index in &self.by_premise[&lead.premise] {
+            let other = &mut self.candidates[index];
+            if other.motive == lead.motive
+                && other.confidence >= lead.confidence - company
+                && other.is_open(state)
+            {
+                other.recount(state);
+                members.push((other.rank(history), other.conclusion));
             }
         }
-        let mut motives = [Motive::ManyGaps, Motive::NearCertain, Motive::Constraint];
-        motives[..2].rotate_left((history.rejected + taken.len()) % 2);
-        let (best, motive) =
-            motives.into_iter().find_map(|m| Some((self.best(m, state, taken)?, m)))?;
-        let lead = self.generalise(best, state, taken);
-        self.recount(lead, state);
-        let Candidate { premise, conclusion, confidence, gain, .. } = self.candidates[lead].clone();
-        let company = self.card(&premise, state, CARD - 1, |gaps, index| {
-            let other = &gaps.candidates[index];
-            index != lead
-                && other.confidence >= confidence - COMPANY
-                && (other.gain == 0) == (gain == 0)
-                && history.doubts(other.conclusion) < history.doubts(conclusion) + 2
-                && gaps.was_passed(index, history) == gaps.was_passed(lead, history)
-        });
-        Some((Implication::new(premise, company.with(conclusion)), motive))
+        members.retain(|own| own.0.0 == lead.rank(history).0);
+        members.sort_by_key(|own| Reverse(own.0));
+        let conclusion: AttributeSet = members.iter().take(size).map(|own| own.1).collect();
+        Some((Implication::new(lead.premise, conclusion), lead.motive))
+    }
+}
+
+impl Candidate {
+    fn is_open(&mut self, state: &State) -> bool {
+        if self.decided.is_none() {
+            let (rule, mut grounds) =
+                (Implication::new(self.premise.clone(), [self.conclusion]), Grounds::new());
+            self.decided = state.known.open(&rule, &mut grounds).is_empty().then_some(grounds);
+        }
+        self.decided.is_none()
+    }
+
+    fn recount(&mut self, state: &State) {
+        if self.gain > 0 {
+            self.gain = state.gain(&self.premise, self.conclusion);
+        }
+        self.is_padded =
+            self.premise.len() > 1 && state.known.rules.generator(&self.premise) != self.premise;
+    }
+
+    /// Its turn, and its score as bits, which order like positive floats.
+    fn rank(&self, history: &History) -> (Turn, u64) {
+        let turn = match history.is_due(self) {
+            _ if self.gain == 0 => Turn::Guard,
+            Some(true) => Turn::Due,
+            Some(false) => Turn::Paused,
+            None if self.motive == Motive::ClassWide => Turn::Checklist,
+            None => Turn::Usual,
+        };
+        let (gain, doubts) =
+            (self.gain.max(1) as f64, history.doubts.get(&self.conclusion).copied().unwrap_or(0));
+        let worth = match self.motive {
+            Motive::ClassWide => 1.0,
+            Motive::Weak => {
+                let misled: i32 =
+                    self.premise.iter().filter_map(|m| history.misleading.get(&m)).sum();
+                gain * 0.4f64.powi(doubts) * 0.7f64.powi(misled)
+            }
+            _ => gain.sqrt() * 0.7f64.powi(doubts),
+        };
+        (turn, (self.merit * worth * if self.is_padded { 0.01 } else { 1.0 }).to_bits())
     }
 }

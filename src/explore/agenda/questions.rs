@@ -3,12 +3,15 @@
 use super::complete::Complete;
 use super::gaps::Gaps;
 use super::situation::{Motive, Situation};
-use crate::analysis::{Evidence, Example, Examples};
+use crate::analysis::{Evidence, Example, Examples, Survey, Terms};
 use crate::explore::error::Error;
 use crate::explore::log::Mode;
 use crate::explore::state::{Change, Who};
 use crate::fca::Implication;
 use crate::model::{Attribute, Rule};
+
+/// The attributes of the best rules are loaded up to so many cells, which take 64 MB.
+const LOADED_CELLS: usize = 1 << 29;
 
 /// "Must every item with the premise also have the conclusion?"
 #[derive(Clone, Debug, PartialEq)]
@@ -19,11 +22,14 @@ pub struct Question {
     pub gain: usize,
     /// The part of the conclusion that a property constraint already requires.
     pub constrained: Vec<Attribute>,
+    /// The premise that says the same of the whole class: a type, or in data of one class, nothing.
+    pub class: Vec<Attribute>,
 }
 
 /// Each part is built on first use, since reports and worklists need none of them.
 #[derive(Debug, Default)]
 pub struct Agenda {
+    survey: Option<(Terms, Survey)>,
     gaps: Option<Gaps>,
     complete: Option<Complete>,
     examples: Option<Examples>,
@@ -34,13 +40,43 @@ impl Agenda {
     /// Keeps whatever work `change` has left valid.
     pub fn follow(&mut self, situation: Situation, change: &Change) {
         self.current = None;
-        self.gaps.take_if(|gaps| gaps.withheld != situation.withheld());
+        if self.survey.as_ref().is_some_and(|own| own.0 != situation.terms()) {
+            self.restart();
+        }
         self.gaps.iter_mut().for_each(|gaps| gaps.follow(change));
         self.complete.iter_mut().for_each(|complete| complete.follow(change));
     }
 
+    /// Forgets all that rests on the table's indices.
+    pub fn restart(&mut self) {
+        *self = Self { survey: self.survey.take(), ..Self::default() };
+    }
+
+    fn survey(&mut self, situation: Situation) -> Result<&Survey, Error> {
+        let terms = situation.terms();
+        let kept = self.survey.take().filter(|own| own.0 == terms).map(|own| Ok(own.1));
+        let survey =
+            kept.unwrap_or_else(|| Survey::new(situation.state.view().snapshot(), &terms))?;
+        Ok(&self.survey.insert((terms, survey)).1)
+    }
+
+    /// The attributes that the table must load before the first question.
+    pub fn prepare(&mut self, situation: Situation) -> Result<Vec<Attribute>, Error> {
+        if self.gaps.is_some() || !situation.is_open_to_all() {
+            return Ok(Vec::new());
+        }
+        let (view, rules) = (situation.state.view(), &self.survey(situation)?.notable);
+        let mut needed = Attribute::distinct(rules.iter().flat_map(|own| own.rule.attributes()));
+        needed.truncate((LOADED_CELLS / view.context().objects().max(1)).max(100));
+        needed.retain(|attribute| view.index(attribute).is_none());
+        Ok(needed)
+    }
+
     pub fn gaps(&mut self, situation: Situation) -> Result<&mut Gaps, Error> {
-        let gaps = self.gaps.take().map_or_else(|| Gaps::new(situation), Ok)?;
+        let gaps = self.gaps.take().map_or_else(
+            || self.survey(situation).map(|survey| Gaps::new(situation, survey)),
+            Ok,
+        )?;
         Ok(self.gaps.insert(gaps))
     }
 
@@ -59,10 +95,16 @@ impl Agenda {
 
     pub fn question(&mut self, situation: Situation) -> Result<Option<Question>, Error> {
         let Some((rule, motive)) = self.current(situation)? else { return Ok(None) };
-        let (gain, evidence) = (
+        let class = self.gaps.as_ref().and_then(|gaps| gaps.class(&rule.premise));
+        let (gain, mut evidence) = (
             rule.conclusion.iter().map(|m| situation.state.gain(&rule.premise, m)).sum(),
             situation.evidence(&rule),
         );
+        evidence.expected = self
+            .survey
+            .as_ref()
+            .map(|own| own.1.sketch.expected(&evidence.rule))
+            .unwrap_or_default();
         let Rule { premise, conclusion } = &evidence.rule;
         let constraints = situation.journal.data.constraints().iter();
         let applying =
@@ -70,7 +112,7 @@ impl Agenda {
         let required: Vec<_> = applying.map(|own| Attribute::Property(own.requires)).collect();
         let constrained =
             conclusion.iter().filter(|attribute| required.contains(attribute)).cloned().collect();
-        Ok(Some(Question { evidence, motive, gain, constrained }))
+        Ok(Some(Question { evidence, motive, gain, constrained, class: Vec::from_iter(class) }))
     }
 
     pub fn upcoming(&mut self, situation: Situation, count: usize) -> Result<Vec<Rule>, Error> {

@@ -3,23 +3,22 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::analysis::{Evidence, Withheld};
+use crate::analysis::{Evidence, Mining, Terms, Withheld};
 use crate::explore::log::{Journal, Mode, Perspective, Subject};
 use crate::explore::state::{Effect, Knowledge, State};
 use crate::fca::Implication;
+use crate::model::Attribute;
 
 /// Why a question is asked.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Motive {
-    /// It is the opening question, about what most items have.
-    Checklist,
-    /// It would find many missing statements, and the data makes it likely.
-    ManyGaps,
-    /// It has few exceptions for how rare its conclusion is.
-    NearCertain,
-    /// It finds nothing new now, but could guard the data as a constraint.
-    Constraint,
+    /// Most items of the class have its conclusion.
+    ClassWide,
+    /// It has far fewer exceptions than the richness of its items would explain.
+    Notable,
+    /// It is confident, but perhaps only because its items are well described.
+    Weak,
     /// Its premise is the best supported one that is still undecided.
     Undecided { support: usize, decided: usize },
 }
@@ -36,19 +35,57 @@ fn mode(journal: &Journal, perspective: Perspective) -> Mode {
     if perspective.subject == Subject::Objects { Mode::Complete } else { journal.settings.mode }
 }
 
-/// The attributes that questions do not conclude.
-pub fn withheld(journal: &Journal, perspective: Perspective, known: &Knowledge) -> Withheld {
-    let mut named = journal.settings.named.clone();
-    for fact in known.facts.iter().filter(|fact| matches!(fact.effect, Effect::Add)) {
-        named.extend(known.view().names(&fact.attributes));
-    }
+/// The attributes that answers have added, in order.
+fn added(known: &Knowledge) -> impl Iterator<Item = Attribute> {
+    known
+        .facts
+        .iter()
+        .filter(|fact| matches!(fact.effect, Effect::Add))
+        .flat_map(|fact| known.view().names(&fact.attributes))
+}
+
+/// Those of `attributes` that questions do not conclude.
+pub fn withheld(
+    journal: &Journal,
+    perspective: Perspective,
+    known: &Knowledge,
+    attributes: &[Attribute],
+) -> Withheld {
+    let named = Vec::from_iter(journal.settings.named.iter().cloned().chain(added(known)));
     match mode(journal, perspective) {
         Mode::Complete => Withheld::default(),
-        Mode::Gaps => Withheld::new(known.view(), &named, journal.settings.include_sensitive),
+        Mode::Gaps => Withheld::new(
+            known.view().snapshot(),
+            attributes,
+            &named,
+            journal.settings.include_sensitive,
+        ),
     }
 }
 
 impl Situation<'_> {
+    /// Whether questions can be about any attribute of the data.
+    pub fn is_open_to_all(self) -> bool {
+        self.journal.settings.all_attributes && self.mode() == Mode::Gaps
+    }
+
+    /// What gaps mode looks at. A true rule may be badly kept, so half the items are enough.
+    pub fn terms(self) -> Terms {
+        let (settings, view, all) =
+            (&self.journal.settings, self.state.view(), self.is_open_to_all());
+        let named = Vec::from_iter(settings.named.iter().cloned().chain(added(&self.state.known)));
+        let attributes = Attribute::distinct(
+            if all { &settings.attributes } else { view.attributes() }.iter().chain(&named),
+        );
+        let thresholds = Mining {
+            min_support: self.min_support(),
+            min_confidence: Some(0.5),
+            ..Mining::default()
+        }
+        .thresholds(view.context().objects());
+        Terms { attributes, all, named, include_sensitive: settings.include_sensitive, thresholds }
+    }
+
     pub fn mode(self) -> Mode {
         mode(self.journal, self.perspective)
     }
@@ -60,8 +97,12 @@ impl Situation<'_> {
             .filter(|_| self.perspective.subject == Subject::Attributes)
     }
 
-    pub fn withheld(self) -> Withheld {
-        withheld(self.journal, self.perspective, &self.state.known)
+    /// The attributes that questions can be about, and those of them that are not concluded.
+    pub fn withheld(self) -> (Vec<Attribute>, Withheld) {
+        let others = self.journal.data.attributes().filter(|_| self.is_open_to_all());
+        let attributes = Attribute::distinct(self.state.view().attributes().iter().chain(others));
+        let withheld = withheld(self.journal, self.perspective, &self.state.known, &attributes);
+        (attributes, withheld)
     }
 
     /// The counts for a rule: the endpoint's if it has given them, and otherwise the data's.

@@ -28,6 +28,9 @@ pub enum Mode {
 pub struct Settings {
     /// The attributes that the exploration starts with. Answers can add more.
     pub attributes: Vec<Attribute>,
+    /// Whether gaps mode also asks about any other attribute that is in a notable rule.
+    #[serde(default)]
+    pub all_attributes: bool,
     /// Those that the user named, which may be concluded even if sensitive.
     pub named: Vec<Attribute>,
     pub mode: Mode,

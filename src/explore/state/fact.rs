@@ -61,7 +61,11 @@ impl Fact {
                 (Who::of(table, id)?, outsiders.get(id).map(|own| &own.row).or(stored));
             let recorded = match (&who, row) {
                 (Who::Item(item), _) => table.recorded(*item),
-                (_, Some(row)) => table.cells(view.loaded(&row.has), view.loaded(&row.no_value)),
+                (_, Some(row)) => {
+                    let mut row = row.clone();
+                    row.add_alternatives(view.attributes());
+                    table.cells(view.loaded(&row.has), view.loaded(&row.no_value))
+                }
                 (_, None) => Cells::default(),
             };
             Ok::<_, Error>(Effect::Mark { who, recorded, marked })

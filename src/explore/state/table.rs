@@ -42,6 +42,8 @@ pub struct Table {
     pub given: Implications,
     /// The attributes that are explored whatever the answers.
     pub base: AttributeSet,
+    /// Those of them that are loaded only so that they can be asked about.
+    pub extra: Vec<crate::model::Attribute>,
     pub closed_world: bool,
     /// The answers in the other direction that describe a column of this table.
     pub crossing: Vec<AnswerNumber>,

@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use crate::analysis::{Diff, Exceptions, Fate, Mining, RuleChange, RuleSet};
-use crate::model::{Rule, Snapshot, View};
+use crate::model::{Remedy, Rule, Snapshot, View};
 use crate::report::document::{Body, Cell, Report};
-use crate::report::words::{self, Words, counted, number, percent};
+use crate::report::words::{Words, counted, number, percent};
 
 impl Report {
     /// Given rules, counted in a view.
@@ -41,10 +41,9 @@ impl Report {
         let words = Words(view.snapshot());
         let (added, removed) =
             diff.cells.iter().fold((0, 0), |sum, cell| (sum.0 + cell.1, sum.1 + cell.2));
-        let [gained, lost] = [Fate::Gained, Fate::Lost]
-            .map(|fate| diff.rules.iter().filter(|change| change.fate == fate).count());
+        let changed = diff.rules.iter().filter(|change| change.fate != Fate::Kept).count();
         let mut report =
-            Self::new(format!("{} gained, {lost} lost", counted(gained, "rule")), view.snapshot());
+            Self::new(format!("{} changed", counted(changed, "rule")), view.snapshot());
         let exact = old.provenance().is_whole() && view.snapshot().provenance().is_whole();
         report.note(format!("Before: {}", Words(old).provenance().join(" ")));
         report.note(format!(
@@ -55,11 +54,14 @@ impl Report {
             diff.entered.len(),
             diff.left.len()
         ));
-        report.note("A rule is gained if only the new rules entail it, and lost if only the old ones do, whatever its confidence.");
-        report.note(format!(
-            "Rules of both sides range over {}.",
-            words::and(view.attributes().iter().map(ToString::to_string))
-        ));
+        report.note("A rule is gained if only the new rules entail it, and lost if only the old ones do. It rose or fell if its confidence changed beyond chance.");
+        if mining.is_some() && diff.rules.iter().all(|change| change.fate != Fate::Kept) {
+            report.note(
+                Remedy::ListUnchanged.after(
+                    "Only the mined rules that changed are listed, the largest change first.",
+                ),
+            );
+        }
         report.field("compared", view.attributes());
         mining.iter().for_each(|mining| report.thresholds(view, mining));
         report.note(if exact {

@@ -9,6 +9,25 @@ use crate::report::document::{Body, Cell, Report};
 use crate::report::fields::RuleFields;
 use crate::report::words::{self, Words, counted, number, percent};
 
+/// Which attributes a search looked at, and which of them it did not conclude.
+pub struct LookedAt {
+    /// They are not listed if it looked at all.
+    chosen: Option<Vec<Attribute>>,
+    sensitive: Vec<Attribute>,
+    has_deaths: bool,
+}
+
+impl LookedAt {
+    pub fn new(attributes: &[Attribute], withheld: &Withheld, all: bool) -> Self {
+        let sensitive = withheld.sensitive.iter().map(|m| attributes[m].clone()).collect();
+        Self {
+            chosen: (!all).then(|| attributes.into()),
+            sensitive,
+            has_deaths: !withheld.deaths.is_empty(),
+        }
+    }
+}
+
 impl Report {
     /// What a snapshot holds, and how many answers an exploration of it has.
     pub fn info(
@@ -65,6 +84,7 @@ impl Report {
         let mut report = Self::new(words.rule(&evidence.rule), snapshot);
         report.fields(RuleFields::new(snapshot, evidence, examples.into()));
         report.note(words.extent(evidence));
+        report.notes.extend(words.surprise(evidence));
         let [supporting, refuting, no_value] =
             [counts.supporting, counts.refuting, counts.no_value].map(number);
         let confidence = words::confidence(counts, evidence.exact);
@@ -102,23 +122,26 @@ impl Report {
     }
 
     /// Says which attributes were looked at, and which were kept out of conclusions.
-    pub(super) fn looked_at(&mut self, view: &View, withheld: &Withheld) {
+    pub(super) fn looked_at(
+        &mut self,
+        view: &View,
+        LookedAt { chosen, sensitive, has_deaths }: &LookedAt,
+    ) {
         let snapshot = view.snapshot();
         let recorded =
             snapshot.attributes().filter(|attribute| !snapshot.is_type(attribute)).count();
-        if view.attributes().iter().filter(|attribute| !snapshot.is_type(attribute)).count()
-            < recorded
+        if let Some(chosen) = chosen
+            && chosen.iter().filter(|attribute| !snapshot.is_type(attribute)).count() < recorded
         {
-            let chosen = view.attributes().len();
+            let chosen = chosen.len();
             self.note(
                 Remedy::ChooseAttributes
                     .after(format!("Looked at {chosen} of {}.", counted(recorded, "attribute"))),
             );
         }
-        let sensitive = view.names(&withheld.sensitive);
-        Words(snapshot).withheld(&sensitive).into_iter().for_each(|note| self.note(note));
+        Words(snapshot).withheld(sensitive).into_iter().for_each(|note| self.note(note));
         self.field("withheld", sensitive);
-        self.notes.extend((!withheld.deaths.is_empty()).then(|| {
+        self.notes.extend(has_deaths.then(|| {
             "A death is concluded only from a premise that says that someone has died.".into()
         }));
         let labels = view.attributes().iter().map(|id| (id.to_string(), snapshot.label(id).into()));
@@ -155,6 +178,19 @@ impl Report {
             ));
             self.field("counted_by", &set.counted_by);
         }
+        if set.expected.iter().any(Option::is_some) {
+            self.note("Expected is how many would be against a rule, going only by how well its items are described.");
+        }
+        if set
+            .measures
+            .iter()
+            .zip(&set.details)
+            .any(|(own, detail)| own.counts.refuting > detail.examples.len() as u64)
+        {
+            self.note(
+                Remedy::ListAllRefuting.after("Each rule names only the first items against it."),
+            );
+        }
         if set.details.iter().any(|detail| detail.link.is_some()) {
             self.note_live_query();
         }
@@ -169,8 +205,9 @@ impl Report {
     }
 
     /// Mined rules.
-    pub fn mined(view: &View, set: RuleSet, mining: &Mining, withheld: &Withheld) -> Self {
+    pub fn mined(view: &View, set: RuleSet, mining: &Mining, looked_at: &LookedAt) -> Self {
         let title = match mining.kind {
+            RuleKind::Notable => counted(set.rules.len(), "notable rule"),
             RuleKind::Concise => counted(set.rules.len(), "concise rule"),
             RuleKind::Canonical => format!("Canonical basis: {}", counted(set.rules.len(), "rule")),
             RuleKind::Luxenburger => {
@@ -178,10 +215,10 @@ impl Report {
             }
         };
         let mut report = Self::new(title, view.snapshot());
-        if mining.kind != RuleKind::Concise {
+        if mining.kind.is_basis() {
             report.unknown_as_absent(view);
         }
-        report.looked_at(view, withheld);
+        report.looked_at(view, looked_at);
         report.thresholds(view, mining);
         report.exactness(&set);
         report.section("", Body::rules(view, set));
@@ -224,12 +261,12 @@ impl Report {
     }
 
     /// Says that a worklist rests on mined rules, which nobody has confirmed.
-    pub fn note_mined(&mut self, view: &View, mining: &Mining, withheld: &Withheld) {
+    pub fn note_mined(&mut self, view: &View, mining: &Mining, looked_at: &LookedAt) {
         self.note(
             Remedy::Explore(None)
                 .after("These are guesses from mined rules that nobody has confirmed."),
         );
-        self.looked_at(view, withheld);
+        self.looked_at(view, looked_at);
         self.thresholds(view, mining);
     }
 

@@ -63,7 +63,15 @@ impl Report {
         let mut report = Self::new(title, view.snapshot());
         report.field("missing_exact", view.snapshot().provenance().is_whole());
         report.exceptions = exceptions;
-        report.looked_at(view, &exploration.situation().withheld());
+        let (attributes, withheld) = exploration.situation().withheld();
+        report.looked_at(
+            view,
+            &super::data::LookedAt::new(
+                &attributes,
+                &withheld,
+                exploration.situation().is_open_to_all(),
+            ),
+        );
         report.exactness(&summary.rules);
         if exploration.journal().settings.closed_world {
             report.note("Closed world: every absence in the data counts as confirmed.");

@@ -21,7 +21,10 @@ let further = match own.others.len() { 0 => String::new(), count => format!(", w
 format!("As established{further}: accepted rules fill their gaps, and whatever else is unknown counts as absent.")
 }));
         report.unknown_as_absent(view);
-        report.looked_at(view, &Default::default());
+        report.looked_at(
+            view,
+            &super::data::LookedAt::new(view.attributes(), &Default::default(), false),
+        );
         report.note(words.coverage());
         report.fields(json!({
             "min_support": lattice.min_support,

@@ -10,4 +10,5 @@ mod merge;
 mod suggestions;
 
 pub use constraint::Texts;
+pub use data::LookedAt;
 pub use learning::{LikeFields, Likeness};

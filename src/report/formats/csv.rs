@@ -109,9 +109,10 @@ fn write_rules(rules: &Rules, provenance: &str, out: &mut dyn Write) -> Result<(
     let labels = labelled.then(|| Names::new(view, ", ", |a| escape(&view.snapshot().label(a))));
     writeln!(
         out,
-        "id,premise,conclusion,supporting,refuting,no_value,confidence,confidence_low,confidence_high,lift,improvement,exact{}{},provenance",
+        "id,premise,conclusion,supporting,refuting,no_value,confidence,confidence_low,confidence_high,lift,improvement,exact{}{}{},provenance",
         if labelled { ",premise_labels,conclusion_labels" } else { "" },
-        if rules.set.details.is_empty() { "" } else { ",examples,link" }
+        if rules.set.details.is_empty() { "" } else { ",examples,link" },
+        if rules.set.expected.is_empty() { "" } else { ",expected" }
     )?;
     write_rows(out, rules.set.rules.len(), |line, index| {
         let (rule, measures) = (&rules.set.rules[index], rules.set.measures[index]);
@@ -143,6 +144,9 @@ fn write_rules(rules: &Rules, provenance: &str, out: &mut dyn Write) -> Result<(
                 &detail.examples.iter().map(|item| item.id.as_str()).collect::<Vec<_>>().join(", "),
             );
             text(line, detail.link.as_deref().unwrap_or_default());
+        }
+        if !rules.set.expected.is_empty() {
+            decimal(line, rules.set.expected_refuting(index));
         }
         finish(line, index, provenance);
         Ok(())

@@ -94,6 +94,7 @@ fn write_rules(rules: &Rules, out: &mut dyn Write) -> Result<(), WriteError> {
         detail: Option<&'a Detail>,
         #[serde(flatten)]
         counts: CountFields,
+        expected: Option<f64>,
         lift: Option<f64>,
         improvement: Option<f64>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -118,6 +119,7 @@ fn write_rules(rules: &Rules, out: &mut dyn Write) -> Result<(), WriteError> {
             &Rest {
                 detail: rules.set.details.get(index),
                 counts,
+                expected: rules.set.expected_refuting(index),
                 lift: measures.lift,
                 improvement: measures.improvement,
                 answer,

@@ -18,6 +18,11 @@ fn items(items: &[ItemId]) -> String {
     items.iter().map(|item| format!("wd:{item}")).collect::<Vec<_>>().join(" ")
 }
 
+/// The property of each alternative.
+fn main_properties(attribute: &Attribute) -> impl Iterator<Item = crate::model::PropertyId> {
+    attribute.members().iter().filter_map(|own| own.properties().first().copied())
+}
+
 /// One shape for each attribute of each conclusion, since exceptions are made for one.
 struct Shape {
     rule: Rule,
@@ -71,7 +76,7 @@ pub(super) fn shacl(report: &Report, rules: &Rules, out: &mut dyn Write) -> Resu
     let path = |path: String, constraint: String| {
         format!("[ sh:property [ sh:path {path} ; {constraint} ] ]")
     };
-    let has = |attribute: &Attribute| match attribute {
+    let has_one = |attribute: &Attribute| match attribute {
         Attribute::Property(p) => Ok(path(format!("wdt:{p}"), "sh:minCount 1".into())),
         Attribute::Value(p, value) => {
             Ok(path(format!("wdt:{p}"), format!("sh:hasValue wd:{value}")))
@@ -80,6 +85,14 @@ pub(super) fn shacl(report: &Report, rules: &Rules, out: &mut dyn Write) -> Resu
             Ok(path(format!("( wdt:{p} {instance} )"), format!("sh:hasValue wd:{class}")))
         }
         other => unsuitable(other),
+    };
+    let has = |attribute: &Attribute| {
+        let each = attribute.members().iter().map(has_one).collect::<Result<Vec<_>, _>>()?;
+        Ok::<_, WriteError>(if let [only] = &each[..] {
+            only.clone()
+        } else {
+            format!("[ sh:or ( {} ) ]", each.join(" "))
+        })
     };
     let not = |shape: String| format!("[ sh:not {shape} ]");
     text += "PREFIX sh: <http://www.w3.org/ns/shacl#>\nPREFIX rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#>\n";
@@ -100,12 +113,14 @@ pub(super) fn shacl(report: &Report, rules: &Rules, out: &mut dyn Write) -> Resu
         );
         ways.extend((!excused.is_empty()).then(|| format!("[ sh:in ( {} ) ]", items(&excused))));
         ways.push(has(&rule.conclusion[0])?);
-        let property = rule.conclusion[0].properties()[0];
-        let no_value = path("rdf:type".into(), format!("sh:hasValue wdno:{property}"));
-        ways.push(format!(
-            "[ sh:and ( {no_value} {} ) ]",
-            not(has(&Attribute::Property(property))?)
-        ));
+        let mut no_value = Vec::new();
+        for property in main_properties(&rule.conclusion[0]) {
+            no_value.extend([
+                path("rdf:type".into(), format!("sh:hasValue wdno:{property}")),
+                not(has(&Attribute::Property(property))?),
+            ]);
+        }
+        ways.push(format!("[ sh:and ( {} ) ]", no_value.join(" ")));
         if !scope.any_of.is_empty() {
             ways.push(not(format!(
                 "[ sh:or ( {} ) ]",
@@ -113,11 +128,11 @@ pub(super) fn shacl(report: &Report, rules: &Rules, out: &mut dyn Write) -> Resu
             )));
         }
         // sh:targetClass looks for rdf:type, and would match nothing in Wikidata.
-        let required = conditions(scope, &rule)
-            .find(|condition| condition.0)
-            .map(|condition| condition.1.properties()[0]);
+        let required = conditions(scope, &rule).find(|condition| condition.0).map(|condition| {
+            Vec::from_iter(main_properties(condition.1).map(|own| own.to_string())).join(", wdt:")
+        });
         let target = match (
-            required.or(scope.classes.first().map(|_| wikibase.instance_of)),
+            required.or(scope.classes.first().map(|_| wikibase.instance_of.to_string())),
             &scope.items,
         ) {
             (Some(property), _) => format!("sh:targetSubjectsOf wdt:{property}"),
@@ -146,7 +161,7 @@ pub(super) fn shacl(report: &Report, rules: &Rules, out: &mut dyn Write) -> Resu
 pub(super) fn shex(report: &Report, rules: &Rules, out: &mut dyn Write) -> Result<(), WriteError> {
     let (mut text, wikibase, shapes) = start(report, rules)?;
     let scope = &report.snapshot.provenance().scope;
-    let has = |attribute: &Attribute| match attribute {
+    let has_one = |attribute: &Attribute| match attribute {
         Attribute::Property(p) => Ok(format!("{{ wdt:{p} . + }}")),
         Attribute::Value(p, value) => Ok(format!("EXTRA wdt:{p} {{ wdt:{p} [ wd:{value} ] }}")),
         other => unsuitable(other),
@@ -165,16 +180,20 @@ pub(super) fn shex(report: &Report, rules: &Rules, out: &mut dyn Write) -> Resul
         if all.is_empty() { "{ }".into() } else { all.join("\n  AND ") }
     );
     for Shape { rule, excused } in shapes {
-        let way = |(holds, attribute)| {
-            Ok(format!("{}({})", if holds { "NOT " } else { "" }, has(attribute)?))
+        let way = |(holds, attribute): (_, &Attribute)| {
+            let each = attribute.members().iter().map(has_one).collect::<Result<Vec<_>, _>>()?;
+            Ok(format!("{}({})", if holds { "NOT " } else { "" }, each.join(" OR ")))
         };
         let mut ways = conditions(scope, &rule)
             .chain([(false, &rule.conclusion[0])])
             .map(way)
             .collect::<Result<Vec<_>, WriteError>>()?;
-        let property = rule.conclusion[0].properties()[0];
+        let no_value = |property| {
+            format!("EXTRA a {{ a [ wdno:{property} ] }} AND NOT ({{ wdt:{property} . + }})")
+        };
         ways.push(format!(
-            "(EXTRA a {{ a [ wdno:{property} ] }} AND NOT ({{ wdt:{property} . + }}))"
+            "({})",
+            Vec::from_iter(main_properties(&rule.conclusion[0]).map(no_value)).join(" AND ")
         ));
         ways.extend((!excused.is_empty()).then(|| format!("[ {} ]", items(&excused))));
         text += &format!(

@@ -51,7 +51,20 @@ fn write_rules(rules: &Rules, out: &mut dyn Write, width: Option<usize>) -> Resu
     };
     let (supporting, refuting) =
         (widest(|counts| counts.supporting, 3), widest(|counts| counts.refuting, 7));
-    writeln!(out, "\n  holds  {:>supporting$}  {:>refuting$}  rule", "for", "against")?;
+    let expected = |text: &str| {
+        if set.expected.is_empty() {
+            String::new()
+        } else {
+            format!("{text:>0$}  ", refuting.max(8))
+        }
+    };
+    writeln!(
+        out,
+        "\n  holds  {:>supporting$}  {:>refuting$}  {}rule",
+        "for",
+        "against",
+        expected("expected")
+    )?;
     write_rows(out, set.rules.len(), |line, index| {
         let (rule, counts) = (&set.rules[index], set.measures[index].counts);
         let mut text = if rule.premise.is_empty() { b"(all)".to_vec() } else { Vec::new() };
@@ -66,7 +79,11 @@ fn write_rules(rules: &Rules, out: &mut dyn Write, width: Option<usize>) -> Resu
         }
         let [s, r] = [counts.supporting, counts.refuting].map(number);
         let lead =
-            format!("  {:>5}  {s:>supporting$}  {r:>refuting$}  ", percent(counts.confidence()));
+            format!("  {:>5}  {s:>supporting$}  {r:>refuting$}  ", percent(counts.confidence()))
+                + &expected(
+                    &set.expected_refuting(index)
+                        .map_or(String::new(), |own| number(own.round() as u64)),
+                );
         if let Some(detail) = set.details.get(index).filter(|detail| !detail.examples.is_empty()) {
             write!(
                 text,

@@ -54,8 +54,11 @@ pub(super) fn listeria(
     Markup::Wikitext.write_preamble(report, out)?;
     for (rule, query) in rules.set.rules.iter().map(|rule| rules.view.rule(rule)).zip(queries) {
         Markup::Wikitext.write_heading(&report.words().rule(&rule), out)?;
-        let columns: std::collections::BTreeSet<_> =
-            rule.attributes().filter_map(|a| a.properties().first().copied()).collect();
+        let columns: std::collections::BTreeSet<_> = rule
+            .attributes()
+            .flat_map(Attribute::members)
+            .filter_map(|a| a.properties().first().copied())
+            .collect();
         let columns: String = columns.iter().map(|property| format!(",{property}")).collect();
         writeln!(
             out,

@@ -1,7 +1,7 @@
 //! Why a question is asked, what an answer says, and what follows from it.
 
 use super::{Words, and, counted, number};
-use crate::analysis::{Held, Step};
+use crate::analysis::{Evidence, Held, Step};
 use crate::explore::{
     self, Action, Attribution, Cause, Choice, Completeness, Conflict, Entry, Exploration, Mode,
     Motive, Origin, Outcome, Status, Subject, Suspension, Verdict, Vote, Witness,
@@ -11,30 +11,6 @@ use crate::model::{AnswerNumber, Attribute, Item};
 /// What to say when no narrower rule is found.
 pub const NO_REPAIR: &str =
     "No attribute in the data spares the counterexamples and covers the incomplete items.";
-
-/// Why a question is asked.
-pub fn motive(motive: Motive, gain: usize) -> String {
-    let finds = counted(gain, "missing statement");
-    match motive {
-        Motive::Checklist => {
-            format!("Most items have these, so they come first. Accepting all would find {finds}.")
-        }
-        Motive::ManyGaps => {
-            format!("The data makes it likely, and accepting it would find {finds}.")
-        }
-        Motive::NearCertain => format!(
-            "It has far fewer exceptions than chance would give. Accepting it would find {finds}."
-        ),
-        Motive::Constraint => {
-            "It finds nothing new now, but could guard the data as a constraint.".into()
-        }
-        Motive::Undecided { support, decided } => format!(
-            "Of all undecided premises, this one has the most support ({}). {} so far.",
-            number(support as u64),
-            counted(decided, "decided premise")
-        ),
-    }
-}
 
 /// What to add to the attribute of a worklist entry that is held.
 pub fn held(held: Option<Held>) -> &'static str {
@@ -108,6 +84,67 @@ pub fn completeness(completeness: Completeness) -> String {
 }
 
 impl Words<'_> {
+    /// How a rule's exceptions compare with what richness explains, if that is known.
+    pub fn surprise(self, evidence: &Evidence) -> Option<String> {
+        let part = |(place, attribute): (usize, &Attribute)| {
+            let (lacking, expected) =
+                (evidence.parts[place].refuting, evidence.expected_missing(place)?.round() as u64);
+            let what =
+                if evidence.parts.len() == 1 { "it".into() } else { self.0.label(attribute) };
+            let verb = if lacking == 1 { "lacks" } else { "lack" };
+            Some(format!(
+                "{} {verb} {what}, where {} would be expected",
+                number(lacking),
+                number(expected)
+            ))
+        };
+        let parts =
+            evidence.rule.conclusion.iter().enumerate().map(part).collect::<Option<Vec<_>>>()?;
+        Some(format!("{} of {}s so well described.", parts.join("; "), self.noun()))
+    }
+
+    /// Why a question is asked.
+    pub fn motive(self, motive: Motive, evidence: &Evidence, gain: usize) -> String {
+        let surprise = self.surprise(evidence).unwrap_or_default();
+        let reason = match motive {
+            Motive::ClassWide => {
+                format!("It holds for most {}s, so it may be true of them all.", self.noun())
+            }
+            Motive::Notable => surprise,
+            Motive::Weak => {
+                format!("{surprise} It is a weak question, and may be no more than a correlation.")
+            }
+            Motive::Undecided { support, decided } => {
+                let (support, decided) =
+                    (number(support as u64), counted(decided, "decided premise"));
+                return format!(
+                    "Of all undecided premises, this one has the most support ({support}). {decided} so far."
+                );
+            }
+        };
+        match gain {
+            0 => format!(
+                "{} It finds nothing new now, but could guard the data as a constraint.",
+                reason.trim()
+            ),
+            _ => format!(
+                "{} Accepting it would find {}.",
+                reason.trim(),
+                counted(gain, "missing statement")
+            ),
+        }
+    }
+
+    /// What to say when only weak questions are left.
+    pub fn run_out(self, rules: usize, missing: usize) -> String {
+        format!(
+            "The good questions have run out. You have {}, and {}{}. Work through the worklist, explore another scope, or go on with the weak questions, which are mostly correlations.",
+            counted(rules, "accepted rule"),
+            counted(missing, "missing statement"),
+            self.within()
+        )
+    }
+
     /// What is known about a witness, and from where.
     pub fn witness(self, witness: &Witness) -> String {
         let source = witness

@@ -4,9 +4,7 @@ mod answers;
 mod data;
 mod plain;
 
-pub use self::answers::{
-    NO_REPAIR, attribution, completeness, held, motive, recovery, status, torn,
-};
+pub use self::answers::{NO_REPAIR, attribution, completeness, held, recovery, status, torn};
 pub use self::data::note;
 pub use self::plain::{
     and, argument, counted, fitted, hanging, inert, is_active, moment, number, percent, sentence,

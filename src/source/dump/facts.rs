@@ -30,7 +30,12 @@ pub(super) struct Wanted<'a> {
 
 impl<'a> Wanted<'a> {
     pub fn new(import: &'a Import) -> Result<Self, Error> {
-        let all: BTreeSet<_> = import.attributes.iter().chain(import.scope.attributes()).collect();
+        let all: BTreeSet<_> = import
+            .attributes
+            .iter()
+            .chain(import.scope.attributes())
+            .flat_map(Attribute::members)
+            .collect();
         let richer =
             all.iter().copied().filter(|attribute| !import.wikibase.always_records(attribute));
         let mut wanted = Self {

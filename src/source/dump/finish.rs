@@ -60,7 +60,7 @@ pub(super) fn snapshot(
         .attributes
         .iter()
         .chain(import.scope.attributes())
-        .flat_map(Attribute::with_property)
+        .flat_map(Attribute::columns)
         .collect();
     named.iter().for_each(|attribute| _ = columns.entry(attribute.clone()).or_default());
 

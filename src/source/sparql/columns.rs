@@ -52,8 +52,11 @@ impl Remote {
         &self,
         attributes: impl IntoIterator<Item = &'a Attribute>,
     ) -> Result<Vec<Attribute>, Error> {
-        let richer: BTreeSet<_> =
-            attributes.into_iter().filter(|a| !self.endpoint.wikibase.always_records(a)).collect();
+        let richer: BTreeSet<_> = attributes
+            .into_iter()
+            .flat_map(Attribute::members)
+            .filter(|a| !self.endpoint.wikibase.always_records(a))
+            .collect();
         let crosses =
             richer.iter().find(|a| matches!(a, Attribute::ValueClass(..) | Attribute::Incoming(_)));
         if let Some(attribute) = crosses.filter(|_| self.endpoint.graph == Graph::Scholarly) {
@@ -99,7 +102,7 @@ impl Remote {
                 Some((items.len() * richer.len().div_ceil(8)) as u64),
             ));
         }
-        for attribute in attributes.iter().flat_map(Attribute::with_property) {
+        for attribute in attributes.iter().flat_map(Attribute::columns) {
             columns.entry(attribute).or_default();
         }
         for group in richer.chunks(8) {

@@ -93,6 +93,9 @@ impl<'a> Patterns<'a> {
             Attribute::Description(code) => {
                 fill!("patterns/description", v = v, language = Sparql::text(code))
             }
+            Attribute::Any(members) => {
+                Sparql::any(members.iter().map(|own| self.has(own)).collect::<Result<Vec<_>, _>>()?)
+            }
             Attribute::Named(name) => {
                 return Err(Error::invalid(format!(
                     "{name:?} is not an attribute that an endpoint can count"
@@ -119,6 +122,11 @@ impl<'a> Patterns<'a> {
 
     /// The item has the attribute, or states "no value" for it.
     fn settled(&self, attribute: &Attribute) -> Result<Sparql, Error> {
+        if let Attribute::Any(members) = attribute {
+            let each =
+                members.iter().map(|own| self.settled(own)).collect::<Result<Vec<_>, _>>()?;
+            return Ok(Sparql::any([self.has(attribute)?, Sparql::all(each)]));
+        }
         let main = attribute
             .properties()
             .first()

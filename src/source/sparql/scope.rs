@@ -82,7 +82,9 @@ impl Resolved {
     fn admits_bare_ids(&self) -> bool {
         let Scope { classes, with, any_of, pattern, .. } = &self.scope;
         let is_incoming = |attribute: &Attribute| matches!(attribute, Attribute::Incoming(_));
-        classes.is_empty() && (pattern.is_some() || with.iter().chain(any_of).any(is_incoming))
+        classes.is_empty()
+            && (pattern.is_some()
+                || with.iter().chain(any_of).flat_map(Attribute::members).any(is_incoming))
     }
 
     fn membership(&self, patterns: &Patterns, list: usize) -> Sparql {
@@ -105,16 +107,19 @@ impl Resolved {
             draft.columns.iter().filter(|(id, _)| test(id)).map(|(_, column)| &column.has).union()
         };
         let instance_of = draft.provenance.wikibase.as_ref().map(|wikibase| wikibase.instance_of);
-        let mut inside = &draft.items - having(&|id| self.scope.without.contains(id));
+        let any = |attributes: &[Attribute]| {
+            having(&|id| attributes.iter().any(|own| own.members().contains(id)))
+        };
+        let mut inside = &draft.items - any(&self.scope.without);
         for classes in &self.classes {
             let is_type = |(property, class)| {
                 Some(property) == instance_of && classes.binary_search(&class).is_ok()
             };
             inside &= having(&|id| id.statement().is_some_and(is_type));
         }
-        self.scope.with.iter().for_each(|attribute| inside &= having(&|id| id == attribute));
+        self.scope.with.iter().for_each(|attribute| inside &= any(std::slice::from_ref(attribute)));
         if !self.scope.any_of.is_empty() {
-            inside &= having(&|id| self.scope.any_of.contains(id));
+            inside &= any(&self.scope.any_of);
         }
         &draft.items - inside
     }

@@ -58,6 +58,12 @@ export function answers(question, about, ticked, send, verb) {
   return {
     describe,
     yes: () => send({ answer: "accept", conclusion: meant() }),
+    general: () =>
+      ofParts("Which hold for the whole class?", (conclusion) => ({
+        answer: "accept",
+        premise: question.class,
+        conclusion,
+      })),
     some: () =>
       choose("Which of these hold?", question.conclusion, (conclusion) => ({ answer: "accept", conclusion })),
     no: () => ofParts("Which do not hold?", (lacks) => ({ answer: "counterexample", lacks })),

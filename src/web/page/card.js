@@ -18,7 +18,7 @@ export const hint = (key) => h("kbd", { "aria-hidden": "true", "data-key": key }
 export const mustDescribe = (question, about) => question.examples.length === 0 || about.closed_world;
 
 /** @param {Part} part */
-function bar({ present, missing, no_value }) {
+function bar({ present, missing, no_value, expected }) {
   if (present + missing === 0) return null;
   const share = present / (present + missing);
   const meter = h(
@@ -31,6 +31,12 @@ function bar({ present, missing, no_value }) {
   const tally = [
     h("b", { class: "for" }, `${number(present)} for`),
     h("b", { class: "against" }, `${number(missing)} against`),
+    typeof expected === "number" &&
+      h(
+        "span",
+        { class: "faint", title: "Against it, among items so well described" },
+        `${number(Math.round(expected))} expected`,
+      ),
     no_value > 0 && h("b", {}, `${number(no_value)} no value`),
   ];
   return [meter, h("span", { class: "tally" }, h("strong", {}, percent(share)), tally)];
@@ -68,6 +74,8 @@ export function card(first, { about }, send, isGuest) {
   let question = first;
   const { conclusion, labels } = question;
   const isList = conclusion.length > 1;
+  const canGeneralise =
+    !isGuest && question.motive.kind !== "undecided" && question.premise.length > question.class.length;
   const ticks = conclusion.map(() => h("input", { type: "checkbox", onchange: () => drawButtons() }));
   const ticked = () => conclusion.filter((_, place) => ticks[place].checked);
   const say = answers(question, about, ticked, send, isGuest ? "Vote" : "Answer");
@@ -89,6 +97,7 @@ export function card(first, { about }, send, isGuest) {
       button([yes, hint("y")], say.yes, { class: "primary" }),
       button([count ? `No to ${count}` : "No", hint("n")], say.no),
       button([isGuest ? "Unsure" : "Skip", hint("s")], say.skip),
+      canGeneralise && button(["True of the whole class", hint("g")], say.general),
       mustDescribe(question, about) && button(["Describe a counterexample", hint("o")], say.describe),
     );
   };
@@ -198,7 +207,7 @@ export function card(first, { about }, send, isGuest) {
     h(
       "div",
       { class: "eyebrow" },
-      h("span", {}, isGuest ? "Your vote" : `Question ${about.answers + 1}`),
+      h("span", {}, isGuest ? "Your vote" : `Question ${about.answers + 1}${question.weak ? ", weak" : ""}`),
       because,
     ),
     heading,
@@ -229,6 +238,7 @@ export function card(first, { about }, send, isGuest) {
     i: () => search.focus(),
     b: () => (because.open = !because.open),
   };
+  if (canGeneralise) keys.g = say.general;
   if (!isGuest)
     Object.assign(keys, {
       x: say.mute,

@@ -19,6 +19,7 @@ const KEYS = [
   ["1 – 9", "That item truly lacks it"],
   ["A – Z", "Tick a part"],
   ["p", "Accept some parts"],
+  ["g", "True, but of the whole class"],
   ["o", "Describe a counterexample"],
   ["e", "Excuse an item"],
   ["w", "An item's premise is wrong"],
@@ -195,7 +196,7 @@ export function play() {
     ),
   );
 
-  /** @type {Record<string, () => unknown>} */
+  /** @type {Record<string, (() => unknown) | undefined>} */
   const keys = {
     u: () => send({ answer: "undo", number: current.host?.undoable }),
     v: () => send({ answer: "revisit" }),
@@ -219,8 +220,7 @@ export function play() {
   /** @param {Game} game */
   const drawTools = ({ question, host, about }) => {
     /** @type {(label: string, key: string) => HTMLElement} */
-    const tool = (label, key) =>
-      button([label, hint(key)], () => (keys[key] ?? cards.card()?.action(key))?.(), { class: "quiet" });
+    const tool = (label, key) => button([label, hint(key)], () => action(key)?.(), { class: "quiet" });
     fill(
       tools,
       tool("Undo", "u"),
@@ -244,17 +244,42 @@ export function play() {
     button("Got it", dismiss),
   );
   const source = h("div", { class: "source faint small" });
+  const runOut = h("article", { class: "card", hidden: true });
+  /** Stands in for the first weak question, until the user chooses to go on. */
+  const drawRunOut = () => {
+    const [notice, key] = [current.question?.notice, `weak ${current.asked.exploration}`];
+    const goOn = () => ((sessionStorage[key] = "yes"), drawRunOut(), cards.card()?.heading.focus());
+    runOut.hidden = !notice || Boolean(sessionStorage[key]);
+    cards.element.hidden = !runOut.hidden;
+    fill(
+      runOut,
+      !runOut.hidden && [
+        h("h1", { tabindex: -1 }, "Only weak questions are left"),
+        h("p", {}, notice),
+        h(
+          "div",
+          { class: "actions" },
+          button("Download the worklist", side.downloads, { class: "primary" }),
+          h("a", { class: "button", href: "#start" }, "Explore another scope"),
+          button("Go on with the weak questions", goOn),
+        ),
+      ],
+    );
+    runOut.querySelector("h1")?.focus();
+  };
+  /** @param {string} key */
+  const action = (key) => keys[key] ?? (runOut.hidden ? cards.card()?.action(key) : undefined);
   const warning = h("p", { class: "problem", role: "alert" });
   const element = h(
     "div",
     { class: "play" },
-    h("div", {}, warning, !localStorage.introduced && welcome, cards.element, status, tools, source),
+    h("div", {}, warning, !localStorage.introduced && welcome, runOut, cards.element, status, tools, source),
     h("div", {}, votes.element, side.element),
   );
   let drawn = "";
   return {
     element,
-    key: (key) => keys[key] ?? cards.card()?.action(key),
+    key: action,
     update(state) {
       const { game } = state;
       if (!game?.host) return;
@@ -264,6 +289,7 @@ export function play() {
       const key = `${game.stamp} ${game.host.latest}`;
       if (key === drawn) return;
       drawn = key;
+      drawRunOut();
       drawTools(game);
       warning.textContent = game.host.warning ?? "";
       fill(

@@ -183,6 +183,12 @@ pub fn column(array: &Value, field: &str) -> Vec<String> {
     array.as_array().unwrap().iter().map(|row| row[field].as_str().unwrap().to_owned()).collect()
 }
 
+/// The rules of a report, as `P1, P2 -> P3`.
+pub fn rule_lines(report: &Value) -> Vec<String> {
+    let line = |rule: &Value| ["premise", "conclusion"].map(|side| strings(&rule[side]).join(", "));
+    report["rules"].as_array().unwrap().iter().map(|rule| line(rule).join(" -> ")).collect()
+}
+
 /// Pearson's statistic for a sample of `too_large_to_scan(items)`, over 20 ranges of ids.
 pub fn unevenness(sandbox: &Sandbox, data: &str, items: usize) -> f64 {
     let mut ranges = [0.0; 20];
