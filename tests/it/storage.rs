@@ -11,9 +11,9 @@ fn a_kill_after_any_acknowledged_answer_loses_nothing() {
     for given in 1..=8 {
         let mut expert = sandbox.expert("file");
         // Each sitting says once that the good questions have run out.
-                for own in [&mut question, &mut expert.last["question"]] {
-                    own.as_object_mut().unwrap().remove("notice");
-                }
+        for own in [&mut question, &mut expert.last["question"]] {
+            own.as_object_mut().unwrap().remove("notice");
+        }
         assert_eq!(expert.last["question"], question);
         question = expert.store(json!({"answer": if given % 2 == 0 { "accept" } else { "skip" }}))
             ["question"]

@@ -29,6 +29,8 @@ pub struct Sketch {
     starts: Vec<usize>,
     /// Twice an attribute's index, plus one if the item states no value. Each row ascends.
     cells: Vec<u32>,
+    /// Which of the first 64 attributes each row has. Longer premises test those again and again.
+    leading: Vec<u64>,
     /// How many counted attributes each row has in the whole data.
     degrees: Vec<u16>,
     most: usize,
@@ -63,9 +65,20 @@ impl Sketch {
             Vec::from_iter(columns.iter().map(|column| &column.has).chain([snapshot.items()]));
         let drawn: Vec<_> = extents.par_iter().map(|items| sample(items)).collect();
         let kept = drawn.iter().union();
-        let places: HashMap<_, _> = kept.iter().zip(0u32..).collect();
-        let rows =
-            |items: &RoaringBitmap| Vec::from_iter((items & &kept).iter().map(|key| places[&key]));
+        // For each run of 64 keys: which are kept, and the row of the first. That fits in a cache.
+        let mut runs = HashMap::new();
+        for (key, row) in kept.iter().zip(0u32..) {
+            runs.entry(key / 64).or_insert((0u64, row)).0 |= 1 << (key % 64);
+        }
+        let rows = |items: &RoaringBitmap| {
+            let mut rows = Vec::new();
+            (items & &kept).iter().for_each(|key| {
+                let (bits, first) = runs[&(key / 64)];
+                rows.push(first + (bits & ((1 << (key % 64)) - 1)).count_ones());
+            });
+            rows
+        };
+        let count = kept.len() as usize;
         let lists: Vec<_> = columns
             .par_iter()
             .flat_map_iter(|column| [rows(&column.has), rows(&column.no_value)])
@@ -78,7 +91,7 @@ impl Sketch {
             .map(|own| Ok(rows(&snapshot.column(own)?.has)))
             .collect::<Result<Vec<_>, _>>()?;
         let (is_counted, mut degrees) =
-            (Vec::from_iter(attributes.iter().map(counts)), vec![0u16; places.len()]);
+            (Vec::from_iter(attributes.iter().map(counts)), vec![0u16; count]);
         for &row in (0..attributes.len())
             .filter(|&m| is_counted[m])
             .map(|m| &lists[2 * m])
@@ -87,7 +100,11 @@ impl Sketch {
         {
             degrees[row as usize] = degrees[row as usize].saturating_add(1);
         }
-        let (starts, cells) = transpose(&lists, places.len());
+        let (starts, cells) = transpose(&lists, count);
+        let mut leading = vec![0; count];
+        for (m, rows) in lists.iter().step_by(2).take(64).enumerate() {
+            rows.iter().for_each(|&row| leading[row as usize] |= 1 << m);
+        }
         Ok(Self {
             is_type: attributes.iter().map(|own| snapshot.is_type(own)).collect(),
             samples: extents
@@ -102,6 +119,7 @@ impl Sketch {
             is_counted,
             starts,
             cells,
+            leading,
             degrees,
         })
     }
@@ -135,7 +153,10 @@ impl Sketch {
     }
 
     fn holds(&self, row: u32, cell: usize) -> bool {
-        self.row(row).binary_search(&(cell as u32)).is_ok()
+        match cell.is_multiple_of(2) && cell < 128 {
+            true => self.leading[row as usize] >> (cell / 2) & 1 == 1,
+            false => self.row(row).binary_search(&(cell as u32)).is_ok(),
+        }
     }
 
     /// A fair sample of the rows with `premise`, and how many items each stands for.
@@ -161,10 +182,10 @@ impl Sketch {
     ) -> Profile {
         let ((rows, weight), mut all) = (self.rows(premise), Split::new(self.most + 1));
         let mut counts = vec![0u32; 2 * self.attributes.len()];
-        for &row in &rows {
-            all.lacks[usize::from(self.degrees[row as usize])] += 1.0;
-            self.row(row).iter().for_each(|&cell| counts[cell as usize] += 1);
-        }
+        // Rows lie far apart. In loops this short, the processor fetches many of them at once.
+        rows.iter().for_each(|&row| all.lacks[usize::from(self.degrees[row as usize])] += 1.0);
+        let cells = Vec::from_iter(rows.iter().map(|&row| self.row(row))).concat();
+        cells.into_iter().for_each(|cell| counts[cell as usize] += 1);
         let (mut splits, mut places) = (Vec::new(), vec![usize::MAX; self.attributes.len()]);
         for (m, &[has, no_value]) in counts.as_chunks().0.iter().enumerate() {
             let (has, decided) = (f64::from(has), rows.len() as f64 - f64::from(no_value));

@@ -23,6 +23,8 @@ struct Node {
     premise: Reverse<AttributeSet>,
     /// Only attributes from here on may be added.
     from: usize,
+    /// Once it has children: the rules that kept it from having more.
+    pruned_by: Option<Grounds>,
 }
 
 #[derive(Debug)]
@@ -53,6 +55,7 @@ impl Complete {
                 support: view.context().objects(),
                 premise: Reverse([].into()),
                 from: 0,
+                pruned_by: None,
             }]
             .into(),
             visited: Vec::new(),
@@ -76,13 +79,15 @@ impl Complete {
 
     fn push(&mut self, premise: AttributeSet, from: usize, support: usize) {
         if support >= self.min_support && self.reached.insert((premise.clone(), from)) {
-            self.waiting.push(Node { support, premise: Reverse(premise), from });
+            self.waiting.push(Node { support, premise: Reverse(premise), from, pruned_by: None });
         }
     }
 
     pub fn next(&mut self, known: &Knowledge) -> Result<Option<(Implication, Motive)>, Error> {
         let (context, all) = (known.view().context(), known.view().matching(|_| true));
-        while let Some(node) = self.waiting.pop().filter(|node| node.support >= self.min_support) {
+        while let Some(mut node) =
+            self.waiting.pop().filter(|node| node.support >= self.min_support)
+        {
             if self.reached.len() > MAX_NODES {
                 self.waiting.push(node);
                 return Err(Error::TooLarge);
@@ -107,7 +112,12 @@ impl Complete {
                     known.mutes.iter().for_each(|(_, muted)| unmuted -= muted);
                     is_decided = !unmuted.is_empty();
                     if is_decided {
-                        self.branch(&node, known, &mut grounds);
+                        // Most nodes return for a lost witness, which changes none of their children.
+                        let stands = |&number: &_| known.is_accepted(number);
+                        let pruned_by = node.pruned_by.take().filter(|own| own.iter().all(stands));
+                        let pruned_by = pruned_by.unwrap_or_else(|| self.branch(&node, known));
+                        grounds.extend_from_slice(&pruned_by);
+                        node.pruned_by = Some(pruned_by);
                     } else {
                         grounds.extend(known.mutes.iter().map(|mute| mute.0));
                     }
@@ -122,7 +132,9 @@ impl Complete {
     }
 
     /// Adds the children of `node`, less those that the rules would lead into another branch.
-    fn branch(&mut self, node: &Node, known: &Knowledge, grounds: &mut Grounds) {
+    /// Returns those rules.
+    fn branch(&mut self, node: &Node, known: &Knowledge) -> Grounds {
+        let mut grounds = Grounds::new();
         let (context, premise) = (known.view().context(), &node.premise.0);
         let extent = context.extent(premise);
         let mut below: AttributeSet = (0..node.from).filter(|&m| !premise.contains(m)).collect();
@@ -130,11 +142,14 @@ impl Complete {
             let child = (premise.with(m), m + 1);
             if !self.excluded.contains(m)
                 && !self.reached.contains(&child)
-                && !known.leads_to(premise, m, [&[].into(), &below], grounds)
+                && !known.leads_to(premise, m, [&[].into(), &below], &mut grounds)
             {
                 self.push(child.0, child.1, extent.count_shared(&[context.column(m)], None));
             }
             below.insert(m);
         }
+        grounds.sort_unstable();
+        grounds.dedup();
+        grounds
     }
 }

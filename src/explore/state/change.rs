@@ -23,11 +23,9 @@ pub struct Change {
 impl Change {
     pub fn between(old: &Knowledge, new: &Knowledge) -> Self {
         let mut change = Self::default();
-        let is_in = |known: &Knowledge, source| known.sources.binary_search(&source).is_ok();
-        change
-            .new_rules
-            .extend((0..new.sources.len()).filter(|&index| !is_in(old, new.sources[index])));
-        for (number, rule) in old.accepted().filter(|&(number, _)| !is_in(new, Some(number))) {
+        let is_new = |&index: &usize| old.sources.binary_search(&new.sources[index]).is_err();
+        change.new_rules.extend((0..new.sources.len()).filter(is_new));
+        for (number, rule) in old.accepted().filter(|&(number, _)| !new.is_accepted(number)) {
             change.lost.insert(number);
             change.lost_rules.push(rule.clone());
         }

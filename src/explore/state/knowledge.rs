@@ -153,6 +153,11 @@ impl Knowledge {
         reaches
     }
 
+    /// Whether this answer is a rule that is in force.
+    pub fn is_accepted(&self, number: AnswerNumber) -> bool {
+        self.sources.binary_search(&Some(number)).is_ok()
+    }
+
     /// Whether `object` cannot have `m`.
     pub fn excludes(&self, object: &Object, m: usize, grounds: &mut Grounds) -> bool {
         let Cells { lacks, excused, .. } = &object.cells;
