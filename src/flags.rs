@@ -51,6 +51,9 @@ pub fn remedy(remedy: &Remedy) -> Option<String> {
         Remedy::ImportInLanguage => "If the dump has another language, import it with --language",
         Remedy::IncludeSensitive => "--include-sensitive lifts that",
         Remedy::LimitEntries => "Ask for some with --limit",
+        Remedy::KeepValues => {
+            "Use a file of triples, or import a dump with --values, and give no scope or sample"
+        }
         Remedy::ListAllRefuting => "`implicata check DATA RULE --limit N` lists any number",
         Remedy::ListUnchanged => "--all lists the others too",
         Remedy::ListAttributes => "`implicata info` lists what there is",

@@ -13,6 +13,7 @@ mod select;
 mod sensitive;
 mod suggest;
 mod tautologies;
+mod values;
 mod worklist;
 
 pub use constraint::{ConstraintDraft, Objection};
@@ -28,4 +29,5 @@ pub use rules::{Detail, Exceptions, Mining, RuleKind, RuleSet};
 pub use select::{Selection, choose_attributes};
 pub use sensitive::{Withheld, is_sensitive, names_gender};
 pub use suggest::{Suggester, Suggestion};
+pub use values::{Basis, Graph, Guess, Guesser, HornRule, Predictions, horn_rules};
 pub use worklist::{Gap, Grouping, Held, Listing, Reason, Step, Worklist};

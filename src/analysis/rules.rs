@@ -19,6 +19,7 @@ pub enum RuleKind {
     Concise,
     Canonical,
     Luxenburger,
+    Horn,
 }
 
 impl RuleKind {
@@ -44,20 +45,21 @@ impl Mining {
     /// The thresholds in force on data with this many items.
     pub fn thresholds(&self, items: usize) -> Thresholds {
         let usual = Thresholds::for_objects(items);
-        if self.kind == RuleKind::Canonical {
-            return Thresholds {
-                min_support: self.min_support.unwrap_or(0),
-                min_confidence: 1.0,
-                ..usual
-            };
-        }
+        let (support, confidence) = match self.kind {
+            RuleKind::Canonical => {
+                return Thresholds {
+                    min_support: self.min_support.unwrap_or(0),
+                    min_confidence: 1.0,
+                    ..usual
+                };
+            }
+            RuleKind::Notable => (usual.min_support, 0.9),
+            RuleKind::Horn => (1, 0.1),
+            RuleKind::Concise | RuleKind::Luxenburger => (usual.min_support, usual.min_confidence),
+        };
         Thresholds {
-            min_support: self.min_support.unwrap_or(usual.min_support),
-            min_confidence: self.min_confidence.unwrap_or(if self.kind == RuleKind::Notable {
-                0.9
-            } else {
-                usual.min_confidence
-            }),
+            min_support: self.min_support.unwrap_or(support),
+            min_confidence: self.min_confidence.unwrap_or(confidence),
             max_premise: self.max_premise.unwrap_or(usual.max_premise),
         }
     }
@@ -84,7 +86,7 @@ impl Mining {
                 background,
                 false,
             ),
-            RuleKind::Concise | RuleKind::Notable => {
+            _ => {
                 let granted = fca::Implications::from_iter(background.to_vec());
                 let rules =
                     concise(view, thresholds, withheld, budget)?.into_iter().map(|own| own.0);

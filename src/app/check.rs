@@ -8,7 +8,7 @@ use super::rules::{add_details, add_expected};
 use super::settings::App;
 use crate::analysis::RuleSet;
 use crate::explore::Background;
-use crate::model::{Attribute, Rule, Snapshot, View};
+use crate::model::{Attribute, Rule, Snapshot, ValueRule, View};
 use crate::report::Report;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,14 +38,16 @@ impl App {
         threshold: Option<f64>,
         limit: usize,
     ) -> Result<(Report, Judgement), Error> {
-        let (evidence, examples) = self.weigh(data, &data.find_rule(rule)?, limit)?;
-        let judge = |least| {
-            Judgement::new(
-                evidence.exact,
-                evidence.counts.confidence().is_some_and(|own| own < least),
-            )
+        let judge = |counts: crate::fca::Counts, is_exact| {
+            let is_broken = |least| counts.confidence().is_some_and(|own| own < least);
+            threshold.map_or(Judgement::Holds, |least| Judgement::new(is_exact, is_broken(least)))
         };
-        Ok((Report::check(data, &evidence, &examples), threshold.map_or(Judgement::Holds, judge)))
+        if data.holds_entities() && ValueRule::is_meant(rule) {
+            let predictions = super::values::predict(data, rule, limit)?;
+            return Ok((Report::predictions(data, &predictions)?, judge(predictions.counts, true)));
+        }
+        let (evidence, examples) = self.weigh(data, &data.find_rule(rule)?, limit)?;
+        Ok((Report::check(data, &evidence, &examples), judge(evidence.counts, evidence.exact)))
     }
 
     pub fn check_file(

@@ -164,6 +164,7 @@ impl App {
         paths: &[PathBuf],
         target: &Target,
         skip_bad_lines: bool,
+        values: Option<bool>,
     ) -> Result<Snapshot, Error> {
         if !target.expand.is_empty() || target.pattern.is_some() || target.top.is_some() {
             return usage(
@@ -191,6 +192,7 @@ impl App {
             language,
             wikibase,
             skip_bad_lines,
+            values,
         };
         let frontend = std::sync::Arc::clone(&self.frontend);
         let result = import.run(paths, std::sync::Arc::new(move |event| frontend.tell(event)));

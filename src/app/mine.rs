@@ -95,6 +95,11 @@ impl App {
         search: &Search,
     ) -> Result<Mined, Error> {
         let (Search { mining, include_sensitive, .. }, mut background) = (search, Vec::new());
+        if mining.kind == RuleKind::Horn {
+            return usage(
+                "Horn rules can only be mined, and checked one by one. Choose another kind",
+            );
+        }
         for path in &search.background {
             background
                 .extend(self.read_rules(path, &View::new(data, [])?, search.any_scope)?.rules);
@@ -187,6 +192,9 @@ impl App {
         search: &Search,
         count_time: Duration,
     ) -> Result<Report, Error> {
+        if search.mining.kind == RuleKind::Horn {
+            return super::values::mine_horn(data.snapshot(), selection, search);
+        }
         let Mined { view, looked_at, mut set, .. } = self.rules(data, selection, search)?;
         if !search.mining.kind.is_basis() {
             self.count_rules(&view, &mut set, count_time);

@@ -28,6 +28,7 @@ mod settings;
 mod start;
 mod suggest;
 mod target;
+mod values;
 mod worklist;
 
 pub use check::Judgement;
@@ -47,3 +48,4 @@ pub use settings::App;
 pub use start::Start;
 pub use suggest::Suggestions;
 pub use target::Target;
+pub use values::Guesses;

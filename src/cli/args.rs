@@ -94,6 +94,12 @@ pub enum Command {
         /// Skip lines that cannot be read, and record how many. Lost items can make false rules look true
         #[arg(long)]
         skip_bad_lines: bool,
+        /// Keep the values of statements, for Horn rules and guesses. It is the default up to 256 MB, without a scope
+        #[arg(long)]
+        values: bool,
+        /// Keep no values
+        #[arg(long, conflicts_with = "values")]
+        no_values: bool,
         #[command(flatten)]
         target: Target,
     },
@@ -286,16 +292,23 @@ pub enum Command {
     #[command(after_help = "Examples:
   implicata suggest sample 'JD Sports'
   implicata suggest people.snapshot 'P20, P569'
-  implicata suggest people.snapshot --queries sets.txt --format json")]
+    implicata suggest graph.tsv Q64 --value P17
+    implicata suggest people.snapshot --queries sets.txt --format json")]
     Suggest {
         /// A snapshot, an exploration, a table file, or `sample`
         data: PathBuf,
         /// An item of the data, or a list of attributes
-        #[arg(required_unless_present = "queries", conflicts_with = "queries")]
+        #[arg(required_unless_present_any = ["queries", "values"], conflicts_with_all = ["queries", "values"])]
         item: Option<String>,
         /// A file with a set of attributes on each line
         #[arg(long, value_name = "FILE")]
         queries: Option<PathBuf>,
+        /// Guess the item's value for this property
+        #[arg(long, value_name = "PROPERTY", conflicts_with_all = ["queries", "values"])]
+        value: Option<String>,
+        /// A file with an item and a property on each line, whose values to guess
+        #[arg(long, value_name = "FILE", conflicts_with = "queries")]
+        values: Option<PathBuf>,
         /// How many suggestions to give for each
         #[arg(long, value_name = "N", default_value_t = 10)]
         limit: usize,
@@ -429,8 +442,8 @@ impl Command {
             Self::Check { data, rule, target, .. } => {
                 (vec![data.clone(), rule.into()], Some(target))
             }
-            Self::Suggest { data, queries, target, .. } => {
-                (queries.iter().chain([data]).cloned().collect(), Some(target))
+            Self::Suggest { data, queries, values, target, .. } => {
+                (queries.iter().chain(values).chain([data]).cloned().collect(), Some(target))
             }
             Self::Diff { old, new, target, .. } => (vec![old.clone(), new.clone()], Some(target)),
             Self::Mine { data, background, target, .. } => {

@@ -14,7 +14,7 @@ use super::console::{Console, width};
 use super::output::{Destination, Reporter, check_extension};
 use crate::analysis::Listing;
 use crate::app::{
-    App, Error, Judgement, Opened, Preset, Search, Suggestions, Target, like, repair,
+    App, Error, Guesses, Judgement, Opened, Preset, Search, Suggestions, Target, like, repair,
 };
 use crate::explore::{Exploration, Subject, recover};
 use crate::flags;
@@ -40,9 +40,10 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<ExitCod
             let destination = Destination::snapshot(output.as_deref(), &inputs)?;
             save(app.load(None, &target)?.0.snapshot(), &destination, console)?;
         }
-        Command::Import { dumps, output, skip_bad_lines, target } => {
+        Command::Import { dumps, output, skip_bad_lines, values, no_values, target } => {
+            let values = (values || no_values).then_some(values);
             let destination = Destination::snapshot(Some(&output), &inputs)?;
-            save(&app.import(&dumps, &target, skip_bad_lines)?, &destination, console)?;
+            save(&app.import(&dumps, &target, skip_bad_lines, values)?, &destination, console)?;
         }
         Command::Export { data, output, format, target } => {
             let (data, selection) = app.load(Some(&data), &target)?;
@@ -79,6 +80,17 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<ExitCod
                 );
             }
             return Ok(u8::from(judgement == Judgement::Broken).into());
+        }
+        Command::Suggest {
+            data, item, value, values, limit, include_sensitive, target, ..
+        } if value.is_some() || values.is_some() => {
+            let data = unselected(&app, &data, &target)?;
+            let guesses = Guesses::new(data.snapshot(), include_sensitive)?;
+            let queries = match values {
+                Some(path) => guesses.read(&path)?,
+                None => vec![guesses.query(&item.unwrap_or_default(), &value.unwrap_or_default())?],
+            };
+            reporter.write_each(guesses.reports(&queries, limit)?)?;
         }
         Command::Suggest { data, item, queries, limit, include_sensitive, target, .. } => {
             let data = unselected(&app, &data, &target)?;

@@ -66,6 +66,7 @@ values! {
         Cross "cross" "CSV cross table: a column for each attribute, marked 1, x, yes or true"
         Pairs "pairs" "CSV of object and attribute pairs"
         ManyValued "many-valued" "CSV with any values, each of which becomes an attribute"
+                Triples "triples" "A line of item, property and value for each statement"
     }
     Mode {
         Gaps "gaps" "The rules that find the most missing statements"
@@ -73,8 +74,9 @@ values! {
     }
     RuleKind {
         Notable "notable" "Rules with far fewer exceptions than the richness of their items explains"
-                Concise "concise" "Confident rules that say more than any shorter one"
+                        Concise "concise" "Confident rules that say more than any shorter one"
         Canonical "canonical" "The Duquenne-Guigues basis of the rules without exceptions"
         Luxenburger "luxenburger" "The Luxenburger basis of the rules with exceptions"
+                Horn "horn" "AMIE's rules about values, such as P131/P17=?v -> P17=?v"
     }
 }

@@ -24,6 +24,7 @@ pub enum Remedy {
     Import,
     ImportInLanguage,
     IncludeSensitive,
+    KeepValues,
     LimitEntries,
     ListAllRefuting,
     ListAttributes,

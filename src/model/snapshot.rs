@@ -403,6 +403,24 @@ impl Snapshot {
         self.file.header.constraint_kinds.get(&property)
     }
 
+    /// Whether it holds the values of all statements of its source, so that no path is cut short.
+    pub fn holds_graph(&self) -> bool {
+        let (provenance, statements) = (self.provenance(), &self.file.header.statements);
+        let is_kept = |own| statements.get(&own).is_some_and(|entry| entry.best.is_some());
+        provenance.scope.is_everything()
+            && provenance.is_whole()
+            && self.holds_entities()
+            && self.properties().all(is_kept)
+    }
+
+    /// The plain properties among its attributes.
+    pub fn properties(&self) -> impl Iterator<Item = PropertyId> {
+        self.attributes().filter_map(|own| match own {
+            Attribute::Property(property) => Some(*property),
+            _ => None,
+        })
+    }
+
     /// The sorted statements of `property`, as far as the snapshot records them.
     pub fn statements(&self, property: PropertyId) -> Result<Statements, SnapshotError> {
         let Some(entry) = self.file.header.statements.get(&property) else {

@@ -19,8 +19,8 @@ fn people() -> Sandbox {
     sandbox
 }
 
-fn is_death(id: &String) -> bool {
-    ["P570", "P20", "P119"].contains(&id.as_str())
+fn is_death(id: &impl AsRef<str>) -> bool {
+    ["P570", "P20", "P119"].contains(&id.as_ref())
 }
 
 #[test]

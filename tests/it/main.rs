@@ -28,3 +28,4 @@ mod storage;
 mod support;
 mod tables;
 mod terminal;
+mod values;

@@ -86,6 +86,7 @@ fn desk(endpoint: &Endpoint, (triples, dump): &(String, String), with_paintings:
     sandbox.write("docs/examples/words.csv", read("docs/examples/words.csv"));
     sandbox.write("damaged.implicata", &include_bytes!("../fixtures/version-1.implicata")[..]);
     sandbox.write("rules.txt", "P569 -> P31");
+    sandbox.write("graph.tsv", "Q64\tP131\tQ1\nQ1\tP17\tQ183\n");
     sandbox.write("sets.txt", "P20, P569");
     sandbox.ok("export sample --top 6 -o mushroom.cxt");
     for name in ["people", "2026", "2027"] {

@@ -212,4 +212,8 @@ fn real_humans_have_few_rules_and_the_true_ones_come_early() {
     for rule in ["P20 -> P570", "P1196 -> P570", "P119 -> P570", "P509 -> P570", "P227 -> P214"] {
         assert!(rules[..50].contains(&rule.into()), "{rule}");
     }
+    let mut rows = Rows::parse(&sandbox.ok("export mixed --class Q5 --format items"));
+    rows.shuffle(&mut Rng::with_seed(99));
+    let rules = rule_lines(&holding(rows.item_list()).json("mine items.tsv"));
+    assert!(rules.iter().all(|rule| rule.starts_with(" ->")), "{rules:?}");
 }

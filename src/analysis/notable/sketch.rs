@@ -34,8 +34,11 @@ pub struct Sketch {
     /// How many counted attributes each row has in the whole data.
     degrees: Vec<u16>,
     most: usize,
-    models: Mutex<HashMap<(Option<usize>, usize), Arc<Richness>>>,
+    models: Mutex<Models>,
 }
+
+/// The models that were fitted so far, by type and conclusion.
+type Models = HashMap<(Option<usize>, usize), Arc<Richness>>;
 
 /// What the sampled items with one premise have.
 pub struct Profile {

@@ -43,7 +43,7 @@ pub struct Survey {
 
 impl Survey {
     pub fn new(snapshot: &Snapshot, terms: &Terms) -> Result<Self, SnapshotError> {
-        let (Terms { thresholds, .. }, items) = (*&terms, snapshot.items().len());
+        let (Terms { thresholds, .. }, items) = (terms, snapshot.items().len());
         let withheld = |attributes: &[Attribute]| {
             Withheld::new(snapshot, attributes, &terms.named, terms.include_sensitive)
         };

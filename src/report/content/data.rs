@@ -208,6 +208,7 @@ impl Report {
     pub fn mined(view: &View, set: RuleSet, mining: &Mining, looked_at: &LookedAt) -> Self {
         let title = match mining.kind {
             RuleKind::Notable => counted(set.rules.len(), "notable rule"),
+            RuleKind::Horn => counted(set.rules.len(), "Horn rule"),
             RuleKind::Concise => counted(set.rules.len(), "concise rule"),
             RuleKind::Canonical => format!("Canonical basis: {}", counted(set.rules.len(), "rule")),
             RuleKind::Luxenburger => {

@@ -8,6 +8,7 @@ mod lattice;
 mod learning;
 mod merge;
 mod suggestions;
+mod values;
 
 pub use constraint::Texts;
 pub use data::LookedAt;

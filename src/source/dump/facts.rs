@@ -24,12 +24,14 @@ pub(super) struct Wanted<'a> {
     pub sites: Vec<(String, usize)>,
     /// The properties whose statements are kept, because a value of theirs is asked for by name.
     pub valued: BTreeSet<PropertyId>,
+    /// Whether the best-rank statements of all others are kept too.
+    all_values: bool,
     /// Whether any attribute has a qualifier.
     pub qualifies: bool,
 }
 
 impl<'a> Wanted<'a> {
-    pub fn new(import: &'a Import) -> Result<Self, Error> {
+    pub fn new(import: &'a Import, all_values: bool) -> Result<Self, Error> {
         let all: BTreeSet<_> = import
             .attributes
             .iter()
@@ -43,6 +45,7 @@ impl<'a> Wanted<'a> {
             richer: richer.cloned().collect(),
             by_property: HashMap::new(),
             sites: Vec::new(),
+            all_values,
             qualifies: all.iter().any(|attribute| attribute.properties().len() > 1),
             valued: all.iter().filter_map(|attribute| Some(attribute.statement()?.0)).collect(),
         };
@@ -71,11 +74,16 @@ impl<'a> Wanted<'a> {
             .map(|&index| (index, &self.richer[index]))
     }
 
+    pub fn keeps_statements(&self, property: PropertyId) -> bool {
+        self.all_values || self.valued.contains(&property)
+    }
+
     /// Whether the values of `property` matter.
     pub fn needs_values(&self, property: PropertyId) -> bool {
         let wikibase = &self.import.wikibase;
         property == wikibase.instance_of
             || property == wikibase.subclass_of
+            || self.all_values
             || self.by_property.contains_key(&property)
     }
 
@@ -199,7 +207,7 @@ impl Facts {
         if self.cells.last() != Some(&(Key::Has(property), item.0)) {
             self.cells.push((Key::Has(property), item.0));
         }
-        self.best.extend(wanted.valued.contains(&property).then_some((property, item, value)));
+        self.best.extend(wanted.keeps_statements(property).then_some((property, item, value)));
         let Some(value) = value else { return };
         let wikibase = &wanted.import.wikibase;
         self.cells.extend((property == wikibase.instance_of).then_some((Key::Type(value), item.0)));

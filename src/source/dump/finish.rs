@@ -1,6 +1,6 @@
 //! From all that the dumps said to a snapshot: joins, scope and sample.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use roaring::RoaringBitmap;
 
@@ -67,7 +67,7 @@ pub(super) fn snapshot(
     let mut requested = import.attributes.clone();
     requested.sort();
     requested.dedup();
-    let statements = statements(wanted, &facts, from_lists, collected.lacks_ranks);
+    let statements = statements(wanted, &facts, &columns, from_lists, collected.lacks_ranks);
     let notes = notes(&facts, collected.is_cut, items.len());
     let sampling =
         if facts.skipped > 0 || collected.is_cut { Sampling::Partial } else { Sampling::Whole };
@@ -164,18 +164,27 @@ fn join_value_classes(wanted: &Wanted, facts: &Facts, columns: &mut Columns) {
 fn statements(
     wanted: &Wanted,
     facts: &Facts,
+    columns: &Columns,
     from_lists: bool,
     lacks_ranks: bool,
 ) -> BTreeMap<PropertyId, Statements> {
-    let properties = wanted.valued.iter().chain([&wanted.import.wikibase.instance_of]);
-    let statements = |&property: &PropertyId| {
-        let own = |all: &[(PropertyId, ItemId, Option<ItemId>)]| {
-            all.iter().filter(|one| one.0 == property).map(|one| (one.1, one.2)).collect()
+    let [mut best, mut deprecated] = [&facts.best, &facts.deprecated].map(|all| {
+        let mut grouped = hashbrown::HashMap::<_, Vec<_>>::new();
+        all.iter().for_each(|one| grouped.entry(one.0).or_default().push((one.1, one.2)));
+        grouped
+    });
+    let properties =
+        columns.keys().flat_map(Attribute::properties).chain([wanted.import.wikibase.instance_of]);
+    let statements = |property| {
+        let own = Statements {
+            best: (!from_lists && wanted.keeps_statements(property))
+                .then(|| best.remove(&property).unwrap_or_default()),
+            deprecated: (!lacks_ranks && wanted.needs_ranks(property))
+                .then(|| deprecated.remove(&property).unwrap_or_default()),
         };
-        let best = (!from_lists && wanted.valued.contains(&property)).then(|| own(&facts.best));
-        (property, Statements { best, deprecated: (!lacks_ranks).then(|| own(&facts.deprecated)) })
+        (own != Statements::default()).then_some((property, own))
     };
-    properties.map(statements).collect()
+    BTreeSet::from_iter(properties).into_iter().filter_map(statements).collect()
 }
 
 fn notes(facts: &Facts, is_cut: bool, items: u64) -> Vec<Note> {

@@ -39,7 +39,13 @@ pub struct Import {
     pub wikibase: Wikibase,
     /// Whether to count bad lines rather than fail on them.
     pub skip_bad_lines: bool,
+    /// Whether to keep the values of all statements. By default it does so for small files that
+    /// are imported whole.
+    pub values: Option<bool>,
 }
+
+/// Up to this many bytes of files, values are kept unasked. They about triple the memory.
+const SMALL: u64 = 256 << 20;
 
 impl Default for Import {
     fn default() -> Self {
@@ -52,6 +58,7 @@ impl Default for Import {
             language: "en".into(),
             wikibase,
             skip_bad_lines: false,
+            values: None,
         }
     }
 }
@@ -103,8 +110,14 @@ impl Import {
         if self.sample == Some(0) {
             return Err(Error::Unsuitable("a sample needs at least one item".into()));
         }
-        let wanted = facts::Wanted::new(self)?;
         let (paths, size) = input::survey(paths)?;
+        let is_whole = self.scope.is_everything() && self.sample.is_none();
+        if self.values == Some(true) && !is_whole {
+            let cause = "paths lead out of a scope or sample, so values are kept only for whole dumps. Leave out one or the other";
+            return Err(Error::Unsuitable(cause.into()));
+        }
+        let is_small = size.is_some_and(|size| size <= SMALL);
+        let wanted = facts::Wanted::new(self, self.values.unwrap_or(is_whole && is_small))?;
         observer(Event::Bytes(size));
         let mut collected = facts::Collected::default();
         let files = paths.iter().map(|path| input::read(path, &wanted, &mut collected, &observer));

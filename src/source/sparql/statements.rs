@@ -53,8 +53,10 @@ impl Remote {
     ) -> Result<(), Error> {
         let items: Vec<_> = draft.items.iter().map(ItemId).collect();
         for (property, _) in attributes.iter().filter_map(Attribute::statement) {
-            if !draft.statements.contains_key(&property) {
-                draft.statements.insert(property, self.statements(&items, property).await?);
+            if let std::collections::btree_map::Entry::Vacant(entry) =
+                draft.statements.entry(property)
+            {
+                entry.insert(self.statements(&items, property).await?);
             }
         }
         Ok(())

@@ -49,15 +49,16 @@ pub(in crate::source) fn unfinished_line(text: &str) -> Option<usize> {
     (!last.trim_matches([',', ';', '|', '\t']).is_empty() && !is_closed).then_some(start)
 }
 
+pub(super) fn require_ending(text: &str) -> Result<(), TableError> {
+    let problem = "the last line is unfinished, so the file may be cut short. Get a whole copy, or end the line with a line break";
+    unfinished_line(text)
+        .map_or(Ok(()), |_| Err(TableError::at(super::lines(text).count(), problem)))
+}
+
 pub(super) fn read(text: &str, draft: &mut Draft) -> Result<(), TableError> {
     let missing = || TableError::new("an item list needs a header with `item` and `attributes`");
     let (header, mut grid) = find_header(text).ok_or_else(missing)?;
-    if unfinished_line(text).is_some() {
-        return Err(TableError::at(
-            super::lines(text).count(),
-            "the last line is unfinished, so the file may be cut short. Get a whole copy, or end the line with a line break",
-        ));
-    }
+    require_ending(text)?;
     let (mut cells, mut objects) = (Cells::default(), Numbering::default());
     // The first row decides whether this is Wikidata or any other domain.
     let mut entities = None;

@@ -12,6 +12,7 @@ mod id_list;
 mod item_list;
 mod marks;
 mod sheet;
+mod triples;
 
 use std::io::Read;
 use std::path::Path;
@@ -51,6 +52,8 @@ pub enum Layout {
     Pairs,
     /// CSV with any values, each of which becomes an attribute
     ManyValued,
+    /// A line of item, property and value for each statement
+    Triples,
 }
 
 /// A table cannot be read.
@@ -149,6 +152,8 @@ pub(super) fn parse(
         conexp::read(text, &mut draft)?;
     } else if is(Layout::Items, item_list::recognise) {
         item_list::read(text, &mut draft)?;
+    } else if is(Layout::Triples, triples::recognise) {
+        triples::read(text, &mut draft)?;
     } else if is(Layout::Fimi, fimi::recognise) {
         fimi::read(text, layout.is_some(), &mut draft)?;
     } else {

@@ -1,0 +1,224 @@
+//! Statements as a graph that can be walked in both directions.
+
+use hashbrown::HashMap;
+use rayon::prelude::*;
+use roaring::RoaringBitmap;
+
+use crate::model::{Hop, ItemId, PropertyId, Route, Snapshot, SnapshotError, bitmap};
+
+/// An entity, numbered from 0 in the order of the ids.
+pub(super) type Node = u32;
+
+/// A hop and where it ends.
+pub(super) type Edge = (Hop, Node);
+
+pub struct Graph {
+    ids: Vec<u32>,
+    /// They are sorted by the node that they leave, and then by themselves.
+    edges: Vec<Edge>,
+    /// The hop and the start of each run of edges that share a node and a hop, and then the end.
+    runs: Vec<(Hop, usize)>,
+    /// Where each node's runs start.
+    first_runs: Vec<usize>,
+    /// For each hop, the nodes that can take it, or that have a value which is no item.
+    sources: HashMap<Hop, RoaringBitmap>,
+    /// For each property, how many of its statements have an item as value.
+    sizes: HashMap<PropertyId, u64>,
+}
+
+impl Graph {
+    /// The best-rank statements of these properties.
+    pub fn new(
+        snapshot: &Snapshot,
+        properties: impl Iterator<Item = PropertyId>,
+    ) -> Result<Self, SnapshotError> {
+        let properties = Vec::from_iter(std::collections::BTreeSet::from_iter(properties));
+        let load = |&property: &PropertyId| {
+            Ok((property, snapshot.statements(property)?.best.unwrap_or_default()))
+        };
+        let statements: Vec<_> = properties.par_iter().map(load).collect::<Result<_, _>>()?;
+        Ok(Self::of(&statements))
+    }
+
+    /// The properties ascend, and so do the pairs of each.
+    pub(super) fn of(statements: &[(PropertyId, crate::model::Pairs)]) -> Self {
+        let mut nodes = HashMap::new();
+        for &(item, value) in statements.iter().flat_map(|own| &own.1) {
+            nodes.extend([item].into_iter().chain(value).map(|id| (id.0, 0)));
+        }
+        let mut ids = Vec::from_iter(nodes.keys().copied());
+        ids.par_sort_unstable();
+        nodes.extend(ids.iter().copied().zip(0..));
+        let both_ways = |(property, pairs): &(PropertyId, crate::model::Pairs)| {
+            let (hop, node) = (Hop::forward(*property), |id: ItemId| nodes[&id.0]);
+            let links =
+                Vec::from_iter(pairs.iter().filter_map(|own| Some((node(own.0), node(own.1?)))));
+            let items = bitmap(pairs.iter().map(|own| node(own.0)).collect());
+            let values = bitmap(links.iter().map(|own| own.1).collect());
+            ((hop, links), [(hop, items), (hop.reversed(), values)])
+        };
+        let (links, sources): (Vec<_>, Vec<_>) = statements.par_iter().map(both_ways).unzip();
+        // A counting sort keeps the order in which the edges come.
+        let mut starts = vec![0; ids.len() + 2];
+        for &(item, value) in links.iter().flat_map(|own| &own.1) {
+            [item, value].iter().for_each(|&node| starts[node as usize + 2] += 1);
+        }
+        (2..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
+        let unused = Hop::forward(PropertyId(0));
+        let mut edges = vec![(unused, 0); starts[ids.len() + 1]];
+        let mut add = |from: Node, edge| {
+            edges[starts[from as usize + 1]] = edge;
+            starts[from as usize + 1] += 1;
+        };
+        for (hop, pairs) in &links {
+            pairs.iter().for_each(|&(item, value)| add(item, (*hop, value)));
+            pairs.iter().for_each(|&(item, value)| add(value, (hop.reversed(), item)));
+        }
+        let (mut runs, mut first_runs, mut start) = (Vec::new(), vec![0], 0);
+        for ends in starts.windows(2).take(ids.len()) {
+            for run in edges[ends[0]..ends[1]].chunk_by(|a, b| a.0 == b.0) {
+                runs.push((run[0].0, start));
+                start += run.len();
+            }
+            first_runs.push(runs.len());
+        }
+        runs.push((unused, start));
+        let sizes = links.iter().map(|(hop, pairs)| (hop.property, pairs.len() as u64)).collect();
+        Self {
+            ids,
+            edges,
+            runs,
+            first_runs,
+            sources: sources.into_iter().flatten().collect(),
+            sizes,
+        }
+    }
+
+    pub(super) fn nodes(&self) -> usize {
+        self.ids.len()
+    }
+
+    pub(super) fn node(&self, item: ItemId) -> Option<Node> {
+        self.ids.binary_search(&item.0).ok().map(|node| node as Node)
+    }
+
+    pub(super) fn id(&self, node: Node) -> ItemId {
+        ItemId(self.ids[node as usize])
+    }
+
+    pub(super) fn size(&self, property: PropertyId) -> u64 {
+        self.sizes.get(&property).copied().unwrap_or(0)
+    }
+
+    pub(super) fn sources(&self, hop: Hop) -> Option<&RoaringBitmap> {
+        self.sources.get(&hop)
+    }
+
+    pub(super) fn hops(&self) -> impl Iterator<Item = (Hop, &RoaringBitmap)> {
+        self.sources.iter().map(|(&hop, nodes)| (hop, nodes))
+    }
+
+    pub(super) fn edges(&self, from: Node) -> &[Edge] {
+        let start = |node: Node| self.runs[self.first_runs[node as usize]].1;
+        &self.edges[start(from)..start(from + 1)]
+    }
+
+    pub(super) fn along(&self, from: Node, hop: Hop) -> &[Edge] {
+        let mut own = self.first_runs[from as usize]..self.first_runs[from as usize + 1];
+        let run = own.find(|&run| self.runs[run].0 == hop);
+        run.map_or(&[], |run| &self.edges[self.runs[run].1..self.runs[run + 1].1])
+    }
+
+    pub(super) fn has(&self, from: Node, edge: Edge) -> bool {
+        self.along(from, edge.0).binary_search(&edge).is_ok()
+    }
+
+    pub(super) fn leads(&self, from: Node, route: Route, to: Node) -> bool {
+        match route {
+            Route::One(hop) => self.has(from, (hop, to)),
+            Route::Both(one, other) => self.has(from, (one, to)) && self.has(from, (other, to)),
+            Route::Chain(first, second) => {
+                self.along(from, first).iter().any(|middle| self.has(middle.1, (second, to)))
+            }
+        }
+    }
+
+    /// How many other nodes `route` leads to that are values of `head` too.
+    pub(super) fn confirmed(&self, from: Node, route: Route, head: Hop) -> u64 {
+        let stated = self.along(from, head).iter().filter(|edge| edge.1 != from);
+        stated.filter(|edge| self.leads(from, route, edge.1)).count() as u64
+    }
+
+    /// The nodes that `route` leads to, in order.
+    pub(super) fn ends(&self, from: Node, route: Route) -> Vec<Node> {
+        let firsts = self.along(from, route.hops().0).iter().map(|edge| edge.1);
+        let Route::Chain(_, second) = route else {
+            return firsts.filter(|&to| self.leads(from, route, to)).collect();
+        };
+        let mut ends =
+            Vec::from_iter(firsts.flat_map(|middle| self.along(middle, second)).map(|edge| edge.1));
+        ends.sort();
+        ends.dedup();
+        ends
+    }
+
+    /// The nodes that can set out on `route`, and can take the hop `also` if one is given.
+    pub(super) fn starts(&self, route: Route, also: Option<Hop>) -> RoaringBitmap {
+        let hop = route.hops().0;
+        self.sources(hop)
+            .zip(self.sources(also.unwrap_or(hop)))
+            .map(|(a, b)| a & b)
+            .unwrap_or_default()
+    }
+}
+
+/// Counts the pairs that routes connect, without listing them.
+pub(super) struct Counter<'a> {
+    graph: &'a Graph,
+    /// For each node, the latest round in which it was reached.
+    seen: Vec<u64>,
+    round: u64,
+}
+
+impl<'a> Counter<'a> {
+    pub fn new(graph: &'a Graph) -> Self {
+        Self { graph, seen: vec![0; graph.nodes()], round: 0 }
+    }
+
+    /// The number of the route's ends.
+    fn ends(&mut self, from: Node, route: Route) -> u64 {
+        let (graph, firsts) = (self.graph, self.graph.along(from, route.hops().0));
+        let lists = match route {
+            Route::One(_) => return firsts.len() as u64,
+            Route::Both(..) => {
+                return firsts.iter().filter(|edge| graph.leads(from, route, edge.1)).count()
+                    as u64;
+            }
+            Route::Chain(_, second) => {
+                firsts.iter().map(move |middle| graph.along(middle.1, second))
+            }
+        };
+        let mut lists = smallvec::SmallVec::<[_; 8]>::from_iter(lists);
+        // A hub's list is not walked: the few other ends are looked up in it.
+        let total: usize = lists.iter().map(|list| list.len()).sum();
+        let hub = lists.iter().position(|list| 16 * (total - list.len()) < total);
+        let hub = hub.map_or(&[][..], |place| lists.swap_remove(place));
+        self.round += 1;
+        let is_new = |edge: &&Edge| {
+            std::mem::replace(&mut self.seen[edge.1 as usize], self.round) != self.round
+                && hub.binary_search(edge).is_err()
+        };
+        (hub.len() + lists.into_iter().flatten().filter(is_new).count()) as u64
+    }
+
+    /// The same without the node itself.
+    pub fn other_ends(&mut self, from: Node, route: Route) -> u64 {
+        self.ends(from, route) - u64::from(self.graph.leads(from, route, from))
+    }
+
+    /// The number of pairs that start at these nodes, unless it is above `limit`.
+    pub fn pairs(&mut self, from: &RoaringBitmap, route: Route, limit: u64) -> Option<u64> {
+        from.iter()
+            .try_fold(0, |sum, node| Some(sum + self.ends(node, route)).filter(|&sum| sum <= limit))
+    }
+}
