@@ -42,11 +42,20 @@ def horn(packed: Path, directory: Path) -> None:
         for copy in range(10):
             with plain.open() as lines:
                 for words in map(str.split, lines):
-                    print(*(f"{w}{copy if w in subjects else 0}" if w[0] == "Q" else w for w in words), file=file)
+                    print(
+                        *(
+                            f"{w}{copy if w in subjects else 0}" if w[0] == "Q" else w
+                            for w in words
+                        ),
+                        file=file,
+                    )
     (seconds, memory), (longer, _) = (
-        measure([BINARY, "mine", str(path), "--rules", "horn", "--format", "csv"], 5) for path in [plain, tenfold]
+        measure([BINARY, "mine", str(path), "--rules", "horn", "--format", "csv"], 5)
+        for path in [plain, tenfold]
     )
-    print(f"{packed.name}: {seconds:.3f} s, {memory} MB; ten times the triples take {longer / seconds:.1f} times as long")
+    print(
+        f"{packed.name}: {seconds:.3f} s, {memory} MB; ten times the triples take {longer / seconds:.1f} times as long"
+    )
     if command := os.environ.get("AMIE"):
         theirs, their_memory = measure([*shlex.split(command), str(plain)], 1)
         print(f"  AMIE: {theirs:.1f} s, {their_memory} MB; {theirs / seconds:.0f} times as long")
@@ -70,8 +79,12 @@ def guesses(corpus: Path, directory: Path) -> None:
             for guess in json.loads(line)["values"]
         ]
         sure = [is_right for score, is_right in scored if score >= 0.9]
-        print(f"{len(rows)} {kind} fixes in {seconds:.2f} s: {sum(own[1] for own in scored) / len(rows):.1%} guessed;")
-        print(f"  {len(sure) / len(rows):.1%} scored 0.9 or more, of which {sum(sure) / max(len(sure), 1):.1%} right")
+        print(
+            f"{len(rows)} {kind} fixes in {seconds:.2f} s: {sum(own[1] for own in scored) / len(rows):.1%} guessed;"
+        )
+        print(
+            f"  {len(sure) / len(rows):.1%} scored 0.9 or more, of which {sum(sure) / max(len(sure), 1):.1%} right"
+        )
 
 
 if __name__ == "__main__":

@@ -198,17 +198,23 @@ impl<'a> Counter<'a> {
                 firsts.iter().map(move |middle| graph.along(middle.1, second))
             }
         };
+        if firsts.len() == 1 {
+            return lists.map(|list| list.len() as u64).sum();
+        }
         let mut lists = smallvec::SmallVec::<[_; 8]>::from_iter(lists);
         // A hub's list is not walked: the few other ends are looked up in it.
         let total: usize = lists.iter().map(|list| list.len()).sum();
         let hub = lists.iter().position(|list| 16 * (total - list.len()) < total);
         let hub = hub.map_or(&[][..], |place| lists.swap_remove(place));
         self.round += 1;
-        let is_new = |edge: &&Edge| {
-            std::mem::replace(&mut self.seen[edge.1 as usize], self.round) != self.round
-                && hub.binary_search(edge).is_err()
-        };
-        (hub.len() + lists.into_iter().flatten().filter(is_new).count()) as u64
+        let (mut count, round) = (hub.len(), self.round);
+        for list in lists {
+            for edge in list {
+                let is_new = std::mem::replace(&mut self.seen[edge.1 as usize], round) != round;
+                count += usize::from(is_new & (hub.is_empty() || hub.binary_search(edge).is_err()));
+            }
+        }
+        count as u64
     }
 
     /// The same without the node itself.

@@ -1,5 +1,7 @@
 //! Horn rules, in the language of AMIE (Galárraga and others, 2013) and with its measures.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use rayon::prelude::*;
 
 use super::graph::{Counter, Graph};
@@ -44,19 +46,32 @@ pub fn horn_rules(graph: &Graph, thresholds: Thresholds) -> Vec<HornRule> {
             if by_value { (premise.reversed(), head.reversed()) } else { (premise, head) };
         let limit = (supporting as f64 / thresholds.min_confidence + 1e-6) as u64;
         let pca_body = counter.pairs(&graph.starts(route, Some(head)), route, limit)?;
-        let starts = |route: Route| graph.sources(route.hops().0).map_or(0, |nodes| nodes.len());
-        let route = std::cmp::min_by_key(premise, premise.reversed(), |&own| starts(own));
-        let refuting = counter.pairs(&graph.starts(route, None), route, u64::MAX)? - supporting;
-        let head_coverage = supporting as f64 / graph.size(rule.conclusion) as f64;
-        Some(HornRule {
-            rule,
-            counts: Counts { supporting, refuting, no_value: 0 },
-            pca_body,
-            head_coverage,
-        })
+        Some((rule, supporting, pca_body))
     };
-    let mut rules: Vec<_> =
+    let confident: Vec<_> =
         candidates.par_iter().map_init(|| Counter::new(graph), measure).flatten_iter().collect();
+    // Many rules share a premise, which connects as many pairs as its reverse.
+    let shared = |route: Route| {
+        let starts = |own: Route| (graph.sources(own.hops().0).map_or(0, |nodes| nodes.len()), own);
+        starts(route).min(starts(route.reversed())).1
+    };
+    let routes = BTreeSet::from_iter(confident.iter().map(|own| shared(own.0.premise)));
+    let body = |counter: &mut Counter, route| {
+        Some((route, counter.pairs(&graph.starts(route, None), route, u64::MAX)?))
+    };
+    let bodies: BTreeMap<_, _> =
+        routes.into_par_iter().map_init(|| Counter::new(graph), body).flatten_iter().collect();
+    let mut rules =
+        Vec::from_iter(confident.into_iter().map(|(rule, supporting, pca_body)| HornRule {
+            rule,
+            counts: Counts {
+                supporting,
+                refuting: bodies[&shared(rule.premise)] - supporting,
+                no_value: 0,
+            },
+            pca_body,
+            head_coverage: supporting as f64 / graph.size(rule.conclusion) as f64,
+        }));
     rules.sort_by(|a, b| {
         let by_support = b.counts.supporting.cmp(&a.counts.supporting);
         b.pca_confidence().total_cmp(&a.pca_confidence()).then(by_support).then(a.rule.cmp(&b.rule))
@@ -66,8 +81,6 @@ pub fn horn_rules(graph: &Graph, thresholds: Thresholds) -> Vec<HornRule> {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeSet;
-
     use super::*;
     use crate::model::{ItemId, PropertyId};
 

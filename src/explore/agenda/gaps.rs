@@ -112,6 +112,11 @@ struct Candidate {
     is_padded: bool,
 }
 
+/// Each further attribute in a premise is one more way to fit an accident.
+fn weak_merit(rule: &Implication, counts: Counts) -> f64 {
+    certainty(counts).powi(8) * 0.6f64.powi(rule.premise.len() as i32)
+}
+
 #[derive(Debug, Default)]
 pub struct Gaps {
     candidates: Vec<Candidate>,
@@ -140,6 +145,9 @@ impl Gaps {
                 if view.snapshot().is_identifier(&own.rule.conclusion[0]) { 0.2 } else { 1.0 };
             let (motive, merit) = if rule.premise.is_empty() {
                 (Motive::ClassWide, confidence)
+            } else if certainty(counts) < thresholds.min_confidence {
+                // The counts do not even show that it reaches the floor.
+                (Motive::Weak, weak_merit(rule, counts))
             } else {
                 (Motive::Notable, own.score * confidence.powi(2) * interest)
             };
@@ -160,15 +168,12 @@ impl Gaps {
             let rule = loaded(&rule.premise)
                 .zip(loaded(&rule.conclusion))
                 .map(|(premise, conclusion)| Implication { premise, conclusion });
-            // Each further attribute in a premise is one more way to fit an accident.
-            let merit = |rule: &Implication| {
-                certainty(*counts).powi(8) * 0.6f64.powi(rule.premise.len() as i32)
-            };
             all.extend(
                 rule.filter(|rule| !rules.contains(rule))
-                    .map(|rule| (rule.clone(), *counts, Motive::Weak, merit(&rule))),
+                    .map(|rule| (rule.clone(), *counts, Motive::Weak, weak_merit(&rule, *counts))),
             );
         }
+        all.sort_by_key(|own| own.2 == Motive::Weak);
         let is_usual = |own: &&(Implication, Counts, _, _)| {
             own.0.premise.is_empty() && own.1.confidence() >= Some(NEARLY_ALL.0)
         };
