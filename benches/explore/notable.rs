@@ -96,8 +96,5 @@ pub fn wide() {
         "  first question {first:.2?}; first answer {answer:.2?}; slowest of 20 more {:.2?}",
         next.unwrap()
     );
-    println!(
-        "  mine {mining:.2?}, for {} rules of which 200 are planted",
-        rule_lines(&report).len()
-    );
+    println!("  mine {mining:.2?}, for {} rules; 200 are planted", rule_lines(&report).len());
 }

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use roaring::{MultiOps, RoaringBitmap};
 
 use super::richness::{Richness, Split};
-use crate::fca::AttributeSet;
+use crate::fca::{AttributeSet, ObjectSet};
 use crate::model::{Attribute, Rule, Snapshot, SnapshotError};
 
 const SAMPLE: u64 = 4096;
@@ -29,8 +29,10 @@ pub struct Sketch {
     starts: Vec<usize>,
     /// Twice an attribute's index, plus one if the item states no value. Each row ascends.
     cells: Vec<u32>,
-    /// Which of the first 64 attributes each row has. Longer premises test those again and again.
-    leading: Vec<u64>,
+    /// For each cell that many rows hold, those rows. It spares most searches in `cells`.
+    frequent: Vec<Option<ObjectSet>>,
+    /// For each attribute, whether any row states no value for it.
+    states_no_value: Vec<bool>,
     /// How many counted attributes each row has in the whole data.
     degrees: Vec<u16>,
     most: usize,
@@ -104,10 +106,11 @@ impl Sketch {
             degrees[row as usize] = degrees[row as usize].saturating_add(1);
         }
         let (starts, cells) = transpose(&lists, count);
-        let mut leading = vec![0; count];
-        for (m, rows) in lists.iter().step_by(2).take(64).enumerate() {
-            rows.iter().for_each(|&row| leading[row as usize] |= 1 << m);
-        }
+        let column = |rows: &Vec<u32>| {
+            let mut column = (rows.len() * 128 >= count).then(|| ObjectSet::empty(count))?;
+            rows.iter().for_each(|&row| column.insert(row as usize));
+            Some(column)
+        };
         Ok(Self {
             is_type: attributes.iter().map(|own| snapshot.is_type(own)).collect(),
             samples: extents
@@ -122,7 +125,8 @@ impl Sketch {
             is_counted,
             starts,
             cells,
-            leading,
+            frequent: lists.par_iter().map(column).collect(),
+            states_no_value: lists.iter().skip(1).step_by(2).map(|rows| !rows.is_empty()).collect(),
             degrees,
         })
     }
@@ -156,9 +160,9 @@ impl Sketch {
     }
 
     fn holds(&self, row: u32, cell: usize) -> bool {
-        match cell.is_multiple_of(2) && cell < 128 {
-            true => self.leading[row as usize] >> (cell / 2) & 1 == 1,
-            false => self.row(row).binary_search(&(cell as u32)).is_ok(),
+        match &self.frequent[cell] {
+            Some(rows) => rows.contains(row as usize),
+            None => self.row(row).binary_search(&(cell as u32)).is_ok(),
         }
     }
 
@@ -218,9 +222,9 @@ impl Sketch {
         let (scope, mut split) = (AttributeSet::from_iter(within), Split::new(self.most + 1));
         let ((holders, own_weight), (all, weight)) = (self.rows(&scope.with(m)), self.rows(&scope));
         holders.into_iter().for_each(|row| split.has[self.other_degree(row, m)] += own_weight);
-        for row in
-            all.into_iter().filter(|&row| !self.holds(row, 2 * m) && !self.holds(row, 2 * m + 1))
-        {
+        for row in all.into_iter().filter(|&row| {
+            !(self.holds(row, 2 * m) || self.states_no_value[m] && self.holds(row, 2 * m + 1))
+        }) {
             split.lacks[usize::from(self.degrees[row as usize])] += weight;
         }
         let model = Arc::new(Richness::fit(&split));
