@@ -5,7 +5,7 @@ use roaring::RoaringBitmap;
 use super::attribute::bracketed_ids;
 use super::{
     Attribute, ItemId, ItemKey, Message, Note, Population, Remedy, Rule, RuleError, Sampling,
-    Scope, Snapshot, SnapshotError, reachable,
+    Scope, Snapshot, SnapshotError, ValueRule, reachable,
 };
 
 /// A name does not pick out one thing in the data.
@@ -53,6 +53,7 @@ impl LookupError {
     /// What the user can do about it.
     pub fn remedy(&self) -> Option<Remedy> {
         match self {
+            Self::Attribute { name, .. } if ValueRule::is_meant(name) => None,
             Self::Attribute { name, close } => match Attribute::parse(name) {
                 Some(Attribute::Property(_)) => Some(Remedy::ListAttributes),
                 Some(_) => Some(Remedy::FetchAttribute),
@@ -65,6 +66,9 @@ impl LookupError {
 }
 
 fn hint(name: &str, close: &[String]) -> String {
+    if ValueRule::is_meant(name) {
+        return ". A rule with ?v can only be checked, and only on its own".into();
+    }
     match (Attribute::parse(name), close) {
         (Some(Attribute::Property(_)), _) => ": no item in the data has it".into(),
         (Some(_), _) => ": the data does not record it".into(),

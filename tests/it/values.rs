@@ -70,6 +70,7 @@ fn a_rule_lists_the_statements_that_it_predicts() {
         sandbox.run("check graph 'P131/P17=?v -> P17=?v' --min-confidence 1", "").status.code();
     assert_eq!(code, Some(1));
     sandbox.fails("check graph 'P131/P131/P17=?v -> P17=?v'", "one or two steps");
+    sandbox.fails("propose graph 'P131/P17=?v -> P17=?v'", "can only be checked");
     sandbox.fails("check graph 'P131/P18=?v -> P17=?v'", "P18");
 }
 

@@ -146,9 +146,6 @@ fn write_table(table: &Table, out: &mut dyn Write, width: Option<usize>) -> Resu
         }
         other => words::inert(&other.plain()).into_owned(),
     };
-    if table.rows.is_empty() {
-        return Ok(());
-    }
     let header = table.columns.iter().map(|&name| name.to_owned()).collect();
     let rows: Vec<Vec<String>> = [header]
         .into_iter()
