@@ -92,13 +92,8 @@ impl Diff {
                 [false, _] if has_risen || !has_moved => Fate::Gained,
                 [_, false] if !has_risen || !has_moved => Fate::Lost,
                 _ if !has_moved => Fate::Kept,
-                _ => {
-                    if has_risen {
-                        Fate::Rose
-                    } else {
-                        Fate::Fell
-                    }
-                }
+                _ if has_risen => Fate::Rose,
+                _ => Fate::Fell,
             };
             // A rule also comes or goes with its premise.
             let is_new = || {

@@ -24,3 +24,22 @@ pub fn gain(sides: [[u64; 2]; 2]) -> f64 {
     let [a, b] = sides;
     entropy([a[0] + b[0], a[1] + b[1]]) - entropy(a) - entropy(b)
 }
+
+/// A counting sort: the values by their keys, which are below `keys`, and otherwise in the order in
+/// which they come. It also gives where each key's values start, and then where the last end.
+pub fn sorted_by_key<T: Copy>(
+    keys: usize,
+    pairs: impl Iterator<Item = (u32, T)> + Clone,
+) -> (Vec<usize>, Vec<T>) {
+    let mut starts = vec![0; keys + 2];
+    pairs.clone().for_each(|(key, _)| starts[key as usize + 2] += 1);
+    (2..starts.len()).for_each(|key| starts[key] += starts[key - 1]);
+    let mut values =
+        pairs.clone().next().map_or(Vec::new(), |first| vec![first.1; starts[keys + 1]]);
+    pairs.for_each(|(key, value)| {
+        values[starts[key as usize + 1]] = value;
+        starts[key as usize + 1] += 1;
+    });
+    starts.pop();
+    (starts, values)
+}

@@ -146,7 +146,11 @@ impl Withheld {
 
     /// Whether the product may put `rule` forward.
     pub fn allows(&self, rule: &Implication) -> bool {
-        !rule.conclusion.meets(&self.all)
-            && (!rule.conclusion.meets(&self.deaths) || rule.premise.meets(&self.deaths))
+        !rule.conclusion.meets(&self.all) && !self.presumes_death(rule)
+    }
+
+    /// Whether `rule` concludes a death from a premise that the living can have.
+    pub fn presumes_death(&self, rule: &Implication) -> bool {
+        rule.conclusion.meets(&self.deaths) && !rule.premise.meets(&self.deaths)
     }
 }

@@ -83,8 +83,13 @@ impl Dialogue {
     /// What to say if this is the first weak question of the dialogue.
     pub fn notice(&mut self, motive: Motive) -> Option<String> {
         let is_first = motive == Motive::Weak && !std::mem::replace(&mut self.has_run_out, true);
+        is_first.then(|| self.run_out())
+    }
+
+    /// Sums up, for when the good questions have run out.
+    pub fn run_out(&self) -> String {
         let state = self.exploration.state();
-        is_first.then(|| self.words().run_out(state.known.accepted().count(), state.missing()))
+        self.words().run_out(state.known.accepted().count(), state.missing())
     }
 
     /// The same with up to `examples` items against it, or else what has been established.

@@ -66,10 +66,7 @@ impl App {
         );
         let objection = if own.conclusion.meets(&withheld.sensitive) {
             Some(Objection::Sensitive)
-        } else if own.conclusion.meets(&withheld.deaths)
-            && !own.premise.meets(&withheld.deaths)
-            && status != Status::Entailed
-        {
+        } else if withheld.presumes_death(&own) && status != Status::Entailed {
             Some(Objection::Death)
         } else {
             (judged.refuting > judged.supporting && status != Status::Entailed)

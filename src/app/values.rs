@@ -8,7 +8,7 @@ use super::error::{Error, usage};
 use super::files::read_text;
 use super::mine::Search;
 use crate::analysis::{Graph, Guesser, Predictions, Selection, horn_rules, is_sensitive};
-use crate::model::{Attribute, ItemId, PropertyId, Remedy, Snapshot, ValueRule, lines};
+use crate::model::{Attribute, ItemId, PropertyId, Remedy, Snapshot, ValueRule, id_fields, lines};
 use crate::report::Report;
 use crate::report::words::Words;
 
@@ -80,8 +80,7 @@ impl<'a> Guesses<'a> {
     pub fn read(&self, path: &Path) -> Result<Vec<Query>, Error> {
         let (text, mut queries) = (read_text(path)?, Vec::new());
         for (number, line) in lines(&text) {
-            let fields = line.split(['\t', ',', ';', '|', ' ', '"']).filter(|own| !own.is_empty());
-            let fields = Vec::from_iter(fields);
+            let fields = Vec::from_iter(id_fields(line));
             let has_id = fields
                 .iter()
                 .any(|own| ItemId::parse(own).is_some() || PropertyId::parse(own).is_some());

@@ -16,3 +16,8 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 pub(crate) fn is_formula(text: &str) -> bool {
     text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
 }
+
+/// The words of a line that holds only ids, whichever separator and quotes it was saved with.
+pub(crate) fn id_fields(line: &str) -> impl Iterator<Item = &str> {
+    line.split([' ', '\t', ',', ';', '|', '"']).filter(|field| !field.is_empty())
+}

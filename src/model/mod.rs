@@ -33,7 +33,7 @@ pub(crate) use column::bitmap;
 pub use draft::Draft;
 pub(crate) use hierarchy::reachable;
 pub use ids::{ItemId, PropertyId, Wikibase};
-pub(crate) use lines::{is_formula, lines};
+pub(crate) use lines::{id_fields, is_formula, lines};
 pub use lookup::LookupError;
 pub use message::{Message, Remedy};
 pub use note::{Note, Reading};

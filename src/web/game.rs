@@ -35,10 +35,7 @@ impl Game {
         // Each page shows the notice once, whenever it is loaded, so it stays with the weak questions.
         self.prompt = self.dialogue.next_prompt();
         if let Some(card) = self.prompt.question.as_mut().filter(|card| card.weak) {
-            let state = self.dialogue.exploration().state();
-            card.notice = Some(
-                self.dialogue.words().run_out(state.known.accepted().count(), state.missing()),
-            );
+            card.notice = Some(self.dialogue.run_out());
         }
         let (exploration, words) = (self.dialogue.exploration(), self.dialogue.words());
         self.ballot

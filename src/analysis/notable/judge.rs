@@ -42,6 +42,17 @@ struct Finding {
     class: Option<usize>,
 }
 
+/// What one look at a premise shows.
+#[derive(Default)]
+struct Weighed {
+    /// Its candidates, whatever their significance.
+    found: Vec<Finding>,
+    /// How many conclusions were tested.
+    tests: usize,
+    /// The types that enough of its items have.
+    types: Vec<usize>,
+}
+
 pub struct Judge<'a> {
     pub sketch: &'a Sketch,
     pub thresholds: Thresholds,
@@ -60,8 +71,8 @@ impl Judge<'_> {
         }
     }
 
-    /// The candidates with this premise, whatever their significance, and how many were tested.
-    fn weigh(&self, premise: &AttributeSet) -> (Vec<Finding>, usize) {
+    fn weigh(&self, premise: &AttributeSet) -> Weighed {
+        let mut types = Vec::new();
         let (is_class, mut tests, mut class) =
             (premise.iter().all(|m| self.sketch.is_type(m)), 0, (TYPICAL, None));
         let least = if is_class {
@@ -72,6 +83,9 @@ impl Judge<'_> {
         let Profile { weight, splits } = self.sketch.profile(premise, |m, support, confidence| {
             if self.types.contains(m) && confidence >= class.0 {
                 class = (confidence, Some(m));
+            }
+            if self.types.contains(m) && support >= self.thresholds.min_support as f64 {
+                types.push(m);
             }
             // A sample may fall a little short of a threshold that the whole data meets.
             let is_tested = support >= 0.8 * self.thresholds.min_support.max(1) as f64;
@@ -106,25 +120,17 @@ impl Judge<'_> {
                 class,
             })
         };
-        (splits.into_iter().filter_map(finding).collect(), tests)
+        Weighed { found: splits.into_iter().filter_map(finding).collect(), tests, types }
     }
 
     /// The findings for one attribute: among all items, and within each type that it occurs in.
-    fn weigh_everywhere(&self, x: usize) -> (Vec<Finding>, usize) {
-        let ((mut general, mut tests), mut narrower) = (self.weigh(&[x].into()), Vec::new());
-        let mut types = Vec::new();
-        if !self.types.is_empty() && !self.sketch.is_type(x) {
-            self.sketch.profile(&[x].into(), |m, support, _| {
-                types.extend(
-                    (self.types.contains(m) && support >= self.thresholds.min_support as f64)
-                        .then_some(m),
-                );
-                false
-            });
-        }
-        for (found, count) in types.iter().map(|&class| self.weigh(&[x, class].into())) {
-            narrower.extend(found);
-            tests += count;
+    fn weigh_everywhere(&self, x: usize) -> Weighed {
+        let Weighed { found: mut general, mut tests, types } = self.weigh(&[x].into());
+        let (types, mut narrower) =
+            (if self.sketch.is_type(x) { Vec::new() } else { types }, Vec::new());
+        for within in types.iter().map(|&class| self.weigh(&[x, class].into())) {
+            narrower.extend(within.found);
+            tests += within.tests;
         }
         // What all items of its type have is a rule about that type, and not about this premise.
         general.retain_mut(|own| {
@@ -142,7 +148,7 @@ impl Judge<'_> {
                     && other.confidence >= own.confidence - 0.1
             })
         });
-        ([general, narrower].concat(), tests)
+        Weighed { found: [general, narrower].concat(), tests, types }
     }
 
     /// Those of `candidates` that beat the empty premise, and each premise that is one shorter.
@@ -200,11 +206,14 @@ impl Judge<'_> {
             .into_par_iter()
             .map(|x| self.weigh_everywhere(x))
             .collect();
-        all.extend([self.weigh(&[].into()), (self.weigh_longer(longer), 0)]);
-        let tests: usize = all.iter().map(|own| own.1).sum();
+        all.extend([
+            self.weigh(&[].into()),
+            Weighed { found: self.weigh_longer(longer), ..Weighed::default() },
+        ]);
+        let tests: usize = all.iter().map(|own| own.tests).sum();
         let mut found = Vec::from_iter(
             all.into_iter()
-                .flat_map(|own| own.0)
+                .flat_map(|own| own.found)
                 .filter(|own| own.rule.premise.len() <= self.thresholds.max_premise),
         );
         // This is the procedure of Benjamini and Hochberg (1995), with e to the minus G as p-value.

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use roaring::{MultiOps, RoaringBitmap};
 
 use super::richness::{Richness, Split};
+use crate::analysis::numeric::sorted_by_key;
 use crate::fca::{AttributeSet, ObjectSet};
 use crate::model::{Attribute, Rule, Snapshot, SnapshotError};
 
@@ -105,7 +106,9 @@ impl Sketch {
         {
             degrees[row as usize] = degrees[row as usize].saturating_add(1);
         }
-        let (starts, cells) = transpose(&lists, count);
+        let held =
+            lists.iter().zip(0..).flat_map(|(rows, cell)| rows.iter().map(move |&row| (row, cell)));
+        let (starts, cells) = sorted_by_key(count, held);
         let column = |rows: &Vec<u32>| {
             let mut column = (rows.len() * 128 >= count).then(|| ObjectSet::empty(count))?;
             rows.iter().for_each(|&row| column.insert(row as usize));
@@ -258,21 +261,6 @@ impl Sketch {
         };
         shares().unwrap_or_default()
     }
-}
-
-/// For each of `count` rows, the positions of the lists that hold it, with where each row starts.
-fn transpose(lists: &[Vec<u32>], count: usize) -> (Vec<usize>, Vec<u32>) {
-    let mut starts = vec![0; count + 2];
-    lists.iter().flatten().for_each(|&row| starts[row as usize + 2] += 1);
-    (2..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
-    let mut cells = vec![0; starts[count + 1]];
-    for (list, cell) in lists.iter().zip(0..) {
-        for &row in list {
-            cells[starts[row as usize + 1]] = cell;
-            starts[row as usize + 1] += 1;
-        }
-    }
-    (starts, cells)
 }
 
 #[cfg(test)]

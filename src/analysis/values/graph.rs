@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
+use crate::analysis::numeric::sorted_by_key;
 use crate::model::{Hop, ItemId, PropertyId, Route, Snapshot, SnapshotError, bitmap};
 
 /// An entity, numbered from 0 in the order of the ids.
@@ -58,31 +59,20 @@ impl Graph {
             ((hop, links), [(hop, items), (hop.reversed(), values)])
         };
         let (links, sources): (Vec<_>, Vec<_>) = statements.par_iter().map(both_ways).unzip();
-        // A counting sort keeps the order in which the edges come.
-        let mut starts = vec![0; ids.len() + 2];
-        for &(item, value) in links.iter().flat_map(|own| &own.1) {
-            [item, value].iter().for_each(|&node| starts[node as usize + 2] += 1);
-        }
-        (2..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
-        let unused = Hop::forward(PropertyId(0));
-        let mut edges = vec![(unused, 0); starts[ids.len() + 1]];
-        let mut add = |from: Node, edge| {
-            edges[starts[from as usize + 1]] = edge;
-            starts[from as usize + 1] += 1;
-        };
-        for (hop, pairs) in &links {
-            pairs.iter().for_each(|&(item, value)| add(item, (*hop, value)));
-            pairs.iter().for_each(|&(item, value)| add(value, (hop.reversed(), item)));
-        }
+        let leaving = links.iter().flat_map(|(hop, pairs)| {
+            let forward = pairs.iter().map(|&(item, value)| (item, (*hop, value)));
+            forward.chain(pairs.iter().map(|&(item, value)| (value, (hop.reversed(), item))))
+        });
+        let (starts, edges) = sorted_by_key(ids.len(), leaving);
         let (mut runs, mut first_runs, mut start) = (Vec::new(), vec![0], 0);
-        for ends in starts.windows(2).take(ids.len()) {
+        for ends in starts.windows(2) {
             for run in edges[ends[0]..ends[1]].chunk_by(|a, b| a.0 == b.0) {
                 runs.push((run[0].0, start));
                 start += run.len();
             }
             first_runs.push(runs.len());
         }
-        runs.push((unused, start));
+        runs.push((Hop::forward(PropertyId(0)), start));
         let sizes = links.iter().map(|(hop, pairs)| (hop.property, pairs.len() as u64)).collect();
         Self {
             ids,

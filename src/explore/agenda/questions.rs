@@ -26,7 +26,7 @@ pub struct Question {
     pub class: Vec<Attribute>,
 }
 
-/// Each part is built on first use, since reports and worklists need none of them.
+/// Each part is built on first use, since a worklist needs none of them.
 #[derive(Debug, Default)]
 pub struct Agenda {
     survey: Option<(Terms, Survey)>,

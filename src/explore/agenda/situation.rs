@@ -35,13 +35,11 @@ fn mode(journal: &Journal, perspective: Perspective) -> Mode {
     if perspective.subject == Subject::Objects { Mode::Complete } else { journal.settings.mode }
 }
 
-/// The attributes that answers have added, in order.
-fn added(known: &Knowledge) -> impl Iterator<Item = Attribute> {
-    known
-        .facts
-        .iter()
-        .filter(|fact| matches!(fact.effect, Effect::Add))
-        .flat_map(|fact| known.view().names(&fact.attributes))
+/// The attributes that the user has named: at the start, and then in answers.
+fn named(journal: &Journal, known: &Knowledge) -> Vec<Attribute> {
+    let additions = known.facts.iter().filter(|fact| matches!(fact.effect, Effect::Add));
+    let added = additions.flat_map(|fact| known.view().names(&fact.attributes));
+    journal.settings.named.iter().cloned().chain(added).collect()
 }
 
 /// Those of `attributes` that questions do not conclude.
@@ -51,7 +49,7 @@ pub fn withheld(
     known: &Knowledge,
     attributes: &[Attribute],
 ) -> Withheld {
-    let named = Vec::from_iter(journal.settings.named.iter().cloned().chain(added(known)));
+    let named = named(journal, known);
     match mode(journal, perspective) {
         Mode::Complete => Withheld::default(),
         Mode::Gaps => Withheld::new(
@@ -73,7 +71,7 @@ impl Situation<'_> {
     pub fn terms(self) -> Terms {
         let (settings, view, all) =
             (&self.journal.settings, self.state.view(), self.is_open_to_all());
-        let named = Vec::from_iter(settings.named.iter().cloned().chain(added(&self.state.known)));
+        let named = named(self.journal, &self.state.known);
         let attributes = Attribute::distinct(
             if all { &settings.attributes } else { view.attributes() }.iter().chain(&named),
         );

@@ -256,9 +256,7 @@ impl Knowledge {
                 std::sync::Arc::ptr_eq(&sound.table, &self.table)
                     && sound.unmentioned.iter().all(|earlier| items.is_subset(earlier))
             });
-            let is_new = |number| {
-                sound.is_none_or(|sound| sound.sources.binary_search(&Some(number)).is_err())
-            };
+            let is_new = |number| sound.is_none_or(|sound| !sound.is_accepted(number));
             self.accepted()
                 .filter(|own| is_new(own.0))
                 .for_each(|(_, rule)| violators |= &self.violators(rule));

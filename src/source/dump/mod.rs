@@ -44,7 +44,7 @@ pub struct Import {
     pub values: Option<bool>,
 }
 
-/// Up to this many bytes of files, values are kept unasked. They about triple the memory.
+/// Up to this many bytes of files, values are kept unasked. Each statement then takes memory.
 const SMALL: u64 = 256 << 20;
 
 impl Default for Import {

@@ -1,15 +1,13 @@
 //! A plain list of items, which can serve as a scope.
 
 use super::TableError;
-use crate::model::ItemId;
+use crate::model::{ItemId, id_fields};
 
 /// The items in a list of ids or URLs. In a table with further columns, the first id of each row.
 pub fn read_ids(text: &str) -> Result<Vec<ItemId>, TableError> {
     let (mut items, mut has_header) = (Vec::new(), false);
     for (number, line) in super::lines(text) {
-        let words =
-            line.split([' ', '\t', '\r', ',', ';', '|', '"']).filter(|word| !word.is_empty());
-        let ids: Vec<_> = words.map(ItemId::parse).collect();
+        let ids: Vec<_> = id_fields(line).map(ItemId::parse).collect();
         match ids.iter().flatten().next() {
             _ if ids.is_empty() || line.trim_start().starts_with('#') => {}
             None if items.is_empty() => {

@@ -5,15 +5,11 @@ use std::collections::BTreeMap;
 use super::TableError;
 use super::grid::HEADER_REACH;
 use crate::model::{
-    Attribute, Column, Draft, ItemId, Pairs, PropertyId, Statements, bitmap, lines,
+    Attribute, Column, Draft, ItemId, Pairs, PropertyId, Statements, bitmap, id_fields, lines,
 };
 
-fn fields(line: &str) -> impl Iterator<Item = &str> {
-    line.split(['\t', ',', ';', '|', ' ', '"']).filter(|field| !field.is_empty())
-}
-
 fn triple(line: &str) -> Option<(ItemId, PropertyId, ItemId)> {
-    let mut fields = fields(line);
+    let mut fields = id_fields(line);
     let item = |text| ItemId::from_id(text).or_else(|| ItemId::parse(text));
     let property = |text| PropertyId::from_id(text).or_else(|| PropertyId::parse(text));
     let triple = (item(fields.next()?)?, property(fields.next()?)?, item(fields.next()?)?);
@@ -22,8 +18,8 @@ fn triple(line: &str) -> Option<(ItemId, PropertyId, ItemId)> {
 
 /// The lines that hold something, from the first that starts with an item. Those above are titles.
 fn rows(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let filled = lines(text).filter(|(_, line)| fields(line).next().is_some());
-    let is_title = |line| fields(line).next().and_then(ItemId::parse).is_none();
+    let filled = lines(text).filter(|(_, line)| id_fields(line).next().is_some());
+    let is_title = |line| id_fields(line).next().and_then(ItemId::parse).is_none();
     filled
         .enumerate()
         .skip_while(move |&(place, (_, line))| place < HEADER_REACH && is_title(line))
