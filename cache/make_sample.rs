@@ -1,9 +1,10 @@
-//! Regenerates `brands.tsv` from an unpacked `name-suggestion-index` npm package.
+//! Regenerates `brands.tsv` and `usernames.tsv` from an unpacked `name-suggestion-index` npm package.
 //!
-//! Usage: `cargo run --example make_sample -- PACKAGE_DIR > cache/brands.tsv`
+//! Usage: `cargo run --example make_sample -- PACKAGE_DIR`
 
 use std::collections::BTreeSet;
 use std::error::Error;
+use std::fmt::Write;
 use std::path::PathBuf;
 
 use implicata::model::ItemId;
@@ -29,6 +30,10 @@ const FIELDS: [(&str, &str); 16] = [
     ("P12454", "/locationInfoWebsites"),
 ];
 
+/// The properties whose values are kept.
+const USERNAMES: [&str; 8] =
+    ["P2002", "P2003", "P2013", "P2984", "P3836", "P7085", "P11245", "P11892"];
+
 fn is_filled(value: &Value) -> bool {
     match value {
         Value::Null => false,
@@ -53,17 +58,28 @@ fn main() -> Result<(), Box<dyn Error>> {
             .filter_map(|item| ItemId::from_id(item["tags"]["brand:wikidata"].as_str()?))
             .collect();
 
-    println!("item\tlabel\tattributes");
+    let mut items = String::from("item\tlabel\tattributes\n");
+    let mut usernames = format!("item\t{}\n", USERNAMES.join("\t"));
     for brand in brands {
         let entry = &wikidata["wikidata"][brand.to_string()];
         if is_filled(entry) {
             let label = entry["label"].as_str().unwrap_or_default().replace(char::is_control, " ");
             let has = FIELDS.iter().filter(|(_, path)| entry.pointer(path).is_some_and(is_filled));
-            println!(
+            writeln!(
+                items,
                 "{brand}\t{label}\t{}",
-                has.map(|field| field.0).collect::<Vec<_>>().join(" ")
-            );
+                Vec::from_iter(has.map(|own| own.0)).join(" ")
+            )?;
+            let kept = FIELDS.iter().filter(|field| USERNAMES.contains(&field.0));
+            let names =
+                kept.map(|field| entry.pointer(field.1).and_then(Value::as_str).unwrap_or(""));
+            let names = Vec::from_iter(names).join("\t");
+            if !names.trim().is_empty() {
+                writeln!(usernames, "{brand}\t{}", names.trim_end())?;
+            }
         }
     }
-    Ok(())
+    let cache = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("cache");
+    std::fs::write(cache.join("brands.tsv"), items)?;
+    Ok(std::fs::write(cache.join("usernames.tsv"), usernames)?)
 }

@@ -27,6 +27,9 @@ pub fn remedy(remedy: &Remedy) -> Option<String> {
     let text = match remedy {
         Remedy::AcceptAnyScope => "If its rules hold here too, add --any-scope",
         Remedy::AskAboutObjects => "For a rule between objects, add --objects",
+        Remedy::AskAboutValues => {
+            "`implicata explore FILE --mode values` asks about such rules, and --format csv needs none"
+        }
         Remedy::ChooseAttributes => "Choose with --attributes or --top",
         Remedy::ChooseFormat(format) => &format!("Try --format {format}"),
         Remedy::CountLonger => "A longer --count-time may get the rest",
@@ -40,7 +43,7 @@ pub fn remedy(remedy: &Remedy) -> Option<String> {
             "To start another from its data and rules, run `implicata export {0} -o data.snapshot`, then explore that with --background {0}",
             path(file)
         ),
-        Remedy::FetchAttribute => "Name it in --attributes when fetching",
+        Remedy::FetchAttribute => "Name it in --attributes when fetching or importing",
         Remedy::FetchOrStartBlank => {
             "Add --endpoint wikidata to fetch it, or --blank to explore names of your own"
         }
@@ -51,9 +54,7 @@ pub fn remedy(remedy: &Remedy) -> Option<String> {
         Remedy::ImportInLanguage => "If the dump has another language, import it with --language",
         Remedy::IncludeSensitive => "--include-sensitive lifts that",
         Remedy::LimitEntries => "Ask for some with --limit",
-        Remedy::KeepValues => {
-            "Use a file of triples, or import a dump with --values, and give no scope or sample"
-        }
+        Remedy::KeepValues => "Fetch or import it again with --values",
         Remedy::ListAllRefuting => "`implicata check DATA RULE --limit N` lists any number",
         Remedy::ListUnchanged => "--all lists the others too",
         Remedy::ListAttributes => "`implicata info` lists what there is",

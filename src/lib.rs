@@ -65,4 +65,5 @@ pub use {
     explore::{Answer, Clash, Conflict, Explanation, Mode, Outcome, Status, Verdict, Witness},
     library::{Data, Error, Fetch, Finding, Game, Missing, Question, Setup, open},
     model::AnswerNumber,
+    report::GuessFields as Guess,
 };

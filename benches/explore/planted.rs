@@ -124,8 +124,13 @@ fn lectic_order(world: &World) -> usize {
         let (given, holds, lacks) =
             (Some(ids(&premise)), Some(ids(&(&closure - &premise))), Some(ids(&(&all - &closure))));
         let accept = Answer::Accept { premise: given.clone(), conclusion: holds, rule: None };
-        let witness =
-            Answer::Counterexample { item: None, has: Some(ids(&closure)), lacks, premise: given };
+        let witness = Answer::Counterexample {
+            value: None,
+            item: None,
+            has: Some(ids(&closure)),
+            lacks,
+            premise: given,
+        };
         for (answer, needed) in [(accept, closure != premise), (witness, closure != all)] {
             if needed {
                 exploration.tell(answer).unwrap();

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Evidence;
 use crate::fca::Counts;
-use crate::model::{Attribute, Constraint, ConstraintKinds, ItemId, PropertyId, Rule, Scope};
+use crate::model::{Attribute, Constraint, ConstraintKinds, ItemId, Path, PropertyId, Rule, Scope};
 
 /// Why a rule must not be put to other editors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -27,7 +27,7 @@ pub struct ConstraintDraft {
     pub scope: Scope,
     /// Its counts among all items that have the premise, and the endpoint if one gave them.
     pub everywhere: Option<(Counts, Option<String>)>,
-    /// Whether an item-requires-statement constraint already says it, if that is known.
+    /// Whether a standard constraint already says it, if that is known.
     pub exists: Option<bool>,
     /// All constraints of the property that would carry it, if they are known.
     pub carried: Option<ConstraintKinds>,
@@ -44,17 +44,36 @@ pub struct ConstraintDraft {
 }
 
 impl ConstraintDraft {
-    /// The property that can carry the rule as item-requires-statement constraints. Those apply to
-    /// every use of one property, so neither a scope nor a second condition fits.
-    pub fn carrier(&self) -> Option<PropertyId> {
-        let rule = &self.evidence.rule;
-        let [premise @ Attribute::Property(property)] = &rule.premise[..] else { return None };
-        let has_premise = Scope { with: vec![premise.clone()], ..Scope::default() };
-        let plain = rule
-            .conclusion
-            .iter()
-            .all(|a| matches!(a, Attribute::Property(_) | Attribute::Value(..)));
-        (plain && has_premise.lies_within(&self.scope)).then_some(*property)
+    /// The property that can carry the rule as a standard constraint, and the kind of that. Those
+    /// apply to every use of one property, so neither a scope nor a second condition fits.
+    pub fn standard(rule: &Rule, scope: &Scope) -> Option<(PropertyId, ItemId)> {
+        let [premise] = &rule.premise[..] else { return None };
+        let is_plain =
+            |own: &Attribute| matches!(own, Attribute::Property(_) | Attribute::Value(..));
+        let standard = match (premise, &rule.conclusion[..]) {
+            (&Attribute::Property(property), all) if all.iter().all(is_plain) => {
+                (property, ConstraintKinds::REQUIRES_STATEMENT)
+            }
+            (Attribute::Path(Path { first, second: None }), [only]) if first.is_inverse => {
+                let is_symmetric = only.stated() == Some(first.property);
+                (
+                    first.property,
+                    if is_symmetric {
+                        ConstraintKinds::SYMMETRIC
+                    } else {
+                        ConstraintKinds::INVERSE
+                    },
+                )
+            }
+            _ => return None,
+        };
+        Scope { with: vec![premise.clone()], ..Scope::default() }
+            .lies_within(scope)
+            .then_some(standard)
+    }
+
+    pub fn carrier(&self) -> Option<(PropertyId, ItemId)> {
+        Self::standard(&self.evidence.rule, &self.scope)
     }
 
     /// Whether QuickStatements can add it. A background batch attaches its qualifiers to the first
@@ -66,7 +85,8 @@ impl ConstraintDraft {
             && self
                 .carried
                 .as_ref()
-                .is_some_and(|own| !own.kinds.contains(&ConstraintKinds::REQUIRES_STATEMENT))
+                .zip(self.carrier())
+                .is_some_and(|(own, (_, kind))| !own.kinds.contains(&kind))
     }
 
     /// Whether constraints on the premise already require or suggest all of the conclusion.
@@ -75,6 +95,12 @@ impl ConstraintDraft {
         binding: &[Constraint],
         kinds: impl Fn(PropertyId) -> Option<&'a ConstraintKinds>,
     ) -> Option<bool> {
+        if rule.is_about_pairs() {
+            let (carrier, kind) = Self::standard(rule, &Scope::default())?;
+            // Recorded inverse constraints do not name their other property.
+            let is_carried = kinds(carrier)?.kinds.contains(&kind);
+            return (!is_carried || kind == ConstraintKinds::SYMMETRIC).then_some(is_carried);
+        }
         let carriers: Vec<_> = rule
             .premise
             .iter()

@@ -7,7 +7,8 @@ use roaring::RoaringBitmap;
 
 use super::worklist::{Held, Reason, Worklist};
 use crate::model::{
-    Attribute, ItemId, ItemKey, Position, PropertyId, Snapshot, SnapshotError, Statements, View,
+    Attribute, ItemId, ItemKey, Position, PropertyId, Snapshot, SnapshotError, Statements, Value,
+    View, starting_at,
 };
 
 /// A property counts as single-valued if this share of the items that have it have one value.
@@ -15,55 +16,63 @@ const NEARLY_ALL: f64 = 0.9;
 
 /// Whether a second value would be suspect. It is, unless `data` shows that several are usual.
 fn is_single_valued(data: &Snapshot, property: PropertyId) -> Result<bool, SnapshotError> {
-    let Some(best) = data.statements(property)?.best else { return Ok(true) };
-    let items = best.chunk_by(|a, b| a.0 == b.0);
+    let mut values = data.statements(property)?.values();
+    values.retain(|own| data.items().contains(own.0.0));
+    let items = values.chunk_by(|a, b| a.0 == b.0);
     let single = items.clone().filter(|values| values.len() == 1).count();
     Ok(single as f64 >= NEARLY_ALL * items.count() as f64
         || data.constraint_kinds(property).is_some_and(|kinds| kinds.is_single_valued()))
 }
 
 /// What stands against adding one property to items.
-struct Obstacles<'a> {
+struct Obstacles {
     is_single_valued: bool,
     /// The keys of the items that have some value for it.
     holders: RoaringBitmap,
-    recorded: Statements,
-    live: Option<&'a Statements>,
+    deprecated: HashSet<(ItemId, Value)>,
+    /// The values that an endpoint shows now, in order.
+    live: Vec<(ItemId, Value)>,
+    /// The items for which it shows "no value", or an unknown one.
+    without_value: HashSet<ItemId>,
 }
 
-impl Obstacles<'_> {
-    fn against(&self, key: ItemKey, item: ItemId, value: ItemId) -> Option<Held> {
-        let sources = || [&self.recorded].into_iter().chain(self.live);
-        let mut deprecated = sources().flat_map(|own| &own.deprecated);
-        let mut best = sources().flat_map(|own| &own.best).flat_map(|pairs| {
-            pairs[pairs.partition_point(|pair| pair.0 < item)..]
-                .iter()
-                .take_while(|pair| pair.0 == item)
-        });
-        if deprecated.any(|pairs| pairs.binary_search(&(item, Some(value))).is_ok()) {
-            return Some(Held::Deprecated);
+impl Obstacles {
+    fn new(
+        view: &View,
+        data: &Snapshot,
+        property: PropertyId,
+        live: Option<&Statements>,
+    ) -> Result<Self, SnapshotError> {
+        let (snapshot, plain) = (view.snapshot(), Attribute::Property(property));
+        let mut holders = snapshot.column(&plain)?.has;
+        // An item list may give values without their plain property.
+        for value in snapshot.attributes().filter(|_| !snapshot.records(&plain)) {
+            if value.statement().is_some_and(|own| own.0 == property) {
+                holders |= snapshot.column(value)?.has;
+            }
         }
-        let has_other = self.holders.contains(key.0) || best.any(|pair| pair.1 != Some(value));
-        (self.is_single_valued && has_other).then_some(Held::OtherValue)
+        let recorded = snapshot.statements(property)?;
+        let deprecated = [&*recorded].into_iter().chain(live).flat_map(|own| &own.deprecated);
+        let best = live.into_iter().flat_map(|own| &own.best).flatten();
+        Ok(Self {
+            is_single_valued: is_single_valued(data, property)?,
+            holders,
+            deprecated: deprecated.flat_map(|own| own.iter()).collect(),
+            live: live.map(Statements::values).unwrap_or_default(),
+            without_value: best.filter(|pair| pair.1.is_none()).map(|pair| pair.0).collect(),
+        })
+    }
+
+    fn against(&self, key: ItemKey, item: ItemId, value: Value) -> Option<Held> {
+        let has_other = self.holders.contains(key.0)
+            || starting_at(&self.live, item).iter().any(|own| own.1 != value);
+        let is_taken = self.is_single_valued && has_other || self.without_value.contains(&item);
+        let is_deprecated = self.deprecated.contains(&(item, value));
+        is_deprecated.then_some(Held::Deprecated).or(is_taken.then_some(Held::OtherValue))
     }
 }
 
 impl Worklist {
-    /// The items to which entries would add a value, by property.
-    pub fn edits(&self, view: &View) -> Result<BTreeMap<PropertyId, Vec<ItemId>>, SnapshotError> {
-        let mut edits = BTreeMap::<_, Vec<_>>::new();
-        for gap in self.gaps.iter().filter(|gap| self.reason(gap).held.is_none()) {
-            if let Some((property, _)) = gap.lacks(view).statement() {
-                edits.entry(property).or_default().extend(view.entity(gap.item)?);
-            }
-        }
-        for items in edits.values_mut() {
-            items.sort_unstable();
-            items.dedup();
-        }
-        Ok(edits)
-    }
-
     /// Holds the entries that their item contradicts, and those that were derived through such an
     /// entry, and moves them to the end. `data` says which properties are single-valued, and
     /// `live` what an endpoint says about the items now.
@@ -73,60 +82,47 @@ impl Worklist {
         data: &Snapshot,
         live: &BTreeMap<PropertyId, Statements>,
     ) -> Result<(), SnapshotError> {
-        let snapshot = view.snapshot();
-        let mut obstacles = HashMap::new();
-        for property in self.edits(view)?.into_keys() {
-            let mut holders = snapshot.column(&Attribute::Property(property))?.has;
-            // An item list may give values without their plain property.
-            for value in
-                snapshot.attributes().filter(|_| !snapshot.records(&Attribute::Property(property)))
-            {
-                if value.statement().is_some_and(|own| own.0 == property) {
-                    holders |= snapshot.column(value)?.has;
-                }
+        let (mut obstacles, mut slots) = (HashMap::new(), HashMap::<_, u32>::new());
+        for gap in &self.gaps {
+            let Some((property, _)) = self.statement(view, gap) else { continue };
+            *slots.entry((gap.item, property)).or_default() += 1;
+            if !obstacles.contains_key(&property) {
+                obstacles
+                    .insert(property, Obstacles::new(view, data, property, live.get(&property))?);
             }
-            let (is_single_valued, recorded) =
-                (is_single_valued(data, property)?, snapshot.statements(property)?);
-            obstacles.insert(
-                property,
-                Obstacles { is_single_valued, holders, recorded, live: live.get(&property) },
-            );
         }
-        let statement = |attribute: u32| view.attributes()[attribute as usize].statement();
-        let (mut seen, mut rivalled) = (HashSet::new(), HashSet::new());
+        let mut held = HashMap::<(Position, PropertyId, Value), Held>::new();
         for gap in self.gaps.iter().filter(|_| !obstacles.is_empty()) {
-            let slot = statement(gap.attribute).map(|(property, _)| (gap.item, property));
-            rivalled.extend(slot.filter(|&slot| !seen.insert(slot)));
-        }
-        let mut held = HashMap::<(Position, usize), Held>::new();
-        for gap in self.gaps.iter().filter(|_| !obstacles.is_empty()) {
-            let Some((property, value)) = statement(gap.attribute) else { continue };
-            let (Some(own), Some(item)) = (obstacles.get(&property), view.entity(gap.item)?) else {
+            let Some((property, value)) = self.statement(view, gap) else { continue };
+            let (own, Some(item)) = (&obstacles[&property], view.entity(gap.item)?) else {
                 continue;
             };
             // Two rules may each give a value where there is room for one.
-            let has_rival = own.is_single_valued && rivalled.contains(&(gap.item, property));
-            let cause = own
-                .against(view.key(gap.item), item, value)
-                .or(has_rival.then_some(Held::OtherValue));
-            held.extend(cause.map(|cause| ((gap.item, gap.attribute as usize), cause)));
+            let has_rival = own.is_single_valued && slots[&(gap.item, property)] > 1;
+            let cause = own.against(view.key(gap.item), item, value.clone());
+            let cause = cause.or(has_rival.then_some(Held::OtherValue));
+            held.extend(cause.map(|cause| ((gap.item, property, value), cause)));
         }
         if held.is_empty() {
             return Ok(());
         }
         let mut split = HashMap::new();
-        for gap in &mut self.gaps {
-            let reason = &self.reasons[gap.reason as usize];
+        for place in 0..self.gaps.len() {
+            let gap = self.gaps[place];
+            let (own, reason) = (self.statement(view, &gap), self.reason(&gap));
+            let statement = |attribute: &Attribute| match attribute.path() {
+                Some(path) => Some((path.property()?, own.as_ref()?.1.clone())),
+                None => {
+                    attribute.statement().map(|(property, value)| (property, Value::Item(value)))
+                }
+            };
             let premises = reason.chain.iter().flat_map(|step| &step.rule.premise);
-            let mut involved =
-                [gap.attribute as usize].into_iter().chain(premises.filter_map(|a| view.index(a)));
-            let cause = involved.find_map(|attribute| held.get(&(gap.item, attribute)).copied());
-            if let Some(cause) = cause {
-                gap.reason = *split.entry((gap.reason, cause)).or_insert_with(|| {
-                    self.reasons.push(Reason {
-                        held: Some(cause),
-                        ..self.reasons[gap.reason as usize].clone()
-                    });
+            let mut involved = own.clone().into_iter().chain(premises.filter_map(statement));
+            if let Some(cause) =
+                involved.find_map(|own| held.get(&(gap.item, own.0, own.1)).copied())
+            {
+                self.gaps[place].reason = *split.entry((gap.reason, cause)).or_insert_with(|| {
+                    self.reasons.push(Reason { held: Some(cause), ..self.reason(&gap).clone() });
                     self.reasons.len() as u32 - 1
                 });
             }

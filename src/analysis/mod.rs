@@ -3,6 +3,7 @@
 mod constraint;
 mod diagram;
 mod diff;
+mod edits;
 mod evidence;
 mod held;
 mod learn;
@@ -19,9 +20,10 @@ mod worklist;
 pub use constraint::{ConstraintDraft, Objection};
 pub use diagram::{Diagram, Established, Node};
 pub use diff::{Diff, Fate, RuleChange};
+pub use edits::{Batch, Edit, Omission, Sources};
 pub use evidence::{Evidence, Example, Examples, lacking_any};
 pub use learn::{
-    Branch, Condition, Description, Emphasis, Feature, LearnError, Lesson, describe, repair,
+    Branch, Condition, Description, Emphasis, Feature, LearnError, Lesson, describe, ranges, repair,
 };
 pub use notable::{Sketch, Survey, Terms};
 pub(crate) use rules::certainty;
@@ -29,5 +31,5 @@ pub use rules::{Detail, Exceptions, Mining, RuleKind, RuleSet};
 pub use select::{Selection, choose_attributes};
 pub use sensitive::{Withheld, is_sensitive, names_gender};
 pub use suggest::{Suggester, Suggestion};
-pub use values::{Basis, Graph, Guess, Guesser, HornRule, Predictions, horn_rules};
+pub use values::{Basis, Graph, Guess, Guesser, HornRule, ValueFinding, horn_rules, value_rules};
 pub use worklist::{Gap, Grouping, Held, Listing, Reason, Step, Worklist};

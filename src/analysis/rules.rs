@@ -19,6 +19,7 @@ pub enum RuleKind {
     Concise,
     Canonical,
     Luxenburger,
+    Values,
     Horn,
 }
 
@@ -55,7 +56,9 @@ impl Mining {
             }
             RuleKind::Notable => (usual.min_support, 0.9),
             RuleKind::Horn => (1, 0.1),
-            RuleKind::Concise | RuleKind::Luxenburger => (usual.min_support, usual.min_confidence),
+            RuleKind::Concise | RuleKind::Luxenburger | RuleKind::Values => {
+                (usual.min_support, usual.min_confidence)
+            }
         };
         Thresholds {
             min_support: self.min_support.unwrap_or(support),
@@ -172,13 +175,16 @@ impl Exceptions {
         self.0.iter().flat_map(|(attribute, items)| items.iter().map(move |item| (attribute, item)))
     }
 
-    /// The ids of the items that are excused from all of the rule's conclusion.
+    /// Whether the item or pair with this name is excused from all of the rule's conclusion.
+    pub fn excuses(&self, name: &str, rule: &Rule) -> bool {
+        rule.conclusion.iter().all(|own| self.0.get(own).is_some_and(|names| names.contains(name)))
+    }
+
+    /// The ids of the items that are excused from all of the rule's conclusion, if only with one value.
     pub fn of(&self, rule: &Rule) -> Vec<ItemId> {
-        let excused =
-            |attribute, id: &String| self.0.get(attribute).is_some_and(|ids| ids.contains(id));
         let ids = rule.conclusion.first().and_then(|first| self.0.get(first)).into_iter().flatten();
-        ids.filter(|id| rule.conclusion.iter().all(|a| excused(a, id)))
-            .filter_map(|id| ItemId::from_id(id))
+        ids.filter(|name| self.excuses(name, rule))
+            .filter_map(|name| ItemId::from_id(Item::split(name).0))
             .collect()
     }
 }
@@ -206,11 +212,55 @@ impl RuleSet {
         Self { measures: fca::measure(view.context(), &rules), rules, exact, ..Self::default() }
     }
 
-    /// Keeps the rules at these positions, in this order. It is for a set without details yet.
+    /// Keeps the rules at these positions, in this order.
     pub fn keep(&mut self, places: &[usize]) {
-        (self.rules, self.measures) =
-            places.iter().map(|&place| (self.rules[place].clone(), self.measures[place])).unzip();
-        self.exact.truncate(places.len());
+        fn keep<T: Clone>(list: &mut Vec<T>, places: &[usize]) {
+            *list = places.iter().filter_map(|&place| list.get(place).cloned()).collect();
+        }
+        keep(&mut self.rules, places);
+        keep(&mut self.measures, places);
+        keep(&mut self.exact, places);
+        keep(&mut self.expected, places);
+        keep(&mut self.details, places);
+    }
+
+    /// Keeps the rules that reach the thresholds, and that do not follow from those `granted`.
+    pub fn keep_beyond(&mut self, thresholds: Thresholds, granted: &fca::Implications) {
+        let is_kept = |&place: &usize| {
+            let (rule, counts) = (&self.rules[place], self.measures[place].counts);
+            counts.supporting >= thresholds.min_support
+                && counts.confidence() >= Some(thresholds.min_confidence)
+                && !rule.conclusion.meets(&granted.closure(&rule.premise))
+        };
+        self.keep(&Vec::from_iter((0..self.rules.len()).filter(is_kept)));
+    }
+
+    /// Appends rules that were counted on another table. `view` then has the names of all.
+    pub fn append(
+        &mut self,
+        view: &mut View,
+        other: Self,
+        other_view: &View,
+    ) -> Result<(), SnapshotError> {
+        for rule in other.rules.iter().map(|rule| other_view.rule(rule)) {
+            view.extend(rule.attributes())?;
+            self.rules
+                .push(Implication::new(view.loaded(&rule.premise), view.loaded(&rule.conclusion)));
+        }
+        fn join<T: Clone + Default>(list: &mut Vec<T>, other: Vec<T>, [before, after]: [usize; 2]) {
+            if !(list.is_empty() && other.is_empty()) {
+                list.resize(before, T::default());
+                list.extend(other);
+                list.resize(after, T::default());
+            }
+        }
+        let lengths = [self.measures.len(), self.rules.len()];
+        join(&mut self.expected, other.expected, lengths);
+        join(&mut self.details, other.details, lengths);
+        self.measures.extend(other.measures);
+        self.exact.extend(other.exact);
+        self.counted_by.extend(other.counted_by);
+        Ok(())
     }
 
     /// Drops, from the last to the first, each rule that others explain: one with a shorter premise, or a

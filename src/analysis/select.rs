@@ -38,16 +38,15 @@ pub fn choose_attributes(
         }
         chosen.extend(ranked.into_iter().map(|(attribute, _)| attribute));
     }
-    // Alternatives have no column of their own.
+    // Alternatives, ranges and values need no column of their own.
     let asked = if *selection == Selection::default() {
         &snapshot.provenance().requested
     } else {
         &selection.named
     };
-    let alternatives =
-        asked.iter().filter(|own| snapshot.alternatives(own).is_some() && snapshot.records(own));
+    let derived = asked.iter().filter(|own| snapshot.records(own) && own.path().is_none());
     Ok(Attribute::distinct(
-        snapshot.attributes().filter(|attribute| chosen.contains(attribute)).chain(alternatives),
+        snapshot.attributes().filter(|attribute| chosen.contains(attribute)).chain(derived),
     ))
 }
 

@@ -80,7 +80,10 @@ fn is_among(snapshot: &Snapshot, property: PropertyId, properties: Properties) -
 /// Whether `attribute` gives sex or gender a value.
 pub fn names_gender(snapshot: &Snapshot, attribute: &Attribute) -> bool {
     attribute.members().iter().any(|own| {
-        matches!(*own, Attribute::Value(property, _) | Attribute::ValueClass(property, _) if is_among(snapshot, property, GENDER))
+        let has_value =
+            matches!(own, Attribute::Value(..) | Attribute::ValueClass(..) | Attribute::Path(_));
+        has_value
+            && own.properties().into_iter().any(|property| is_among(snapshot, property, GENDER))
     })
 }
 
@@ -100,7 +103,9 @@ pub fn says_dead(snapshot: &Snapshot, attribute: &Attribute) -> bool {
         is_among(snapshot, property, DEATH) || is_wikidata && DEATH_RECORDS.contains(&property.0)
     };
     attribute.members().iter().all(|own| {
-        !matches!(own, Attribute::Incoming(_)) && own.properties().first().is_some_and(is_death)
+        let is_about_another =
+            own.path().map_or(matches!(own, Attribute::Incoming(_)), |path| path.first.is_inverse);
+        !is_about_another && own.properties().first().is_some_and(is_death)
     })
 }
 
@@ -135,10 +140,13 @@ impl Withheld {
         };
         let named: hashbrown::HashSet<_> =
             named.iter().filter(|a| !names_gender(snapshot, a)).collect();
+        let instance_of = snapshot.provenance().wikibase.as_ref().map(|own| own.instance_of);
+        let gives_type =
+            |a: &Attribute| snapshot.is_type(a) || a.path().is_some() && a.stated() == instance_of;
         let sensitive =
             matching(&|a| !include_sensitive && is_sensitive(snapshot, a) && !named.contains(a));
         Self {
-            all: &sensitive | &matching(&|a| snapshot.is_type(a) && !named.contains(a)),
+            all: &sensitive | &matching(&|a| gives_type(a) && !named.contains(a)),
             sensitive,
             deaths: matching(&|a| says_dead(snapshot, a) && !all_are_dead(snapshot)),
         }

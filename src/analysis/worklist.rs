@@ -2,9 +2,12 @@
 
 use serde::Serialize;
 
-use super::RuleSet;
+use super::{Guess, RuleSet};
 use crate::fca::ObjectSet;
-use crate::model::{AnswerNumber, Attribute, Position, Rule, View};
+use crate::model::{
+    AnswerNumber, Attribute, ItemId, ItemKey, Position, PropertyId, Rule, SnapshotError, Value,
+    View,
+};
 
 /// One rule in a chain of reasoning.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -18,7 +21,7 @@ pub struct Step {
 }
 
 /// Why statements are on a worklist.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reason {
     /// The rules that lead from what the item has to what it lacks, in order.
     pub chain: Vec<Step>,
@@ -26,6 +29,8 @@ pub struct Reason {
     pub confidence: f64,
     /// What stands against making the edit, if anything does.
     pub held: Option<Held>,
+    /// The answer that approved the value, if no rule gives it.
+    pub approved: Option<AnswerNumber>,
 }
 
 /// Why an entry is a thing to check rather than an edit.
@@ -47,21 +52,32 @@ pub struct Gap {
     pub attribute: u32,
     /// The position of its reason.
     pub reason: u32,
+    /// The position of its value, if it has one that the attribute does not name.
+    pub value: Option<u32>,
 }
 
 impl Gap {
+    pub fn new(item: Position, attribute: usize, reason: usize) -> Self {
+        Self { item, attribute: attribute as u32, reason: reason as u32, value: None }
+    }
+
     pub fn lacks<'a>(&self, view: &'a View) -> &'a Attribute {
         &view.attributes()[self.attribute as usize]
     }
 }
 
-/// Missing statements over a view: each item and attribute once, the likeliest first.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// Missing statements over a view of items: each statement once, the likeliest first.
+#[derive(Clone, Debug, Default)]
 pub struct Worklist {
     /// The missing statements.
     pub gaps: Vec<Gap>,
     /// The reasons, which gaps share.
     pub reasons: Vec<Reason>,
+    pub values: Vec<Value>,
+    /// The likeliest value for entries that have none, by item and attribute.
+    pub guesses: hashbrown::HashMap<(Position, u32), Guess>,
+    /// The data that the guesses were learnt from.
+    pub guessed_from: Option<crate::model::Snapshot>,
 }
 
 /// Which entries of a worklist to list, and in what order.
@@ -94,7 +110,15 @@ impl Listing {
 
     /// Filters, cuts and groups `worklist`. Returns how many entries pass before the cut.
     pub fn apply(&self, view: &View, worklist: &mut Worklist) -> usize {
-        let (Worklist { gaps, reasons }, only) = (worklist, view.loaded(&self.only));
+        // A property also stands for its values.
+        let is_wanted = |own: &Attribute| {
+            self.only.contains(own)
+                || own
+                    .path()
+                    .and(own.stated())
+                    .is_some_and(|own| self.only.contains(&Attribute::Property(own)))
+        };
+        let (Worklist { gaps, reasons, .. }, only) = (worklist, view.matching(is_wanted));
         gaps.retain(|gap| {
             (self.only.is_empty() || only.contains(gap.attribute as usize))
                 && self.among.iter().all(|among| among.contains(view.key(gap.item).0))
@@ -135,25 +159,94 @@ impl Worklist {
         &self.reasons[gap.reason as usize]
     }
 
+    /// The whole statement that is missing, if its value is known.
+    pub fn statement(&self, view: &View, gap: &Gap) -> Option<(PropertyId, Value)> {
+        let (attribute, own) =
+            (gap.lacks(view), gap.value.map(|own| self.values[own as usize].clone()));
+        Some((attribute.stated()?, own.or_else(|| attribute.item().map(Value::Item))?))
+    }
+
+    pub fn guess(&self, gap: &Gap) -> Option<&Guess> {
+        self.guesses.get(&(gap.item, gap.attribute))
+    }
+
+    /// Adds an entry with a value of its own.
+    pub fn push(&mut self, gap: Gap, value: Value) {
+        self.gaps.push(Gap { value: Some(self.values.len() as u32), ..gap });
+        self.values.push(value);
+    }
+
+    /// Takes over the entries of a worklist of pairs. `view` then has their attributes.
+    pub fn add_pairs(
+        &mut self,
+        view: &mut View,
+        other: Self,
+        pairs: &View,
+    ) -> Result<(), SnapshotError> {
+        let used = crate::fca::AttributeSet::from_iter(
+            other.gaps.iter().map(|gap| gap.attribute as usize),
+        );
+        view.extend(&pairs.names(&used))?;
+        let places = Vec::from_iter(pairs.attributes().iter().map(|own| view.index(own)));
+        for gap in &other.gaps {
+            let Some((ItemId(item), value)) = pairs.snapshot().pair(pairs.key(gap.item)) else {
+                continue;
+            };
+            if let Some((item, attribute)) =
+                view.position(ItemKey(item)).zip(places[gap.attribute as usize])
+            {
+                self.push(
+                    Gap::new(item, attribute, self.reasons.len() + gap.reason as usize),
+                    value,
+                );
+            }
+        }
+        self.reasons.extend(other.reasons);
+        Ok(())
+    }
+
+    /// Puts the likeliest first, and keeps one entry for each statement. "Lacks P17" goes if another
+    /// entry names the value.
+    pub fn settle(&mut self, view: &View) {
+        let mut gaps = std::mem::take(&mut self.gaps);
+        gaps.sort_by(|a, b| self.reason(b).confidence.total_cmp(&self.reason(a).confidence));
+        if !self.values.is_empty() {
+            let (mut seen, mut named) = (hashbrown::HashSet::new(), hashbrown::HashSet::new());
+            gaps.retain(|gap| {
+                self.statement(view, gap).is_none_or(|own| {
+                    named.insert((gap.item, own.0));
+                    seen.insert((gap.item, own))
+                })
+            });
+            gaps.retain(|gap| match gap.lacks(view) {
+                Attribute::Property(own) if gap.value.is_none() => {
+                    !named.contains(&(gap.item, *own))
+                }
+                _ => true,
+            });
+        }
+        self.gaps = gaps;
+    }
+
     /// The items that refute mined rules, each under the first rule that it refutes.
     pub fn from_rules(view: &View, mined: &RuleSet) -> Self {
         let context = view.context();
         let mut listed = vec![ObjectSet::empty(context.objects()); context.attributes()];
         let mut worklist = Self::default();
         for (rule, measures) in mined.rules.iter().zip(&mined.measures) {
-            let (before, reason) = (worklist.gaps.len(), worklist.reasons.len() as u32);
+            let (before, reason) = (worklist.gaps.len(), worklist.reasons.len());
             for m in rule.conclusion.iter().filter(|_| measures.counts.refuting > 0) {
                 let mut new =
                     context.refuting(&crate::fca::Implication::new(rule.premise.clone(), [m]));
                 new -= &listed[m];
                 listed[m] |= &new;
-                let gap = |object| Gap { item: Position::new(object), attribute: m as u32, reason };
+                let gap = |object| Gap::new(Position::new(object), m, reason);
                 worklist.gaps.extend(new.iter().map(gap));
             }
             if worklist.gaps.len() > before {
                 let chain = vec![Step { rule: view.rule(rule), answer: None }];
                 let confidence = measures.counts.confidence().unwrap_or(0.0);
-                worklist.reasons.push(Reason { chain, confidence, held: None });
+                worklist.reasons.push(Reason { chain, confidence, ..Reason::default() });
             }
         }
         worklist

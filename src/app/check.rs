@@ -8,7 +8,7 @@ use super::rules::{add_details, add_expected};
 use super::settings::App;
 use crate::analysis::RuleSet;
 use crate::explore::Background;
-use crate::model::{Attribute, Rule, Snapshot, ValueRule, View};
+use crate::model::{Attribute, Rule, Snapshot, View};
 use crate::report::Report;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,11 +42,8 @@ impl App {
             let is_broken = |least| counts.confidence().is_some_and(|own| own < least);
             threshold.map_or(Judgement::Holds, |least| Judgement::new(is_exact, is_broken(least)))
         };
-        if data.holds_entities() && ValueRule::is_meant(rule) {
-            let predictions = super::values::predict(data, rule, limit)?;
-            return Ok((Report::predictions(data, &predictions)?, judge(predictions.counts, true)));
-        }
-        let (evidence, examples) = self.weigh(data, &data.find_rule(rule)?, limit)?;
+        let (data, rule) = &self.find_rule(data, rule)?;
+        let (evidence, examples) = self.weigh(data, rule, limit)?;
         Ok((Report::check(data, &evidence, &examples), judge(evidence.counts, evidence.exact)))
     }
 
@@ -57,8 +54,12 @@ impl App {
         threshold: f64,
         any_scope: bool,
     ) -> Result<(Report, Judgement), Error> {
-        let mut view = View::new(data, [])?;
-        let Background { rules, exceptions } = self.read_rules(path, &view, any_scope)?;
+        let Background { rules, exceptions } =
+            self.read_rules(path, &View::new(data, [])?, any_scope)?;
+        let data = &self.widened(
+            data,
+            &Vec::from_iter(rules.iter().flat_map(Rule::attributes).map(ToString::to_string)),
+        )?;
         if rules.is_empty() {
             return usage(format!("{} holds no rule to check", path.display()));
         }
@@ -71,15 +72,23 @@ impl App {
         for attribute in rules.iter().flat_map(Rule::attributes).filter(is_unknown) {
             data.find_attribute(&attribute.to_string())?;
         }
-        view.extend(rules.iter().flat_map(Rule::attributes))?;
-        let mut set = RuleSet::new(
-            &view,
-            rules.iter().map(|rule| view.implication(rule)).collect::<Result<_, _>>()?,
-        );
-        self.count_rules(&view, &mut set, Duration::MAX);
-        add_expected(&view, &mut set, None)?;
-        add_details(&view, &mut set, &exceptions)?;
-        let broken = set.broken(&view, &exceptions, threshold)?;
+        let (mut view, mut set, mut broken) =
+            (View::new(data, [])?, RuleSet::default(), Vec::new());
+        let (about_pairs, about_items): (Vec<_>, Vec<_>) =
+            rules.into_iter().partition(Rule::is_about_pairs);
+        for rules in [about_items, about_pairs] {
+            let attributes = || rules.iter().flat_map(Rule::attributes);
+            let table = View::new(&data.table_for(attributes())?, attributes())?;
+            let mut own = RuleSet::new(
+                &table,
+                rules.iter().map(|rule| table.implication(rule)).collect::<Result<_, _>>()?,
+            );
+            self.count_rules(&table, &mut own, Duration::MAX);
+            add_expected(&table, &mut own, None)?;
+            add_details(&table, &mut own, &exceptions)?;
+            broken.extend(own.broken(&table, &exceptions, threshold)?);
+            set.append(&mut view, own, &table)?;
+        }
         let judgement = Judgement::new(!set.exact.contains(&false), !broken.is_empty());
         let mut report = Report::rules(&view, set, exceptions);
         report.note_broken(&broken, threshold);

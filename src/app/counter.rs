@@ -107,8 +107,7 @@ impl Counter {
             match result {
                 Ok((evidence, outsiders)) => {
                     self.timeouts = 0;
-                    self.at_hand
-                        .extend(outsiders.into_iter().map(|own| (own.item.id.clone(), own)));
+                    self.at_hand.extend(outsiders.into_iter().map(|own| (own.item.name(), own)));
                     match exploration.store(Record::Evidence(evidence)) {
                         Ok(()) | Err(explore::Error::Stale) => {}
                         Err(error) => return Err(error.into()),

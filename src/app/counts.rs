@@ -9,8 +9,9 @@ use super::network::Need;
 use super::settings::App;
 use crate::analysis::{Evidence, Example, RuleSet, Sketch};
 use crate::explore::Outsider;
-use crate::fca::Implication;
-use crate::model::{Message, Provenance, Remedy, Rule, Snapshot, SnapshotError, View};
+use crate::model::{
+    Attribute, Item, ItemId, Message, Provenance, Remedy, Row, Rule, Snapshot, SnapshotError, View,
+};
 use crate::report::words::{self, number};
 use crate::source::Event;
 use crate::source::sparql::{self, Remote};
@@ -18,20 +19,31 @@ use crate::source::sparql::{self, Remote};
 /// After this many timeouts in a row, the scope is too large to count.
 pub(super) const GIVE_UP: usize = 3;
 
-pub(super) fn outsiders(snapshot: &Snapshot) -> Result<Vec<Outsider>, SnapshotError> {
-    let retrieved = snapshot.provenance().retrieved;
-    snapshot
-        .keys()
-        .map(|key| Ok(Outsider { item: snapshot.item(key)?, row: snapshot.row(key)?, retrieved }))
-        .collect()
-}
-
-/// A view of just the attributes of `rule`, and the rule in it.
-fn view_of(snapshot: &Snapshot, rule: &Rule) -> Result<(View, Implication), SnapshotError> {
-    let view = View::new(snapshot, rule.attributes())?;
-    let own =
-        Implication::new(view.matching(|a| rule.premise.contains(a)), view.matching(|_| true));
-    Ok((view, own))
+/// The items of `fetched`, and those of the pairs with these `names` that the paths among
+/// `attributes` connect.
+pub(super) fn outsiders(
+    fetched: &Snapshot,
+    attributes: &[Attribute],
+    names: &[String],
+) -> Result<Vec<Outsider>, SnapshotError> {
+    let (retrieved, mut all) = (fetched.provenance().retrieved, Vec::new());
+    let pairs = fetched.pairs(attributes.iter().filter_map(Attribute::path))?;
+    for key in fetched.keys() {
+        let own = Outsider {
+            item: fetched.item(key)?,
+            row: fetched.row(key)?,
+            values: fetched.values_of(ItemId(key.0))?,
+            retrieved,
+        };
+        for name in names.iter().filter(|name| Item::split(name).0 == own.item.id) {
+            let Some(key) = pairs.key(name)? else { continue };
+            let Row { has, no_value } = pairs.row(key)?;
+            let row = Row { has: [has, own.row.has.clone()].concat(), no_value };
+            all.push(Outsider { item: pairs.item(key)?, row, ..own.clone() });
+        }
+        all.push(own);
+    }
+    Ok(all)
 }
 
 /// The whole scope's evidence for `rule`, with up to `examples` refuting items and their rows.
@@ -62,9 +74,10 @@ pub(super) async fn count(
         && examples > 0
         && let Ok(found) = remote.examples(like, rule, examples).await
     {
-        let (view, rule) = view_of(&found, rule)?;
+        let (view, rule) = View::of_rule(&found, rule)?;
         evidence.further = Example::against(&view, &rule, examples)?;
-        return Ok((evidence, outsiders(&found)?));
+        let names = Vec::from_iter(evidence.further.iter().map(|own| own.item.name()));
+        return Ok((evidence, outsiders(&found, view.attributes(), &names)?));
     }
     Ok((evidence, Vec::new()))
 }
@@ -81,7 +94,7 @@ impl App {
         rule: &Rule,
         limit: usize,
     ) -> Result<(Evidence, Vec<Example>), Error> {
-        let (view, own) = view_of(snapshot, rule)?;
+        let (view, own) = View::of_rule(snapshot, rule)?;
         let (mut evidence, mut examples) =
             (Evidence::count(&view, &own), Example::against(&view, &own, limit)?);
         if !evidence.exact {
@@ -103,7 +116,9 @@ impl App {
                 evidence.further.iter().filter(|e| !examples.contains(e)).cloned().collect();
             examples.extend(further.into_iter().take(limit - examples.len()));
         }
-        evidence.expected = Sketch::of_rules(snapshot, [rule])?.expected(&evidence.rule);
+        if !rule.is_about_pairs() {
+            evidence.expected = Sketch::of_rules(snapshot, [rule])?.expected(&evidence.rule);
+        }
         Ok((evidence, examples))
     }
 

@@ -115,7 +115,8 @@ impl App {
     pub fn load(&self, path: Option<&Path>, target: &Target) -> Result<(Opened, Selection), Error> {
         let top = target.top.map(|top| top as usize);
         let Some(path) = path else {
-            let (remote, request) = self.request(target)?;
+            // Values take several times as many requests, and come once they are needed.
+            let (remote, request) = self.request(target, Some(false))?;
             let snapshot = self.wait(remote.fetch(&request))?;
             let named = if request.attributes.is_empty() {
                 Vec::new()
@@ -156,6 +157,12 @@ impl App {
             );
         }
         Ok((Opened::Snapshot(narrowed), Selection { named, top }))
+    }
+
+    /// Fetches a snapshot of the target, to be kept.
+    pub fn fetch(&self, target: &Target, values: Option<bool>) -> Result<Snapshot, Error> {
+        let (remote, request) = self.request(target, values)?;
+        self.wait(remote.fetch(&request))
     }
 
     /// Reads dumps into a snapshot of the target. It sends nothing, so it takes ids only.
@@ -209,7 +216,7 @@ impl App {
         Ok(snapshot)
     }
 
-    fn request(&self, target: &Target) -> Result<(Remote, Request), Error> {
+    fn request(&self, target: &Target, values: Option<bool>) -> Result<(Remote, Request), Error> {
         let remote = self.remote(self.endpoint()?, Need::Awaited, None)?;
         if target.preset.is_some() && !remote.endpoint().wikibase.is_wikidata() {
             return usage(
@@ -234,6 +241,7 @@ impl App {
                 sample: target.sample,
                 seed: target.seed,
                 language: self.language()?,
+                values,
             },
         ))
     }
@@ -241,7 +249,7 @@ impl App {
     /// The queries that fetching the target would start with. It sends nothing.
     pub fn plan(mut self, target: &Target) -> Result<Vec<(&'static str, String)>, Error> {
         self.options.offline = true;
-        let (remote, request) = self.request(target).or_else(|error| match error {
+        let (remote, request) = self.request(target, None).or_else(|error| match error {
             Error::Endpoint(crate::source::sparql::Error::Offline) => {
                 usage("a dry run sends nothing, so it cannot look up names. Give ids")
             }

@@ -9,10 +9,10 @@ use super::network::Need;
 use super::protocol::{Card, Done, EXAMPLES, Prompt, Submission};
 use super::settings::App;
 use crate::explore::{
-    self, Answer, Attribution, Completeness, Explanation, Exploration, Motive, Outcome, Question,
-    Record, completeness,
+    self, Answer, Attribution, Completeness, Explanation, Exploration, Mode, Motive, Outcome,
+    Outsider, Question, Record, Settings, Subject, completeness,
 };
-use crate::model::{ItemId, Message, Rule};
+use crate::model::{Item, ItemId, Message, Rule};
 use crate::report::RuleFields;
 use crate::report::words::{self, Words};
 
@@ -88,8 +88,32 @@ impl Dialogue {
 
     /// Sums up, for when the good questions have run out.
     pub fn run_out(&self) -> String {
-        let state = self.exploration.state();
-        self.words().run_out(state.known.accepted().count(), state.missing())
+        self.words().run_out(
+            self.exploration.accepted(),
+            self.exploration.missing(),
+            self.offers_values(),
+        )
+    }
+
+    /// Whether the dialogue can go on with questions about values.
+    pub fn offers_values(&self) -> bool {
+        let (situation, data) = (self.exploration.situation(), &self.exploration.journal().data);
+        situation.mode() != Mode::Values
+            && situation.perspective.subject == Subject::Attributes
+            && App::can_have_values(data)
+    }
+
+    /// Asks other questions from now on. Every answer stands.
+    pub fn switch(&mut self, mode: Mode) -> Result<(), Error> {
+        if mode == Mode::Values {
+            self.app.store_values(&mut self.exploration)?;
+        }
+        let settings = Settings { mode, ..Settings::clone(&self.exploration.journal().settings) };
+        if settings != *self.exploration.journal().settings {
+            self.has_run_out = false;
+            self.exploration.store(Record::Settings(settings))?;
+        }
+        Ok(())
     }
 
     /// The same with up to `examples` items against it, or else what has been established.
@@ -99,8 +123,9 @@ impl Dialogue {
             let completeness = completeness(&mut self.exploration)?;
             let done = Done {
                 answers: self.exploration.log().len(),
-                rules: self.exploration.state().known.accepted().count(),
-                missing: self.exploration.state().missing(),
+                rules: self.exploration.accepted(),
+                missing: self.exploration.missing(),
+                has_values: self.offers_values(),
                 complete: completeness == Completeness::Complete,
                 completeness: Some(completeness),
                 sentence: words::completeness(completeness),
@@ -192,13 +217,14 @@ impl Dialogue {
     pub fn submit(&mut self, submission: Submission, by: Attribution) -> Result<Outcome, Error> {
         self.check_fresh(&submission)?;
         let Submission { mut answer, resolve, expert, reason, .. } = submission;
+        let is_wider = match &answer {
+            Answer::Add { attributes } => self.app.widen(&mut self.exploration, attributes)?,
+            other => self.app.add_values(&mut self.exploration, &other.names())?,
+        };
+        self.counter.iter_mut().filter(|_| is_wider).for_each(|counter| counter.at_hand.clear());
+        let (value, names) = (answer.paired_value().map(str::to_owned), answer.names());
         if let Some(name) = answer.item_mut() {
-            *name = self.admit(name)?;
-        }
-        if let Answer::Add { attributes } = &answer
-            && self.app.widen(&mut self.exploration, attributes)?
-        {
-            self.counter.iter_mut().for_each(|counter| counter.at_hand.clear());
+            *name = self.admit(name, value.as_deref(), &names)?;
         }
         let (by, before) =
             (Attribution { expert: expert.or(by.expert), reason, ..by }, self.moves());
@@ -210,38 +236,65 @@ impl Dialogue {
 
     /// Lets `answer` name an item that came with the counts. It sends nothing.
     pub fn admit_at_hand(&mut self, answer: &mut Answer) -> Result<(), Error> {
-        let outsider =
-            answer.item_mut().and_then(|name| self.counter.as_mut()?.at_hand.remove(name));
+        let value = answer.paired_value().map(str::to_owned);
+        let name = answer.item_mut().map(|name| Item::join(Item::split(name).0, value.as_deref()));
+        let outsider = name.and_then(|name| self.counter.as_mut()?.at_hand.remove(&name));
         Ok(outsider
             .into_iter()
             .try_for_each(|own| self.exploration.store(Record::Outsider(own)))?)
     }
 
-    /// Makes sure that answers can name an item outside the sample, and gives the name that it has now.
-    pub(super) fn admit(&mut self, name: &str) -> Result<String, Error> {
-        let (Some(item), Some(counter)) = (ItemId::parse(name), &mut self.counter) else {
+    /// Makes sure that answers can name an item outside the sample, or its pair with `value` under
+    /// the attributes with these `names`. Gives the name that it has now.
+    pub(super) fn admit(
+        &mut self,
+        name: &str,
+        value: Option<&str>,
+        names: &[String],
+    ) -> Result<String, Error> {
+        let Some(item) = ItemId::parse(Item::split(name).0).filter(|_| self.counter.is_some())
+        else {
             return Ok(name.into());
         };
-        let (id, journal) = (item.to_string(), self.exploration.journal());
-        if journal.knows_item(&id)? {
-            return Ok(id);
+        let name = Item::join(&item.to_string(), value);
+        if self.exploration.journal().knows_item(&name)? {
+            return Ok(name);
         }
-        let fetch = || {
-            let remote = self.app.remote_for(&journal.data, Need::Background)?;
-            let found =
-                outsiders(&self.app.wait(remote.fetch_items(journal.data.provenance(), &[item]))?)?
-                    .pop();
-            found.map_or_else(
-                || {
-                    usage(format!(
-                        "{item} is not in this exploration's scope. Name an item that is"
-                    ))
-                },
-                Ok,
-            )
+        let outsider = match self.counter.as_mut().and_then(|own| own.at_hand.remove(&name)) {
+            Some(outsider) => outsider,
+            None => self.fetch_outsider(item, value, names)?,
         };
-        let outsider = counter.at_hand.remove(&id).map_or_else(fetch, Ok)?;
-        let id = outsider.item.id.clone();
-        Ok(self.exploration.store(Record::Outsider(outsider)).map(|()| id)?)
+        let name = outsider.item.name();
+        Ok(self.exploration.store(Record::Outsider(outsider)).map(|()| name)?)
+    }
+
+    fn fetch_outsider(
+        &mut self,
+        item: ItemId,
+        value: Option<&str>,
+        names: &[String],
+    ) -> Result<Outsider, Error> {
+        let (asked, data) = (self.exploration.upcoming(1)?, &self.exploration.journal().data);
+        let named = names.iter().filter_map(|name| data.find_attribute(name).ok());
+        let all = self
+            .exploration
+            .explored()
+            .into_iter()
+            .chain(named)
+            .chain(asked.iter().flat_map(Rule::attributes).cloned());
+        let paths = Vec::from_iter(all.filter(|own| own.path().is_some() && value.is_some()));
+        let remote = self.app.remote_for(data, Need::Background)?;
+        let fetched =
+            self.app.wait(remote.fetch_items(&data.provenance().asking(&paths), &[item]))?;
+        let found = outsiders(&fetched, &paths, &[Item::join(&item.to_string(), value)])?;
+        match (found.into_iter().next(), value) {
+            (None, _) => {
+                usage(format!("{item} is not in this exploration's scope. Name an item that is"))
+            }
+            (Some(own), Some(_)) if own.item.value.is_none() => {
+                Err(explore::Refusal::NoSuchPair(own.item.id, Vec::new()).into())
+            }
+            (Some(own), _) => Ok(own),
+        }
     }
 }

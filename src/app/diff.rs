@@ -33,9 +33,17 @@ impl App {
         }
         // A badly kept rule can change as much as a good one.
         search.mining.min_confidence.get_or_insert(0.5);
-        let accepted = sides
+        let mut accepted = sides
             .each_ref()
             .map(|(data, _)| data.exploration().map(Exploration::rules).unwrap_or_default());
+        if accepted
+            .iter_mut()
+            .map(|rules| rules.extract_if(.., |own| own.is_about_pairs()).count())
+            .sum::<usize>()
+            > 0
+        {
+            self.note("Rules with ?v are not compared.");
+        }
         let mut attributes =
             BTreeSet::from_iter(accepted.iter().flatten().flat_map(Rule::attributes).cloned());
         for (data, selection) in &sides {

@@ -71,6 +71,7 @@ impl Error {
         matches!(
             self,
             Self::Explore(Conflict(_) | Lookup(_) | NotLoaded(_) | Refused(_) | Stale)
+                | Self::Explore(explore::Error::Snapshot(SnapshotError::TooManyPairs(_)))
                 | Self::Usage(_)
                 | Self::Learn(_)
                 | Self::Lookup(_)
@@ -95,6 +96,7 @@ impl From<&Error> for Message {
                 Error::Endpoint(error) => error.remedy(),
                 Error::Dump(error) => error.remedy(),
                 Error::Explore(error) => error.remedy(),
+                Error::Snapshot(SnapshotError::LacksPath(_)) => Some(Remedy::KeepValues),
                 Error::Output(OutputError::Exploration(_)) => Some(Remedy::Resume),
                 _ => None,
             },

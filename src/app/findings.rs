@@ -16,9 +16,9 @@ use crate::explore::{
     Action, Answer, Background, Clash, Conflict, Entry, Exploration, Mode, Outcome, Summary,
 };
 use crate::fca::ObjectSet;
-use crate::model::{AnswerNumber, Attribute, Item, ItemKey, Rule, View};
+use crate::model::{AnswerNumber, Attribute, Item, ItemId, ItemKey, Rule, View};
 use crate::report::words::{self, Words};
-use crate::report::{Report, RuleFields};
+use crate::report::{GuessFields, Report, RuleFields, listed};
 
 /// The most clashes of a conflict that a person is shown at once.
 const CLASHES: usize = 10;
@@ -85,7 +85,15 @@ pub struct Group {
     /// The latest answer that it rests on.
     pub latest: Option<AnswerNumber>,
     pub total: usize,
-    pub items: Vec<Item>,
+    pub items: Vec<Listed>,
+}
+
+/// An item on the worklist, with its value or a guess of it.
+#[derive(Serialize, JsonSchema)]
+pub struct Listed {
+    #[serde(flatten)]
+    pub item: Item,
+    pub guess: Option<GuessFields>,
 }
 
 /// What is recorded and answered about one item. Attributes come with their labels.
@@ -96,6 +104,8 @@ pub struct ItemCard {
     has: BTreeMap<String, String>,
     no_value: BTreeMap<String, String>,
     not_recorded: BTreeMap<String, String>,
+    /// For each property, the values that the data holds.
+    values: BTreeMap<String, Vec<String>>,
     answers: Vec<String>,
 }
 
@@ -115,10 +125,10 @@ pub struct ItemSearch {
 impl App {
     /// What the exploration has established.
     pub fn report(exploration: &mut Exploration) -> Result<Report, Error> {
-        let (mut summary, exceptions) =
-            (Summary::of(exploration)?, Background::of(exploration).exceptions);
-        add_expected(exploration.view(), &mut summary.rules, None)?;
-        add_details(exploration.view(), &mut summary.rules, &exceptions)?;
+        let exceptions = Background::of(exploration).exceptions;
+        let summary = Summary::of(exploration, |view, rules| {
+            add_expected(view, rules, None).and_then(|()| add_details(view, rules, &exceptions))
+        })?;
         Ok(Report::exploration(exploration, summary, exceptions))
     }
 }
@@ -127,7 +137,7 @@ impl Dialogue {
     pub fn receipt(&self, outcome: &Outcome) -> Option<Receipt> {
         let (words, mode) = (self.words(), self.exploration().situation().mode());
         let entry = self.exploration().log().get(outcome.number)?;
-        let refuted = entry.refuted().filter(|_| mode == Mode::Gaps);
+        let refuted = entry.refuted().filter(|_| mode != Mode::Complete);
         let reopened = outcome.reopened.iter().take(10).map(|rule| words.rule(rule)).collect();
         Some(Receipt {
             words: words.outcome(entry, outcome, mode),
@@ -148,10 +158,10 @@ impl Dialogue {
         let excuse = |item: &Item, attribute: &Attribute| {
             let text = format!(
                 "make {} an exception, excused from {}",
-                item.label,
+                item.title(),
                 words.0.label(attribute)
             );
-            (text, Answer::exception(&item.id, std::slice::from_ref(attribute)))
+            (text, Answer::exception(&item.name(), std::slice::from_ref(attribute)))
         };
         let card = |Clash { witness, answers, exceptions }: &Clash| {
             let excuses = witness
@@ -181,7 +191,7 @@ impl Dialogue {
         let mut card = EntryCard {
             entry: entry.clone(),
             words: words.entry(entry),
-            url: item.and_then(|id| words.0.page(id)),
+            url: item.and_then(|name| words.0.page(Item::split(name).0)),
             dissent: entry
                 .dissent()
                 .map(|vote| format!("{}: {}", vote.name, words.vote(vote)))
@@ -192,10 +202,14 @@ impl Dialogue {
             case: Vec::new(),
         };
         if let Action::Accept { rule } = &entry.action {
-            let mut view = self.exploration().view().clone();
-            view.extend(rule.attributes())?;
-            let (own, fetched) =
-                (view.implication(rule)?, self.exploration().journal().counts.get(rule));
+            let (view, fetched) = (
+                self.exploration().state_for(rule).view(),
+                self.exploration().journal().counts.get(rule),
+            );
+            let (view, own) = match view.implication(rule) {
+                Ok(own) => (view.clone(), own),
+                Err(_) => View::of_rule(view.snapshot(), rule)?,
+            };
             let evidence = fetched.cloned().unwrap_or_else(|| Evidence::count(&view, &own));
             let tally =
                 |counts| words::tally(counts) + if evidence.exact { "" } else { words.within() };
@@ -209,7 +223,7 @@ impl Dialogue {
                 card.case.extend(
                     Example::against(&view, &own, 3)?
                         .into_iter()
-                        .map(|own| (format!("Against it: {}", own.item.label), own.item.url)),
+                        .map(|own| (format!("Against it: {}", own.item.title()), own.item.url)),
                 );
             }
         } else if let Some(id) = item.filter(|_| entry.proposed) {
@@ -228,10 +242,32 @@ impl Dialogue {
 
     /// The worklist of the data at hand, with up to `limit` items of each group.
     pub fn groups(&self, limit: usize) -> Result<Vec<Group>, Error> {
-        let (words, view) = (self.words(), self.exploration().view());
-        let mut worklist = self.exploration().state().worklist(view)?;
+        let (words, journal, (view, mut worklist)) =
+            (self.words(), self.exploration().journal(), self.exploration().worklist()?);
+        let view = &view;
         Listing::default().apply(view, &mut worklist);
-        let group = |gaps: &[Gap]| {
+        let same = |a: &Gap, b: &Gap| a.reason == b.reason;
+        let totals = Vec::from_iter(worklist.gaps.chunk_by(same).map(<[_]>::len));
+        worklist.gaps = worklist
+            .gaps
+            .chunk_by(same)
+            .flat_map(|own| own.iter().take(limit.clamp(1, MAX_LISTED)))
+            .copied()
+            .collect();
+        self.app().add_guesses(
+            view,
+            &mut worklist,
+            &journal.data,
+            journal.settings.include_sensitive,
+            false,
+        )?;
+        let entry = |gap: &Gap| {
+            Ok::<_, Error>(Listed {
+                item: listed(view, &worklist, gap)?,
+                guess: GuessFields::of(&worklist, gap)?,
+            })
+        };
+        let group = |(gaps, total): (&[Gap], usize)| {
             let (attribute, reason) = (gaps[0].lacks(view), worklist.reason(&gaps[0]));
             Ok(Group {
                 attribute: attribute.clone(),
@@ -242,16 +278,17 @@ impl Dialogue {
                     .map(|step| words.list(&step.rule.premise))
                     .unwrap_or_default(),
                 held: words::held(reason.held),
-                latest: reason.chain.iter().filter_map(|step| step.answer).max(),
-                total: gaps.len(),
-                items: gaps
+                latest: reason
+                    .chain
                     .iter()
-                    .take(limit.min(MAX_LISTED))
-                    .map(|gap| view.item(gap.item))
-                    .collect::<Result<_, _>>()?,
+                    .filter_map(|step| step.answer)
+                    .chain(reason.approved)
+                    .max(),
+                total,
+                items: gaps.iter().map(entry).collect::<Result<_, _>>()?,
             })
         };
-        worklist.gaps.chunk_by(|a, b| a.reason == b.reason).map(group).collect()
+        worklist.gaps.chunk_by(same).zip(totals).map(group).collect()
     }
 
     pub fn offers(&self, asked: &Repair) -> Result<Vec<Offer>, Error> {
@@ -265,26 +302,40 @@ impl Dialogue {
 
     /// An item in scope, fetched if the sample does not hold it.
     pub fn inspect(&mut self, name: &str) -> Result<ItemCard, Error> {
-        let (name, exploration) = (self.admit(name)?, self.exploration());
+        let (name, exploration) = (self.admit(name, None, &[])?, self.exploration());
         let data = &exploration.journal().data;
         let (item, row) = match exploration.journal().outsiders.get(&name) {
             Some(outsider) => (outsider.item.clone(), outsider.row.clone()),
             None => data.find_item(&name).and_then(|key| Ok((data.item(key)?, data.row(key)?)))?,
         };
-        let mut absent = exploration.explored();
-        absent.retain(|own| !row.has.contains(own) && !row.no_value.contains(own));
+        let held = match (exploration.journal().outsiders.get(&name), ItemId::from_id(&item.id)) {
+            (Some(outsider), _) => outsider.values.clone(),
+            (None, item) => item.map(|own| data.values_of(own)).transpose()?.unwrap_or_default(),
+        };
+        let (mut absent, mut values, mut row) =
+            (exploration.explored(), BTreeMap::<_, Vec<_>>::new(), row);
+        row.add_derived(&absent, &held);
+        for (property, value) in held {
+            values.entry(property.to_string()).or_default().push(data.shown(&value)?.to_string());
+        }
+        absent.retain(|own| {
+            own.path().is_none() && !row.has.contains(own) && !row.no_value.contains(own)
+        });
         let [has, no_value, not_recorded] = [row.has, row.no_value, absent]
             .map(|side| side.iter().map(|own| (own.to_string(), data.label(own))).collect());
-        let about = exploration
-            .in_force()
-            .into_iter()
-            .filter(|entry| entry.action.item() == Some(&item.id));
+        let about = exploration.in_force().into_iter().filter(|entry| {
+            entry
+                .action
+                .item()
+                .is_some_and(|name| name == item.id || Item::split(name).0 == item.id)
+        });
         Ok(ItemCard {
             answers: about.map(|entry| Words(data).entry(entry)).collect(),
             item,
             has,
             no_value,
             not_recorded,
+            values,
         })
     }
 
@@ -299,7 +350,7 @@ impl Dialogue {
         let has_outsiders = is_question && !exploration.journal().data.provenance().is_whole();
         let mut found = exploration.examples(if has_outsiders { MAX_LISTED } else { 0 })?;
         found.retain(|own| {
-            own.item.label.to_lowercase().contains(&text.to_lowercase())
+            own.item.title().to_lowercase().contains(&text.to_lowercase())
                 || own.item.id.eq_ignore_ascii_case(text)
         });
         let rule = match &search.rule {
@@ -308,8 +359,8 @@ impl Dialogue {
         };
         let data =
             if search.all { &exploration.journal().data } else { exploration.view().snapshot() };
-        let view = View::new(data, rule.attributes())?;
-        let (context, rule) = (view.context(), view.implication(&rule)?);
+        let (view, rule) = View::of_rule(data, &rule)?;
+        let (context, data) = (view.context(), view.snapshot());
         let within = view.keys(&if search.all {
             ObjectSet::full(context.objects())
         } else {

@@ -1,11 +1,12 @@
 //! From named examples to descriptions, and to narrower rules.
 
+use roaring::RoaringBitmap;
 use serde::Deserialize;
 
 use super::error::{Error, usage};
 use crate::analysis::{self, Description, Emphasis, Evidence, Lesson, describe};
 use crate::explore::Exploration;
-use crate::model::{ItemKey, Remedy, Rule, Snapshot, split_list};
+use crate::model::{ItemId, ItemKey, Remedy, Rule, Snapshot, View, split_list};
 use crate::report::Likeness;
 use crate::report::words::Words;
 use crate::source::sparql::selecting_query;
@@ -115,45 +116,70 @@ pub fn repair(
     asked: &Repair,
 ) -> Result<Vec<Evidence>, Error> {
     let rule: Rule = snapshot.find_rule(&asked.rule)?;
-    let row = |key: u32| {
-        let has =
-            snapshot.row_among(ItemKey(key), snapshot.attributes().chain(rule.attributes()))?.has;
-        let contains = |side: &[_]| side.iter().all(|attribute| has.contains(attribute));
-        if !contains(&rule.premise) || contains(&rule.conclusion) {
-            let (item, words) = (snapshot.item(ItemKey(key))?.id, Words(snapshot));
-            let cause = match contains(&rule.premise) {
-                true => format!("has {}", words.list(&rule.conclusion)),
-                false => "lacks the premise".into(),
-            };
-            return usage(
-                Remedy::ListRefuting
-                    .after(format!("{item} {cause}, so it does not speak against the rule")),
-            );
+    let (view, own) = View::of_rule(snapshot, &rule)?;
+    let (table, refuting) = (view.snapshot(), view.keys(&view.context().refuting(&own)));
+    // For a rule with `?v`, an item stands for all of its pairs against the rule.
+    let objects = |names: &[String]| {
+        let mut objects = RoaringBitmap::new();
+        for name in names {
+            if let Some(key) = table.key(name)?.filter(|_| rule.is_about_pairs()) {
+                objects.insert(key.0);
+                continue;
+            }
+            for key in keys(snapshot, std::slice::from_ref(name))? {
+                let pairs = RoaringBitmap::from_iter(table.pairs_of(ItemId(key)).map(|own| own.0));
+                let own = if rule.is_about_pairs() { pairs & &refuting } else { [key].into() };
+                if own.is_empty() || !own.is_subset(&refuting) {
+                    let (item, has) = (
+                        snapshot.item(ItemKey(key))?.id,
+                        snapshot.row_among(ItemKey(key), rule.premise.iter())?.has,
+                    );
+                    let cause = match has.len() == rule.premise.len() {
+                        true => format!("has {}", Words(snapshot).list(&rule.conclusion)),
+                        false => "lacks the premise".into(),
+                    };
+                    return usage(
+                        Remedy::ListRefuting.after(format!(
+                            "{item} {cause}, so it does not speak against the rule"
+                        )),
+                    );
+                }
+                objects |= own;
+            }
         }
-        Ok(has)
+        Ok(objects)
     };
-    let named = keys(snapshot, &asked.counterexamples)?.into_iter().map(row);
-    let mut counterexamples = named.collect::<Result<Vec<_>, Error>>()?;
-    counterexamples.extend(
-        exploration
-            .map(|own| own.state().known.against(&rule))
-            .transpose()?
-            .into_iter()
-            .flatten()
-            .map(|(_, has)| has),
-    );
+    if asked.counterexamples.len() + asked.incomplete.len() > MAX_EXAMPLES {
+        return usage(format!("give {MAX_EXAMPLES} examples at most"));
+    }
+    let (named, incomplete) = (objects(&asked.counterexamples)?, objects(&asked.incomplete)?);
+    let items = |keys: &RoaringBitmap| {
+        RoaringBitmap::from_iter(
+            keys.iter().map(|key| table.pair(ItemKey(key)).map_or(key, |own| own.0.0)),
+        )
+    };
+    let known = exploration.map(|own| &own.state_for(&rule).known);
+    let answered = known.iter().flat_map(|own| {
+        own.objects.iter().filter_map(|object| Some(own.view().key(object.item()?)))
+    });
+    let answered = answered.map(|key| {
+        known.and_then(|own| own.view().snapshot().pair(key)).map_or(key.0, |own| own.0.0)
+    });
+    let marked = items(&named) | RoaringBitmap::from_iter(answered);
+    let ranges = analysis::ranges(
+        snapshot,
+        &items(&view.keys(&view.context().extent(&own.premise))),
+        &marked,
+    )?;
+    let row = |key| Ok(snapshot.full_row(ItemKey(key), &ranges)?.has);
+    let mut counterexamples = items(&named).iter().map(row).collect::<Result<Vec<_>, Error>>()?;
+    let stored = known.map(|own| own.against(&rule, &ranges)).transpose()?;
+    counterexamples.extend(stored.into_iter().flatten().map(|own| own.1));
     if counterexamples.is_empty() {
         return usage(
             Remedy::NameCounterexample.after("no counterexample to that rule is named yet"),
         );
     }
-    let incomplete = keys(snapshot, &asked.incomplete)?;
-    incomplete.iter().try_for_each(|&key| row(key).map(drop))?;
-    Ok(analysis::repair(
-        snapshot,
-        &rule,
-        &counterexamples,
-        &incomplete.into_iter().collect(),
-        OFFERS,
-    )?)
+    let conditions = Vec::from_iter(snapshot.attributes().cloned().chain(ranges));
+    Ok(analysis::repair((view, own), &conditions, &counterexamples, &incomplete, OFFERS)?)
 }

@@ -32,7 +32,7 @@ pub struct Mined {
     pub view: View,
     pub looked_at: LookedAt,
     pub set: RuleSet,
-    sketch: Option<Sketch>,
+    pub(super) sketch: Option<Sketch>,
 }
 
 impl App {
@@ -85,6 +85,17 @@ impl App {
         )
     }
 
+    pub(super) fn read_backgrounds(
+        &self,
+        data: &Snapshot,
+        search: &Search,
+    ) -> Result<Vec<Rule>, Error> {
+        let read = |path: &PathBuf| {
+            Ok(self.read_rules(path, &View::new(data, [])?, search.any_scope)?.rules)
+        };
+        Ok(search.background.iter().map(read).collect::<Result<Vec<_>, Error>>()?.concat())
+    }
+
     /// Notable rules range over `all` attributes if that is asked for.
     pub(super) fn search_among(
         &self,
@@ -94,16 +105,19 @@ impl App {
         named: Vec<Attribute>,
         search: &Search,
     ) -> Result<Mined, Error> {
-        let (Search { mining, include_sensitive, .. }, mut background) = (search, Vec::new());
-        if mining.kind == RuleKind::Horn {
-            return usage(
-                "Horn rules can only be mined, and checked one by one. Choose another kind",
-            );
+        let Search { mining, include_sensitive, .. } = search;
+        match mining.kind {
+            RuleKind::Horn => {
+                return usage(
+                    "Horn rules can only be mined, and checked one by one. Choose another kind",
+                );
+            }
+            RuleKind::Values => {
+                return usage("value rules cannot be compared. Choose another kind");
+            }
+            _ => {}
         }
-        for path in &search.background {
-            background
-                .extend(self.read_rules(path, &View::new(data, [])?, search.any_scope)?.rules);
-        }
+        let background = self.read_backgrounds(data, search)?;
         // A chain of background rules may pass through attributes that are not looked at.
         let entailed = |view: &View| {
             let list = Attribute::distinct(
@@ -153,14 +167,7 @@ impl App {
             &view,
             notable.iter().map(|own| view.implication(&own.rule)).collect::<Result<_, _>>()?,
         );
-        let granted = Implications::from_iter(entailed(&view));
-        let is_kept = |&place: &usize| {
-            let (rule, counts) = (&set.rules[place], set.measures[place].counts);
-            counts.supporting >= thresholds.min_support
-                && counts.confidence() >= Some(thresholds.min_confidence)
-                && !rule.conclusion.meets(&granted.closure(&rule.premise))
-        };
-        set.keep(&Vec::from_iter((0..set.rules.len()).filter(is_kept)));
+        set.keep_beyond(thresholds, &Implications::from_iter(entailed(&view)));
         let seen = if all { sketch.attributes() } else { &terms.attributes };
         let looked_at =
             LookedAt::new(seen, &Withheld::new(data, seen, &terms.named, *include_sensitive), all);
@@ -192,8 +199,12 @@ impl App {
         search: &Search,
         count_time: Duration,
     ) -> Result<Report, Error> {
-        if search.mining.kind == RuleKind::Horn {
-            return super::values::mine_horn(data.snapshot(), selection, search);
+        match search.mining.kind {
+            RuleKind::Horn => {
+                return super::value_rules::mine_horn(data.snapshot(), selection, search);
+            }
+            RuleKind::Values => return self.mine_values(data, selection, search, count_time),
+            _ => {}
         }
         let Mined { view, looked_at, mut set, .. } = self.rules(data, selection, search)?;
         if !search.mining.kind.is_basis() {

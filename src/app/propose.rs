@@ -6,7 +6,9 @@ use super::settings::App;
 use crate::analysis::{ConstraintDraft, Evidence, Objection, Withheld};
 use crate::explore::{Background, Exploration, Status};
 use crate::fca::Counts;
-use crate::model::{ItemId, Message, Provenance, Remedy, Rule, Scope, Snapshot, Source, View};
+use crate::model::{
+    Item, ItemId, Message, Provenance, Remedy, Rule, Scope, Snapshot, Source, View,
+};
 use crate::source::sparql::refuting_query;
 
 impl App {
@@ -23,16 +25,29 @@ impl App {
         let scope = if everywhere { Scope::default() } else { provenance.scope.clone() };
         let (mut exceptions, mut status, mut has_unnamed_counterexample) =
             (Vec::new(), Status::Open, false);
+        let mut spared = Vec::new();
         if let Some(exploration) = exploration {
-            (exceptions, status) =
-                (Background::of(exploration).exceptions.of(rule), exploration.why(rule)?.status);
-            let named: Vec<_> = exploration
-                .state()
-                .known
-                .against(rule)?
-                .iter()
-                .map(|(id, _)| ItemId::from_id(id))
-                .collect();
+            // A constraint excepts the item that carries the statement, which in a reverse rule is the value.
+            let is_reverse =
+                rule.is_about_pairs() && ConstraintDraft::standard(rule, &scope).is_some();
+            let carrying = |name: &str| match Item::split(name) {
+                (_, Some(value)) if is_reverse => ItemId::from_id(value),
+                (item, _) => ItemId::from_id(item),
+            };
+            let excused = Background::of(exploration).exceptions;
+            exceptions.extend(
+                excused
+                    .iter()
+                    .filter(|own| excused.excuses(own.1, rule))
+                    .filter_map(|own| carrying(own.1)),
+            );
+            status = exploration.why(rule)?.status;
+            let against = exploration.state_for(rule).known.against(rule, &[])?;
+            let named = Vec::from_iter(against.iter().map(|own| carrying(&own.0)));
+            spared = excused.of(rule);
+            spared.extend(against.iter().filter_map(|own| ItemId::from_id(Item::split(&own.0).0)));
+            spared.sort_unstable();
+            spared.dedup();
             has_unnamed_counterexample =
                 named.contains(&None) || named.is_empty() && status == Status::Refuted;
             status = if named.is_empty() { status } else { Status::Refuted };
@@ -43,7 +58,7 @@ impl App {
         let query = refuting_query(
             &Provenance { scope: scope.clone(), ..provenance.clone() },
             rule,
-            &exceptions,
+            &spared,
         );
         let Some(query) = query.filter(|_| provenance.wikibase.iter().all(|own| own.is_wikidata()))
         else {
@@ -95,11 +110,11 @@ impl App {
                 draft.exists =
                     ConstraintDraft::exists(rule, &binding, |property| kinds.get(&property))
                         .or(draft.exists);
-                draft.carried = draft.carrier().and_then(|carrier| kinds.get(&carrier).cloned());
+                draft.carried = draft.carrier().and_then(|own| kinds.get(&own.0).cloned());
             }
         } else {
             draft.carried =
-                draft.carrier().and_then(|carrier| snapshot.constraint_kinds(carrier).cloned());
+                draft.carrier().and_then(|own| snapshot.constraint_kinds(own.0).cloned());
         }
         Ok(draft)
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{Error, usage};
 use super::learn::Repair;
-use crate::explore::{Answer, Completeness, Motive, Subject};
+use crate::explore::{Answer, Completeness, Mode, Motive, Subject};
 use crate::model::Attribute;
 use crate::report::RuleFields;
 
@@ -45,6 +45,9 @@ pub enum Query {
     Repair(Repair),
     Proposals {},
     Turn {},
+    Mode {
+        mode: Mode,
+    },
     #[serde(other)]
     Other,
 }
@@ -108,6 +111,8 @@ pub struct Done {
     pub completeness: Option<Completeness>,
     pub sentence: String,
     pub subject: Subject,
+    /// Whether the dialogue can go on with questions about values.
+    pub has_values: bool,
     /// Why no next question can be found.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stuck: Option<String>,

@@ -7,7 +7,7 @@ use super::error::{Error, usage};
 use super::network::Need;
 use super::settings::App;
 use crate::explore::{Exploration, Outsider, Record, Subject, refresh};
-use crate::model::{Attribute, ItemId, LookupError, Remedy, Snapshot, Source};
+use crate::model::{Attribute, Item, ItemId, LookupError, Remedy, Snapshot};
 use crate::report::Report;
 use crate::source::sparql::Remote;
 
@@ -19,8 +19,7 @@ impl App {
                 Remedy::GoOnline.after("a refresh fetches anew, so it cannot work offline"),
             );
         }
-        let (old, mut attributes) =
-            (&exploration.journal().data, exploration.view().attributes().to_vec());
+        let (old, mut attributes) = (&exploration.journal().data, exploration.explored());
         attributes.retain(|attribute| !matches!(attribute, Attribute::Named(_)));
         let remote = self.remote_for(old, Need::Fresh)?;
         let new = self.wait(remote.fetch_again(old, &attributes))?;
@@ -37,37 +36,64 @@ impl App {
         let unknown = names.iter().filter(|name| {
             matches!(exploration.view().find_attribute(name), Err(LookupError::Attribute { .. }))
         });
-        let (new, data) = (
-            Vec::from_iter(unknown.filter_map(|name| Attribute::parse(name))),
-            &exploration.journal().data,
-        );
-        let is_fetched = matches!(data.provenance().source, Source::Endpoint { .. });
-        if new.is_empty() || !is_fetched || exploration.perspective().subject == Subject::Objects {
+        let new = Vec::from_iter(unknown.filter_map(|name| Attribute::parse(name)));
+        Ok(self.add_columns(exploration, &new)? | self.add_values(exploration, names)?)
+    }
+
+    /// The same for the paths and ranges among `names`.
+    pub(super) fn add_values(
+        &self,
+        exploration: &mut Exploration,
+        names: &[String],
+    ) -> Result<bool, Error> {
+        self.add_columns(exploration, &Self::unfetched(&exploration.journal().data, names))
+    }
+
+    fn add_columns(&self, exploration: &mut Exploration, new: &[Attribute]) -> Result<bool, Error> {
+        let data = &exploration.journal().data;
+        if new.is_empty()
+            || !Self::is_fetched(data)
+            || exploration.perspective().subject == Subject::Objects
+        {
             return Ok(false);
         }
         let remote = self.remote_for(data, Need::Awaited)?;
-        let wider = self.wait(remote.widen(data, &new))?;
+        let wider = self.wait(remote.widen(data, new))?;
         for outsider in self.fetch_outsiders(&remote, exploration, &wider)? {
             exploration.store(Record::Outsider(outsider))?;
         }
         Ok(exploration.store(Record::data(&wider, None)?).map(|()| true)?)
     }
 
-    /// The items that answers name and `data` does not hold, as far as they are still in scope.
+    /// Stores the values that values mode needs, unless the exploration has them.
+    pub(super) fn store_values(&self, exploration: &mut Exploration) -> Result<(), Error> {
+        let valued = self.with_values(&exploration.journal().data)?;
+        if !valued.is_same(&exploration.journal().data) {
+            exploration.store(Record::data(&valued, None)?)?;
+        }
+        Ok(())
+    }
+
+    /// The items and pairs that answers name and `data` does not hold, as far as they are still in scope.
     fn fetch_outsiders(
         &self,
         remote: &Remote,
         exploration: &Exploration,
         data: &Snapshot,
     ) -> Result<Vec<Outsider>, Error> {
-        let named =
-            exploration.log().iter().filter_map(|entry| ItemId::from_id(entry.action.item()?));
+        let names = Vec::from_iter(
+            exploration.log().iter().filter_map(|entry| Some(entry.action.item()?.to_owned())),
+        );
+        let named = names.iter().filter_map(|name| ItemId::from_id(Item::split(name).0));
         let outside = Vec::from_iter(BTreeSet::from_iter(
             named.filter(|item| !data.items().contains(item.0)),
         ));
         if outside.is_empty() || data.provenance().is_whole() {
             return Ok(Vec::new());
         }
-        Ok(outsiders(&self.wait(remote.fetch_items(data.provenance(), &outside))?)?)
+        let attributes = exploration.explored();
+        let fetched =
+            self.wait(remote.fetch_items(&data.provenance().asking(&attributes), &outside))?;
+        Ok(outsiders(&fetched, &attributes, &names)?)
     }
 }

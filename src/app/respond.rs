@@ -66,6 +66,9 @@ impl Dialogue {
                     Query::Repair(asked) => Reply::Offers(self.offers(&asked)?),
                     Query::Proposals {} => Reply::Proposals(self.proposals()?),
                     Query::Turn {} => self.turn().and_then(|()| self.prompt(EXAMPLES))?.into(),
+                    Query::Mode { mode } => {
+                        self.switch(mode).and_then(|()| self.prompt(EXAMPLES))?.into()
+                    }
                     Query::Other => return usage("that is no request"),
                 }
             }

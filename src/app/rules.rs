@@ -9,7 +9,7 @@ use super::files::{is_exploration, read_text};
 use super::settings::App;
 use crate::analysis::{Detail, Exceptions, RuleSet, Sketch, lacking_any};
 use crate::explore::{Background, covers};
-use crate::model::{Attribute, LookupError, Position, Remedy, Rule, Snapshot, View};
+use crate::model::{Attribute, LookupError, Position, Remedy, Rule, Snapshot, SnapshotError, View};
 use crate::report::words::Words;
 use crate::source::sparql::{query_link, refuting_query};
 
@@ -17,8 +17,14 @@ use crate::source::sparql::{query_link, refuting_query};
 const DETAILED: usize = 20_000;
 
 /// Says of each rule how many exceptions richness alone would give it. `sketch` is made if there is none.
-pub fn add_expected(view: &View, set: &mut RuleSet, sketch: Option<Sketch>) -> Result<(), Error> {
-    if (1..=DETAILED).contains(&set.rules.len()) {
+pub fn add_expected(
+    view: &View,
+    set: &mut RuleSet,
+    sketch: Option<Sketch>,
+) -> Result<(), SnapshotError> {
+    // Richness says nothing about which value an item has.
+    let on_pairs = view.attributes().iter().any(|own| own.path().is_some());
+    if (1..=DETAILED).contains(&set.rules.len()) && !on_pairs {
         let rules = Vec::from_iter(set.rules.iter().map(|rule| view.rule(rule)));
         let sketch = sketch.map_or_else(|| Sketch::of_rules(view.snapshot(), &rules), Ok)?;
         set.expected = rules.par_iter().map(|rule| lacking_any(&sketch.expected(rule))).collect();
@@ -27,19 +33,22 @@ pub fn add_expected(view: &View, set: &mut RuleSet, sketch: Option<Sketch>) -> R
 }
 
 /// Gives rules about Wikibase items three refuting items each, and the query for all.
-pub fn add_details(view: &View, set: &mut RuleSet, exceptions: &Exceptions) -> Result<(), Error> {
+pub fn add_details(
+    view: &View,
+    set: &mut RuleSet,
+    exceptions: &Exceptions,
+) -> Result<(), SnapshotError> {
     let provenance = view.snapshot().provenance();
-    if !view.snapshot().holds_entities() || set.rules.len() > DETAILED {
+    if !view.snapshot().base().holds_entities() || set.rules.len() > DETAILED {
         return Ok(());
     }
     let detail = |implication| {
         let (rule, refuting) = (view.rule(implication), view.context().refuting(implication));
         let excused = exceptions.of(&rule);
-        let unexcused = refuting
-            .iter()
-            .map(Position::new)
-            .filter(|&item| excused.iter().all(|own| own.0 != view.key(item).0));
-        let examples = unexcused.take(3).map(|item| view.item(item)).collect::<Result<_, _>>()?;
+        let items = refuting.iter().map(|item| view.item(Position::new(item)));
+        let unexcused = items
+            .filter(|item| !item.as_ref().is_ok_and(|own| exceptions.excuses(&own.name(), &rule)));
+        let examples = unexcused.take(3).collect::<Result<_, _>>()?;
         let query = refuting_query(provenance, &rule, &excused);
         Ok(Detail {
             examples,
@@ -47,7 +56,7 @@ pub fn add_details(view: &View, set: &mut RuleSet, exceptions: &Exceptions) -> R
             query,
         })
     };
-    set.details = set.rules.par_iter().map(detail).collect::<Result<_, Error>>()?;
+    set.details = set.rules.par_iter().map(detail).collect::<Result<_, SnapshotError>>()?;
     Ok(())
 }
 
@@ -67,6 +76,7 @@ impl App {
         }
         let find = |name: &str| match view.find_attribute(name) {
             Err(error @ LookupError::Attribute { .. }) => Attribute::parse(name).ok_or(error),
+            Err(LookupError::Values(attribute, _)) => Ok(attribute),
             found => found,
         };
         let rules = Rule::parse_lines(&read_text(path)?, find)

@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::config::{Config, Options, config_directory};
 use super::error::{Error, usage};
 use super::frontend::{Frontend, Silent};
-use crate::model::Message;
+use crate::analysis::Guesser;
+use crate::model::{Message, Snapshot};
 use crate::source::Event;
 use crate::source::sparql::{DiskCache, Endpoint, Remote};
 
@@ -17,6 +18,8 @@ pub struct App {
     pub(super) frontend: Arc<dyn Frontend>,
     /// The client that completes names.
     pub(super) completer: Arc<Mutex<Option<Remote>>>,
+    /// The latest guesser, with its data.
+    pub(super) guesser: Arc<Mutex<Option<(Snapshot, Arc<Guesser>)>>>,
     pub(super) runtime: Arc<OnceLock<tokio::runtime::Runtime>>,
 }
 
@@ -24,7 +27,8 @@ impl App {
     /// Reads the config file, which `options` override.
     pub fn new(options: Options, frontend: Arc<dyn Frontend>) -> Result<Self, Error> {
         let config = Config::read(options.config.as_deref())?.into();
-        Ok(Self { options, config, frontend, completer: Arc::default(), runtime: Arc::default() })
+        let (completer, guesser, runtime) = Default::default();
+        Ok(Self { options, config, frontend, completer, guesser, runtime })
     }
 
     pub fn silent(endpoint: Option<String>) -> Result<Self, Error> {

@@ -13,7 +13,8 @@ use crate::explore::{
     Settings, Subject,
 };
 use crate::model::{
-    Attribute, Draft, LookupError, Message, OutputFile, Provenance, Remedy, Snapshot, Source, Texts,
+    Attribute, Draft, LookupError, Message, OutputFile, Provenance, Remedy, Rule, Snapshot, Source,
+    Texts,
 };
 use crate::report::words::{Words, counted};
 
@@ -46,6 +47,7 @@ impl Start {
         Perspective {
             subject: if self.objects { Subject::Objects } else { Subject::Attributes },
             proposing: self.proposing,
+            on_pairs: false,
         }
     }
 }
@@ -118,6 +120,9 @@ impl App {
             include_sensitive: start.include_sensitive || old.include_sensitive,
             ..Settings::clone(&old)
         };
+        if settings.mode == Mode::Values {
+            self.store_values(&mut exploration)?;
+        }
         if settings != *old {
             exploration.store(Record::Settings(settings))?;
         }
@@ -143,7 +148,9 @@ impl App {
         file: Option<OutputFile>,
     ) -> Result<Dialogue, Error> {
         // A narrowed snapshot is copied once, and then serves both the choice of attributes and the file.
-        let data = data.detached()?;
+        let valued =
+            (start.mode == Some(Mode::Values)).then(|| self.with_values(data)).transpose()?;
+        let data = valued.as_ref().unwrap_or(data).detached()?;
         let settings = Settings {
             attributes: choose_attributes(&data, &selection, USUAL_ATTRIBUTES)?,
             all_attributes: selection == Selection::default()
@@ -183,6 +190,8 @@ impl App {
         }
         let mut notes = Vec::new();
         for (origin, background) in backgrounds {
+            let named = background.rules.iter().flat_map(Rule::attributes).map(ToString::to_string);
+            self.add_values(exploration, &Vec::from_iter(named))?;
             let name =
                 if let Origin::File(name) = &origin { name } else { "the property constraints" };
             let loaded = match background.load(exploration, &origin) {

@@ -1,6 +1,6 @@
 //! Missing statements: by an exploration's accepted rules, or else by mined ones.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::data::Opened;
@@ -11,9 +11,9 @@ use super::network::Need;
 use super::rules::add_details;
 use super::settings::App;
 use super::target::Target;
-use crate::analysis::{Listing, RuleSet, Worklist, certainty};
-use crate::explore::{Background, Exploration, State};
-use crate::model::{Message, Remedy, Snapshot, Source, View};
+use crate::analysis::{Listing, RuleKind, RuleSet, Worklist, certainty};
+use crate::explore::{Background, Exploration};
+use crate::model::{Message, Remedy, Source, View};
 use crate::report::{Format, Report};
 use crate::source::sparql::{self, Remote};
 
@@ -63,16 +63,35 @@ impl App {
             listing.only.extend(selection.named);
             return self.worklist(exploration, &listing, format);
         }
-        let Mined { view, looked_at, mut set, .. } =
-            self.search(&data, &selection, &listing.only, search)?;
-        let mut surest = Vec::from_iter(0..set.rules.len());
-        surest.sort_by_key(|&place| {
-            std::cmp::Reverse(certainty(set.measures[place].counts).to_bits())
-        });
-        set.keep(&surest);
-        let mut worklist = Worklist::from_rules(&view, &set);
-        worklist.hold(&view, snapshot, &BTreeMap::new())?;
+        let from_rules = |Mined { view, set, .. }: &mut Mined| {
+            let mut surest = Vec::from_iter(0..set.rules.len());
+            surest.sort_by_key(|&place| {
+                std::cmp::Reverse(certainty(set.measures[place].counts).to_bits())
+            });
+            set.keep(&surest);
+            Worklist::from_rules(view, set)
+        };
+        let (Mined { view, looked_at, .. }, mut worklist) =
+            if search.mining.kind == RuleKind::Values {
+                let [mut items, mut pairs] = self.search_values(&data, &selection, search)?;
+                let mut worklist = from_rules(&mut items);
+                worklist.add_pairs(&mut items.view, from_rules(&mut pairs), &pairs.view)?;
+                worklist.settle(&items.view);
+                (items, worklist)
+            } else {
+                let mut mined = self.search(&data, &selection, &listing.only, search)?;
+                let worklist = from_rules(&mut mined);
+                (mined, worklist)
+            };
+        worklist.hold(&view, view.snapshot(), &BTreeMap::new())?;
         let total = listing.apply(&view, &mut worklist);
+        let unguessed = self.add_guesses(
+            &view,
+            &mut worklist,
+            view.snapshot(),
+            search.include_sensitive,
+            false,
+        )?;
         let mut report = Report::worklist(
             &view,
             snapshot,
@@ -81,6 +100,7 @@ impl App {
             snapshot.provenance().is_whole(),
         );
         report.note_mined(&view, &search.mining, &looked_at);
+        unguessed.into_iter().for_each(|note| report.note(note));
         Ok(report)
     }
 
@@ -94,14 +114,21 @@ impl App {
         let view = exploration.view();
         if format == Format::Listeria {
             let exceptions = Background::of(exploration).exceptions;
-            let mut set = RuleSet::new(
-                view,
-                exploration.state().known.accepted().map(|(_, rule)| rule.clone()).collect(),
-            );
-            add_details(view, &mut set, &exceptions)?;
-            return Ok(Report::rules(view, set, exceptions));
+            let (mut names, mut set) = (view.clone(), RuleSet::default());
+            for state in exploration.states() {
+                let mut own = RuleSet::new(
+                    state.view(),
+                    state.known.accepted().map(|own| own.1.clone()).collect(),
+                );
+                add_details(state.view(), &mut own, &exceptions)?;
+                set.append(&mut names, own, state.view())?;
+            }
+            return Ok(Report::rules(&names, set, exceptions));
         }
-        let found = self.gaps(exploration, listing, format == Format::Quickstatements)?;
+        let mut found = self.gaps(exploration, listing)?;
+        let batch = (format == Format::Quickstatements)
+            .then(|| self.edits(exploration, &found.view, &mut found.worklist));
+        let batch = batch.transpose()?;
         if let Some(cause) = &found.only_sample {
             self.note(Message::from(cause).prefixed("Only the sample's gaps are listed: "));
         }
@@ -113,29 +140,34 @@ impl App {
             found.only_sample.is_none(),
         );
         found.notes.into_iter().for_each(|note| report.note(note));
+        if let Some((batch, notes)) = batch {
+            notes.into_iter().for_each(|note| report.note(note));
+            report.add_edits(batch);
+        }
         Ok(report)
     }
 
     /// The statements that the accepted rules find missing, in the whole scope unless its endpoint
     /// may not be contacted.
-    pub fn gaps(
-        &self,
-        exploration: &Exploration,
-        listing: &Listing,
-        for_editing: bool,
-    ) -> Result<Gaps, Error> {
+    pub fn gaps(&self, exploration: &Exploration, listing: &Listing) -> Result<Gaps, Error> {
         let (snapshot, rules) = (exploration.view().snapshot(), exploration.rules());
-        let list = |state: &State, is_all: bool, only_sample, mut notes: Vec<_>| {
-            // Fetched items all have gaps, so confidences come from the sample.
-            let (view, mut worklist) = (state.view().clone(), state.worklist(exploration.view())?);
-            if for_editing {
-                notes.extend(self.check_edits(&view, snapshot, &mut worklist)?);
-            }
+        let list = |(view, mut worklist), is_all: bool, only_sample, mut notes: Vec<_>| {
             let total = Some(listing.apply(&view, &mut worklist)).filter(|_| is_all);
+            let include_sensitive = exploration.journal().settings.include_sensitive;
+            notes.extend(self.add_guesses(
+                &view,
+                &mut worklist,
+                snapshot,
+                include_sensitive,
+                true,
+            )?);
             Ok(Gaps { view, worklist, total, only_sample, notes })
         };
-        if snapshot.provenance().is_whole() || rules.is_empty() {
-            return list(exploration.state(), true, None, Vec::new());
+        let approved = Vec::from_iter(BTreeSet::from_iter(
+            exploration.approvals().into_keys().map(|own| own.0),
+        ));
+        if snapshot.provenance().is_whole() || rules.is_empty() && approved.is_empty() {
+            return list(exploration.worklist()?, true, None, Vec::new());
         }
         // An item with any gap refutes some accepted rule directly, so those items are enough.
         let wanted = listing
@@ -143,7 +175,12 @@ impl App {
             .filter(|_| !listing.filters())
             .map(|limit| limit.saturating_add(exploration.log().len()));
         let fetch = |remote: Remote| {
-            self.wait(remote.fetch_refuting(snapshot.provenance(), &rules, wanted))
+            self.wait(remote.fetch_refuting(
+                &snapshot.provenance().asking(&exploration.explored()),
+                &rules,
+                &approved,
+                wanted,
+            ))
         };
         match self.remote_for(snapshot, Need::Awaited).and_then(fetch) {
             Ok((found, is_all)) => {
@@ -152,53 +189,14 @@ impl App {
                 if let Source::Endpoint { url } = &draft.provenance.source {
                     notes.push(format!("The gaps were listed by {url}."));
                 }
-                list(&State::on_other_items(exploration, draft.finish())?, is_all, None, notes)
+                list(exploration.worklist_of(&draft.finish())?, is_all, None, notes)
             }
             Err(error @ (Error::Usage(_) | Error::Endpoint(sparql::Error::Offline))) => {
-                list(exploration.state(), true, Some(error), Vec::new())
+                list(exploration.worklist()?, true, Some(error), Vec::new())
             }
             Err(error) => usage(
                 Remedy::WorkOffline.after(format!("cannot list the whole scope's gaps: {error}")),
             ),
         }
-    }
-
-    /// Holds the entries that the endpoint contradicts. It is asked if the data came from it, or
-    /// does not show deprecated statements. Says what could not be checked.
-    fn check_edits(
-        &self,
-        view: &View,
-        data: &Snapshot,
-        worklist: &mut Worklist,
-    ) -> Result<Vec<String>, Error> {
-        let (mut live, mut notes) = (BTreeMap::new(), Vec::new());
-        for (property, items) in worklist.edits(view)? {
-            let shows_ranks = view.snapshot().statements(property)?.deprecated.is_some();
-            if shows_ranks && !self.has_endpoint(data) {
-                continue;
-            }
-            let cause = match self
-                .remote_about(data, Need::Fresh)
-                .and_then(|remote| self.wait(remote.statements(&items, property)))
-            {
-                Ok(found) => live
-                    .entry(property)
-                    .or_insert(found)
-                    .deprecated
-                    .is_none()
-                    .then(|| "the endpoint shows no ranks".to_owned()),
-                Err(error) => Some(self.worded(&error)),
-            };
-            let what = if shows_ranks {
-                "edits since this data was read"
-            } else {
-                "deprecated statements"
-            };
-            notes.extend(cause.map(|cause| {
-                format!("The lines for {property} could not be checked against {what}: {cause}.")
-            }));
-        }
-        worklist.hold(view, data, &live)?;
-        Ok(notes)
     }
 }

@@ -7,7 +7,7 @@ use crate::app::{Like, Options, Repair, Target};
 use crate::report::Export;
 use clap::{Parser, Subcommand};
 
-use super::options::{Limits, Output, share};
+use super::options::{Keep, Limits, Output, share};
 use super::play::Play;
 use crate::web;
 
@@ -34,6 +34,7 @@ pub enum Command {
   implicata explore
   implicata explore --preset paintings --save paintings.implicata
   implicata explore paintings.implicata
+  implicata explore --mode values
   implicata explore --blank --attributes 'even, odd, prime, square'")]
     Explore {
         /// Speak JSON lines on standard input and output, so that a program can be the expert
@@ -77,6 +78,8 @@ pub enum Command {
         #[arg(long)]
         dry_run: bool,
         #[command(flatten)]
+        keep: Keep,
+        #[command(flatten)]
         target: Target,
     },
     /// Make a snapshot from dumps or item lists
@@ -94,12 +97,8 @@ pub enum Command {
         /// Skip lines that cannot be read, and record how many. Lost items can make false rules look true
         #[arg(long)]
         skip_bad_lines: bool,
-        /// Keep the values of statements, for Horn rules and guesses. It is the default up to 256 MB, without a scope
-        #[arg(long)]
-        values: bool,
-        /// Keep no values
-        #[arg(long, conflicts_with = "values")]
-        no_values: bool,
+        #[command(flatten)]
+        keep: Keep,
         #[command(flatten)]
         target: Target,
     },
@@ -118,6 +117,7 @@ pub enum Command {
     /// Count the items for and against a rule
     #[command(after_help = "Examples:
   implicata check sample 'P11245 -> P2397'
+  implicata check sample 'P11892=?v -> P2003=?v'
   implicata check people.snapshot 'place of death -> date of death' --limit 100
   implicata check people.snapshot rules.txt --min-confidence 0.95 -o nightly.html")]
     Check {

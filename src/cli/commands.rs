@@ -36,14 +36,17 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<ExitCod
                 .iter()
                 .try_for_each(|(purpose, query)| writeln!(out, "# {purpose}\n{query}\n"))?;
         }
-        Command::Fetch { output, target, .. } => {
+        Command::Fetch { output, keep, target, .. } => {
             let destination = Destination::snapshot(output.as_deref(), &inputs)?;
-            save(app.load(None, &target)?.0.snapshot(), &destination, console)?;
+            save(&app.fetch(&target, keep.values())?, &destination, console)?;
         }
-        Command::Import { dumps, output, skip_bad_lines, values, no_values, target } => {
-            let values = (values || no_values).then_some(values);
+        Command::Import { dumps, output, skip_bad_lines, keep, target } => {
             let destination = Destination::snapshot(Some(&output), &inputs)?;
-            save(&app.import(&dumps, &target, skip_bad_lines, values)?, &destination, console)?;
+            save(
+                &app.import(&dumps, &target, skip_bad_lines, keep.values())?,
+                &destination,
+                console,
+            )?;
         }
         Command::Export { data, output, format, target } => {
             let (data, selection) = app.load(Some(&data), &target)?;
@@ -85,7 +88,7 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<ExitCod
             data, item, value, values, limit, include_sensitive, target, ..
         } if value.is_some() || values.is_some() => {
             let data = unselected(&app, &data, &target)?;
-            let guesses = Guesses::new(data.snapshot(), include_sensitive)?;
+            let guesses = Guesses::new(&app, data.snapshot(), include_sensitive)?;
             let queries = match values {
                 Some(path) => guesses.read(&path)?,
                 None => vec![guesses.query(&item.unwrap_or_default(), &value.unwrap_or_default())?],
@@ -109,15 +112,10 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<ExitCod
         }
         Command::Propose { data, rule, everywhere, include_sensitive, .. } => {
             let data = app.open(&data, None)?;
-            let rule = data.snapshot().find_rule(&rule).map_err(Error::from)?;
-            let draft = app.propose(
-                data.snapshot(),
-                data.exploration(),
-                &rule,
-                everywhere,
-                include_sensitive,
-            )?;
-            reporter.write(Report::constraint(data.snapshot(), &draft))?;
+            let (snapshot, rule) = app.find_rule(data.snapshot(), &rule)?;
+            let draft =
+                app.propose(&snapshot, data.exploration(), &rule, everywhere, include_sensitive)?;
+            reporter.write(Report::constraint(&snapshot, &draft))?;
         }
         Command::Recover { exploration, output, data } => {
             let file = OutputFile::new(&output)?;

@@ -53,6 +53,22 @@ pub struct Output {
 }
 
 #[derive(Args)]
+pub struct Keep {
+    /// Keep identifiers, dates and quantities even of large data. Values that are items are kept anyway
+    #[arg(long)]
+    values: bool,
+    /// Keep no values. It is quicker, but rules with ?v, ranges and guesses need them
+    #[arg(long, conflicts_with = "values")]
+    no_values: bool,
+}
+
+impl Keep {
+    pub fn values(&self) -> Option<bool> {
+        (self.values || self.no_values).then_some(self.values)
+    }
+}
+
+#[derive(Args)]
 pub struct Limits {
     /// The fewest supporting items. By default 20, fewer on small data, and 0 for the canonical basis
     #[arg(long, value_name = "N")]

@@ -43,7 +43,7 @@ values! {
         Html "html" "One file for a browser"
         Shacl "shacl" "The rules as SHACL shapes"
         Shex "shex" "The rules as a ShEx EntitySchema"
-        Quickstatements "quickstatements" "The missing statements whose value an accepted rule gives"
+        Quickstatements "quickstatements" "The missing statements whose value an accepted rule gives, or a person has approved"
         Listeria "listeria" "Wikitext with a self-updating list of the items against each rule"
         Svg "svg" "A lattice as a drawing"
         Dot "dot" "A lattice as a graph for Graphviz"
@@ -70,6 +70,7 @@ values! {
     }
     Mode {
         Gaps "gaps" "The rules that find the most missing statements"
+        Values "values" "The rules that also say which value is missing"
         Complete "complete" "Every rule, as the canonical basis, simplest first"
     }
     RuleKind {
@@ -77,6 +78,7 @@ values! {
                         Concise "concise" "Confident rules that say more than any shorter one"
         Canonical "canonical" "The Duquenne-Guigues basis of the rules without exceptions"
         Luxenburger "luxenburger" "The Luxenburger basis of the rules with exceptions"
+                Values "values" "Notable rules that give a value, such as ^P26=?v -> P26=?v"
                 Horn "horn" "AMIE's rules about values, such as P131/P17=?v -> P17=?v"
     }
 }

@@ -25,6 +25,8 @@ pub enum Answer {
     Counterexample {
         /// The item. Without one the witness is anonymous.
         item: Option<String>,
+        /// With a rule that has `?v`, the value that it is paired with.
+        value: Option<String>,
         /// What it truly lacks.
         lacks: Option<Vec<String>>,
         /// What it has, if it is a new object.
@@ -36,6 +38,8 @@ pub enum Answer {
     Exception {
         /// The item.
         item: String,
+        /// With a rule that has `?v`, the value that it is paired with.
+        value: Option<String>,
         /// What it is excused from.
         lacks: Option<Vec<String>>,
     },
@@ -43,8 +47,19 @@ pub enum Answer {
     Wrong {
         /// The item.
         item: String,
+        /// With a rule that has `?v`, the value that it is paired with.
+        value: Option<String>,
         /// What it should not have.
         has: Option<Vec<String>>,
+    },
+    /// The item should get this statement. It approves a guess, or gives another value.
+    Value {
+        /// The item.
+        item: String,
+        /// The property.
+        attribute: String,
+        /// The value: an item, or an identifier.
+        value: String,
     },
     /// The question is put aside.
     Skip {
@@ -96,10 +111,11 @@ impl Answer {
         Self::Skip { conclusion: None }
     }
 
-    /// Says that `item` truly lacks these attributes.
+    /// Says that `item` truly lacks these attributes. A pair goes by its [`crate::model::Item::name`].
     pub fn counterexample(item: &str, lacks: &[Attribute]) -> Self {
         Self::Counterexample {
             item: Some(item.into()),
+            value: None,
             lacks: Some(Attribute::ids(lacks)),
             has: None,
             premise: None,
@@ -108,7 +124,37 @@ impl Answer {
 
     /// Excuses `item` from these attributes.
     pub fn exception(item: &str, lacks: &[Attribute]) -> Self {
-        Self::Exception { item: item.into(), lacks: Some(Attribute::ids(lacks)) }
+        Self::Exception { item: item.into(), value: None, lacks: Some(Attribute::ids(lacks)) }
+    }
+
+    /// Approves a value for an item.
+    pub fn value(item: &str, attribute: &Attribute, value: &str) -> Self {
+        Self::Value { item: item.into(), attribute: attribute.to_string(), value: value.into() }
+    }
+
+    /// The names of attributes that it gives, a written rule's included.
+    pub(crate) fn names(&self) -> Vec<String> {
+        let lists = match self {
+            Self::Accept { rule: Some(text), .. } => return crate::model::Rule::names(text),
+            Self::Add { attributes } => return attributes.clone(),
+            Self::Accept { premise, conclusion, .. } => vec![premise, conclusion],
+            Self::Counterexample { lacks, has, premise, .. } => vec![lacks, has, premise],
+            Self::Exception { lacks: list, .. } | Self::Wrong { has: list, .. } => vec![list],
+            _ => Vec::new(),
+        };
+        lists.into_iter().flatten().flatten().cloned().collect()
+    }
+
+    /// The value of the pair that it names.
+    pub(crate) fn paired_value(&self) -> Option<&str> {
+        let (item, value) = match self {
+            Self::Counterexample { item, value, has, .. } => {
+                (item.as_ref().filter(|_| has.is_none())?, value)
+            }
+            Self::Exception { item, value, .. } | Self::Wrong { item, value, .. } => (item, value),
+            _ => return None,
+        };
+        value.as_deref().or(crate::model::Item::split(item).1)
     }
 
     /// Whether it takes part of its meaning from the question.
@@ -128,7 +174,9 @@ impl Answer {
     pub(crate) fn item_mut(&mut self) -> Option<&mut String> {
         match self {
             Self::Counterexample { item, has: None, .. } => item.as_mut(),
-            Self::Exception { item, .. } | Self::Wrong { item, .. } => Some(item),
+            Self::Exception { item, .. } | Self::Wrong { item, .. } | Self::Value { item, .. } => {
+                Some(item)
+            }
             _ => None,
         }
     }
@@ -139,6 +187,7 @@ impl Answer {
         let ids = |side: &[Attribute]| Some(Attribute::ids(side));
         let against = |item: &str, has, lacks| Self::Counterexample {
             item: Some(item.into()),
+            value: None,
             has,
             lacks: ids(lacks),
             premise: premise.and_then(ids),
@@ -152,7 +201,12 @@ impl Answer {
             Action::Counterexample { item, lacks, .. } => against(item, None, lacks),
             Action::Witness { name, has, lacks } => against(name.as_ref()?, ids(has), lacks),
             Action::Exception { item, lacks, .. } => Self::exception(item, lacks),
-            Action::Wrong { item, has, .. } => Self::Wrong { item: item.clone(), has: ids(has) },
+            Action::Wrong { item, has, .. } => {
+                Self::Wrong { item: item.clone(), value: None, has: ids(has) }
+            }
+            Action::Value { item, attribute, value } => {
+                Self::value(item, &Attribute::Property(*attribute), &value.to_string())
+            }
             _ => return None,
         })
     }

@@ -99,7 +99,17 @@ impl Background {
             .iter()
             .filter(|own| is_recorded(own.0) && !excused.contains(&(own.1, own.0)))
         {
-            let Some(key) = view.snapshot().key(item)? else { continue };
+            let Some(key) = view.snapshot().key(item)? else {
+                let is_own_pair =
+                    attribute.path().is_some() && exploration.journal().knows_item(item)?;
+                let lacks = vec![attribute.clone()];
+                actions.extend(is_own_pair.then(|| Action::Exception {
+                    item: item.clone(),
+                    lacks,
+                    row: None,
+                }));
+                continue;
+            };
             let row = view.row(key, [attribute].into_iter())?;
             if !row.has.contains(attribute) {
                 actions.push(Action::Exception {

@@ -108,7 +108,11 @@ impl Ballot {
             }
             _ => return Err(Refusal::NotAVote.into()),
         };
-        exploration.view().set(own.action.attributes()).or(Err(Refusal::VoteAddsAttribute))?;
+        exploration
+            .state_for(question)
+            .view()
+            .set(own.action.attributes())
+            .or(Err(Refusal::VoteAddsAttribute))?;
         let item = own.action.item().map(str::to_owned);
         for (what, text, most) in [
             ("name", item.as_ref().filter(|_| has.is_some()), MAX_NAME),

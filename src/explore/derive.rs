@@ -14,7 +14,7 @@ pub fn derive(
     earlier: Option<&Knowledge>,
 ) -> Result<Knowledge, Error> {
     let (entries, crossing) =
-        (journal.log.in_force(perspective, suspended), crossing(journal, perspective));
+        (journal.log.on_table(perspective, suspended), crossing(journal, perspective));
     if let Some(own) = earlier
         .filter(|own| own.table.crossing.iter().eq(crossing.iter().map(|(entry, _)| &entry.number)))
     {
@@ -48,7 +48,7 @@ pub fn derive_with(
     extra: &[Attribute],
     earlier: Option<&Knowledge>,
 ) -> Result<Knowledge, Error> {
-    let entries = journal.log.in_force(perspective, suspended);
+    let entries = journal.log.on_table(perspective, suspended);
     let table = table(journal, perspective, &entries, extra, earlier.map(Knowledge::view))?;
     Knowledge::derive(table.into(), &journal.outsiders, &entries, None)
 }

@@ -47,6 +47,7 @@ impl Error {
         match self {
             Self::Lookup(error) => error.remedy(),
             Self::Damaged(path, _) => Some(Remedy::Recover(path.clone())),
+            Self::Snapshot(SnapshotError::LacksPath(_)) => Some(Remedy::KeepValues),
             Self::DataLost(..) => Some(Remedy::RecoverWithData),
             _ => None,
         }
@@ -80,6 +81,18 @@ pub enum Refusal {
     AlreadyExplored,
     #[error("an exploration can have {0} attributes at most")]
     TooManyAttributes(usize),
+    #[error("{0} has ?v, so it can stand only in a rule. Type one that uses it")]
+    PathAlone(Attribute),
+    #[error("{} is paired with no such value here{}", .0, instead(.1))]
+    NoSuchPair(String, Vec<String>),
+    #[error("a value belongs to a property of a Wikibase item. Give one such as P17")]
+    NotAStatement,
+    #[error("{0:?} is no value for {1}. Give {2}")]
+    BadValue(String, String, &'static str),
+    #[error("{0} has that value already")]
+    AlreadyStated(String),
+    #[error("{0} states no value for that, or an answer says that it need not have it")]
+    NotMissing(String),
     #[error("nothing is skipped")]
     NothingSkipped,
     #[error("that item does not contradict the question")]
@@ -144,6 +157,10 @@ pub enum Refusal {
     Objection(String),
     #[error("someone has a counterexample, which outweighs any majority. Reveal the votes")]
     HiddenObjection,
+}
+
+fn instead(values: &[String]) -> String {
+    values.first().map(|own| format!(". Did you mean {own}?")).unwrap_or_default()
 }
 
 /// An object that truly lacks something that a chain of rules would give it.

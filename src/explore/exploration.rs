@@ -1,23 +1,23 @@
 //! The state machine that every front end drives: ask, try an answer, store it, move on.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::agenda::{Agenda, Question, Situation};
 use super::answer::Answer;
-use super::derive::{derive, derive_sound, derive_with};
+use super::derive::derive_sound;
 use super::error::{Error, Refusal};
+use super::inquiry::{Inquiry, reopened};
 use super::interpret::Interpreter;
 use super::log::{
-    Action, Attribution, Entry, Home, Journal, Log, Pending, Perspective, Record, Settings,
+    Action, Attribution, Entry, Home, Journal, Log, Mode, Pending, Perspective, Record, Settings,
     Subject, Suspension,
 };
 use super::objects::can_turn;
-use super::state::{Change, Effect, Explanation, Grounds, Knowledge, State};
-use crate::analysis::Example;
-use crate::fca::Implication;
+use super::state::{Explanation, Knowledge, State};
+use super::worklist::count_missing;
+use crate::analysis::{Example, ValueFinding, value_rules};
 use crate::model::{AnswerNumber, Attribute, OutputFile, Rule, Snapshot, View};
 
 /// A journal, seen from one perspective. All but the journal and its home is derived.
@@ -25,11 +25,15 @@ use crate::model::{AnswerNumber, Attribute, OutputFile, Rule, Snapshot, View};
 pub struct Exploration {
     journal: Journal,
     home: Home,
-    perspective: Perspective,
-    suspended: Vec<Suspension>,
-    state: State,
-    agenda: Agenda,
+    /// About items, and about pairs of an item and a value.
+    pub(super) inquiries: [Inquiry; 2],
+    /// What values mode asks about, once it has looked.
+    values: Option<Vec<ValueFinding>>,
+    missing: usize,
 }
+
+/// What some answers would establish, on each table that they bear on.
+type Trial = (Vec<Entry>, [Option<Knowledge>; 2]);
 
 /// What a stored answer did.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -52,15 +56,10 @@ impl Exploration {
     }
 
     pub(super) fn of(journal: Journal, perspective: Perspective) -> Result<Self, Error> {
-        let (suspended, known) = derive_sound(&journal, perspective, None)?;
-        Ok(Self {
-            journal,
-            home: Home::Memory,
-            perspective,
-            suspended,
-            state: State::new(known),
-            agenda: Agenda::default(),
-        })
+        let inquiry = |on_pairs| Inquiry::new(&journal, Perspective { on_pairs, ..perspective });
+        let inquiries = [inquiry(false)?, inquiry(true)?];
+        let missing = count_missing(inquiries.each_ref().map(|own| &own.state));
+        Ok(Self { journal, home: Home::Memory, inquiries, values: None, missing })
     }
 
     /// Opens an exploration file. Further answers are appended to it.
@@ -71,7 +70,7 @@ impl Exploration {
 
     /// A copy in memory, as a person sees it.
     pub fn copy(&self) -> Result<Self, Error> {
-        Self::of(self.journal.clone(), Perspective { proposing: false, ..self.perspective })
+        Self::of(self.journal.clone(), Perspective { proposing: false, ..self.perspective() })
     }
 
     /// Gives an exploration in memory its file: at once, or else with its first answer.
@@ -102,114 +101,129 @@ impl Exploration {
     }
 
     pub fn perspective(&self) -> Perspective {
-        self.perspective
+        self.inquiries[0].perspective
     }
 
-    pub fn suspended(&self) -> &[Suspension] {
-        &self.suspended
+    pub fn suspended(&self) -> Vec<Suspension> {
+        let mut all = Vec::from_iter(self.inquiries.iter().flat_map(|own| own.suspended.clone()));
+        all.sort_by_key(|own| own.answer);
+        all
     }
 
+    /// What is known about items.
     pub fn state(&self) -> &State {
-        &self.state
+        &self.inquiries[0].state
     }
 
-    /// The table that the questions are about, with the attributes under exploration loaded.
+    /// The same, and what is known about pairs.
+    pub fn states(&self) -> [&State; 2] {
+        self.inquiries.each_ref().map(|own| &own.state)
+    }
+
+    /// What is known on the table that `rule` is about.
+    pub fn state_for(&self, rule: &Rule) -> &State {
+        self.states()[usize::from(rule.is_about_pairs())]
+    }
+
+    /// The table of items, with the attributes under exploration loaded.
     pub fn view(&self) -> &View {
-        self.state.view()
+        self.state().view()
+    }
+
+    /// The number of statements that the accepted rules find missing.
+    pub fn missing(&self) -> usize {
+        self.missing
+    }
+
+    /// The number of accepted rules.
+    pub fn accepted(&self) -> usize {
+        self.states().iter().map(|state| state.known.accepted().count()).sum()
     }
 
     /// The attributes that it started with and those that answers name, without the others that
     /// gaps mode has loaded.
     pub fn explored(&self) -> Vec<Attribute> {
-        let known = &self.state.known;
-        let own = &self.view().matching(|_| true) - &self.view().loaded(&known.table.extra);
-        self.view().names(&known.facts.iter().fold(own, |all, fact| &all | &fact.attributes))
+        let explored = |state: &State| {
+            let (known, view) = (&state.known, state.view());
+            let own = &view.matching(|_| true) - &view.loaded(&known.table.extra);
+            view.names(&known.facts.iter().fold(own, |all, fact| &all | &fact.attributes))
+        };
+        Attribute::distinct(&self.states().map(explored).concat())
     }
 
     pub fn in_force(&self) -> Vec<&Entry> {
-        self.log().in_force(self.perspective, &self.suspended)
+        self.log().in_force(self.perspective(), &self.suspended())
     }
 
     pub fn rules(&self) -> Vec<Rule> {
-        self.state.known.accepted().map(|(_, rule)| self.view().rule(rule)).collect()
+        let rules = |state: &State| {
+            Vec::from_iter(state.known.accepted().map(|own| state.view().rule(own.1)))
+        };
+        self.states().map(rules).concat()
     }
 
-    /// What questions are chosen from.
+    /// What questions about items are chosen from.
     pub fn situation(&self) -> Situation<'_> {
-        Situation { journal: &self.journal, perspective: self.perspective, state: &self.state }
-    }
-
-    /// The agenda, once the table has every attribute that it may ask about.
-    pub(super) fn agenda(&mut self) -> Result<(&mut Agenda, Situation<'_>), Error> {
-        let (agenda, situation) = self.parts();
-        let needed = agenda.prepare(situation)?;
-        if !needed.is_empty() {
-            let extra = [self.state.known.table.extra.clone(), needed].concat();
-            self.state = State::new(derive_with(
-                &self.journal,
-                self.perspective,
-                &self.suspended,
-                &extra,
-                Some(&self.state.known),
-            )?);
+        Situation {
+            journal: &self.journal,
+            perspective: self.perspective(),
+            state: self.state(),
+            values: &[],
         }
-        Ok(self.parts())
     }
 
-    fn parts(&mut self) -> (&mut Agenda, Situation<'_>) {
-        (
-            &mut self.agenda,
-            Situation { journal: &self.journal, perspective: self.perspective, state: &self.state },
-        )
+    /// The agendas that have questions in this mode. The one whose question comes next is first.
+    pub(super) fn agendas(&mut self) -> Result<Vec<(&mut Agenda, Situation<'_>)>, Error> {
+        let has_values = self.situation().mode() == Mode::Values;
+        if has_values && self.values.is_none() {
+            self.values = Some(value_rules(&self.journal.data, &self.situation().terms())?);
+        }
+        let mut agendas = Vec::new();
+        for inquiry in self.inquiries.iter_mut().take(1 + usize::from(has_values)) {
+            let (agenda, situation) =
+                inquiry.agenda(&self.journal, self.values.as_deref().unwrap_or_default())?;
+            let priority = if has_values { agenda.priority(situation)? } else { None };
+            agendas.push((priority, (agenda, situation)));
+        }
+        agendas.sort_by_key(|own| std::cmp::Reverse(own.0));
+        Ok(agendas.into_iter().map(|own| own.1).collect())
     }
 
     /// The next question, unless nothing is left to ask.
     pub fn question(&mut self) -> Result<Option<Question>, Error> {
-        let (agenda, situation) = self.agenda()?;
+        let (agenda, situation) = self.agendas()?.remove(0);
         agenda.question(situation)
     }
 
     /// The current question and the likeliest next ones, `count` at most.
     pub fn upcoming(&mut self, count: usize) -> Result<Vec<Rule>, Error> {
-        let (agenda, situation) = self.agenda()?;
-        agenda.upcoming(situation, count)
+        let mut rules = Vec::new();
+        for (agenda, situation) in self.agendas()? {
+            rules.extend(agenda.upcoming(situation, count - rules.len())?);
+        }
+        Ok(rules)
     }
 
     /// The first `limit` items against the current question that no answer has explained.
     pub fn examples(&mut self, limit: usize) -> Result<Vec<Example>, Error> {
-        let (agenda, situation) = self.agenda()?;
+        let (agenda, situation) = self.agendas()?.remove(0);
         agenda.examples(situation, limit)
-    }
-
-    /// Runs `work` on the knowledge, with `attributes` loaded for the occasion.
-    pub(super) fn knowing<'a, T>(
-        &self,
-        attributes: impl Iterator<Item = &'a Attribute>,
-        work: impl FnOnce(&Knowledge) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        match &Attribute::distinct(attributes.filter(|a| self.view().index(a).is_none()))[..] {
-            [] => work(&self.state.known),
-            extra => work(&derive_with(
-                &self.journal,
-                self.perspective,
-                &self.suspended,
-                &[&self.state.known.table.extra, extra].concat(),
-                Some(&self.state.known),
-            )?),
-        }
     }
 
     /// Traces a rule to the answers that decide it.
     pub fn why(&self, rule: &Rule) -> Result<Explanation, Error> {
-        self.knowing(rule.attributes(), |known| known.why(rule))
+        let inquiry = &self.inquiries[usize::from(rule.is_about_pairs())];
+        inquiry.knowing(&self.journal, rule.attributes(), |known| known.why(rule))
     }
 
     /// Reads answers as if they were given to `question`.
     pub fn interpreter<'a>(&'a self, question: Option<&'a Rule>) -> Interpreter<'a> {
+        let tables = self.states().map(|state| &state.known);
         Interpreter {
             journal: &self.journal,
-            perspective: self.perspective,
-            known: &self.state.known,
+            perspective: self.perspective(),
+            tables,
+            known: tables[0],
             question,
         }
     }
@@ -226,16 +240,27 @@ impl Exploration {
     }
 
     /// What would be known with `answers`, unless they cannot stand. It changes nothing.
-    pub(super) fn try_out(&self, answers: &[Pending]) -> Result<(Vec<Entry>, Knowledge), Error> {
+    pub(super) fn try_out(&self, answers: &[Pending]) -> Result<Trial, Error> {
         let (entries, mut journal) =
-            (self.log().number(answers, self.perspective), self.journal.clone());
+            (self.log().number(answers, self.perspective()), self.journal.clone());
         journal.log.extend(entries.clone());
-        let known = derive(&journal, self.perspective, &self.suspended, Some(&self.state.known))?;
-        if let Some(conflict) = known.conflict(self.log().len(), Some(&self.state.known))? {
-            return Err(Error::Conflict(conflict.into()));
-        }
-        check_counterexamples(&known, self.log().len())?;
-        check_other_direction(&journal, self.perspective.turned())?;
+        let try_out = |inquiry: &Inquiry| {
+            let bears = |entry: &Entry| {
+                match entry.action {
+                    Action::Undo { undoes } => journal.log.get(undoes).unwrap_or(entry),
+                    _ => entry,
+                }
+                .action
+                .bears_on(inquiry.perspective.on_pairs)
+            };
+            entries
+                .iter()
+                .any(bears)
+                .then(|| inquiry.try_out(&journal, self.log().len()))
+                .transpose()
+        };
+        let known = [try_out(&self.inquiries[0])?, try_out(&self.inquiries[1])?];
+        check_other_direction(&journal, self.perspective().turned())?;
         Ok((entries, known))
     }
 
@@ -247,7 +272,7 @@ impl Exploration {
                 break known;
             }
             // Only proposals came between, or their withdrawal. The answers get new numbers.
-            let pending = self.log().proposals(self.perspective.subject);
+            let pending = self.log().proposals(self.perspective().subject);
             if answers
                 .iter()
                 .filter_map(|own| own.by.confirms)
@@ -256,15 +281,20 @@ impl Exploration {
                 return Err(Error::Stale);
             }
         };
-        let (before, reopened) =
-            (self.state.missing(), reopened(answers, &self.state.known, &known));
-        self.advance(known);
-        let missing = self.state.missing();
+        let mut open_again = Vec::new();
+        for (inquiry, known) in self.inquiries.iter_mut().zip(known) {
+            if let Some(known) = known {
+                open_again.extend(reopened(answers, &inquiry.state.known, &known));
+                inquiry.advance(&self.journal, known);
+            }
+        }
+        let (before, missing) = (self.missing, count_missing(self.states()));
+        self.missing = missing;
         Ok(Outcome {
             number: AnswerNumber(self.log().len()),
             found: missing as i64 - before as i64,
             missing,
-            reopened,
+            reopened: open_again,
         })
     }
 
@@ -276,7 +306,7 @@ impl Exploration {
             return Err(Refusal::WorldIsFixed.into());
         }
         while !self.append(record.clone())? {}
-        if is_reset { self.look(self.perspective) } else { Ok(()) }
+        if is_reset { self.look(self.perspective()) } else { Ok(()) }
     }
 
     /// Derives everything anew, from `perspective`.
@@ -312,32 +342,18 @@ impl Exploration {
 
     /// Returns whether the news bears on the question.
     fn take_in(&mut self, news: Vec<Record>) -> Result<bool, Error> {
-        let (moves, is_reset) =
-            (self.log().moves(self.perspective).count(), news.iter().any(is_reset));
+        let perspective = self.perspective();
+        let (moves, is_reset) = (self.log().moves(perspective).count(), news.iter().any(is_reset));
         news.into_iter().try_for_each(|record| self.journal.apply(record))?;
-        let has_moved = self.log().moves(self.perspective).count() > moves;
+        let has_moved = self.log().moves(perspective).count() > moves;
         // The rows of a transposed table are the attributes that the other direction explores.
-        if is_reset || has_moved && self.perspective.subject == Subject::Objects {
-            self.look(self.perspective)?;
+        if is_reset || has_moved && perspective.subject == Subject::Objects {
+            self.look(perspective)?;
         } else if has_moved {
-            let (suspended, known) =
-                derive_sound(&self.journal, self.perspective, Some(&self.state.known))?;
-            self.suspended = suspended;
-            self.advance(known);
+            self.inquiries.iter_mut().try_for_each(|own| own.catch_up(&self.journal))?;
+            self.missing = count_missing(self.states());
         }
         Ok(is_reset || has_moved)
-    }
-
-    fn advance(&mut self, known: Knowledge) {
-        if Arc::ptr_eq(&known.table, &self.state.known.table) {
-            let change = Change::between(&self.state.known, &known);
-            self.state.advance(known, &change);
-            let (agenda, situation) = self.parts();
-            agenda.follow(situation, &change);
-        } else {
-            self.state = State::new(known);
-            self.agenda.restart();
-        }
     }
 }
 
@@ -345,59 +361,12 @@ fn is_reset(record: &Record) -> bool {
     matches!(record, Record::Data { .. } | Record::Settings(_))
 }
 
-/// Fails unless each counterexample after the first `stored` answers refutes its question.
-fn check_counterexamples(known: &Knowledge, stored: usize) -> Result<(), Error> {
-    for fact in known.facts.iter().rev().take_while(|fact| fact.number.0 > stored) {
-        let (Effect::Mark { who, .. }, Some(claim)) = (&fact.effect, &fact.question) else {
-            continue;
-        };
-        let refutes =
-            |object| claim.conclusion.iter().any(|m| known.refutes(object, &claim.premise, m));
-        let Some(object) = known.object(who).filter(|&object| !refutes(object)) else { continue };
-        let (name, unmet) = (known.named_item(who)?.id, &claim.premise - &object.sure);
-        let labels = |set| known.view().snapshot().labels(&known.view().names(set));
-        return Err(Error::Refused(match unmet.is_empty() {
-            true => Refusal::MayHaveConclusion(name, labels(&claim.conclusion)),
-            false => Refusal::LacksPremise(name, labels(&unmet)),
-        }));
-    }
-    Ok(())
-}
-
 /// Fails if the journal gives the `other` direction a table that breaks its answers.
 fn check_other_direction(journal: &Journal, other: Perspective) -> Result<(), Error> {
-    if journal.log.in_force(other, &[]).is_empty() {
+    if journal.log.iter().all(|entry| entry.subject != other.subject) {
         return Ok(());
     }
     let conflict = derive_sound(journal, other, None)?.1.conflict(journal.log.len(), None)?;
     let answer = conflict.and_then(|conflict| conflict.clashes[0].answers.last().copied());
     answer.map_or(Ok(()), |answer| Err(Refusal::ContradictsOtherDirection(answer).into()))
-}
-
-/// The questions of the answers that `answers` undo or revisit, as far as they are open again.
-fn reopened(answers: &[Pending], old: &Knowledge, new: &Knowledge) -> Vec<Rule> {
-    let mut claims = Vec::<&Implication>::new();
-    for answer in answers {
-        match answer.action {
-            Action::Revisit => claims.extend(old.skips.iter().map(|skip| &skip.1)),
-            Action::Undo { undoes } => {
-                claims.extend(old.facts.iter().find(|fact| fact.number == undoes).and_then(
-                    |fact| match &fact.effect {
-                        Effect::Rule(rule) | Effect::Skip(rule) => Some(rule),
-                        _ => fact.question.as_ref(),
-                    },
-                ))
-            }
-            _ => {}
-        }
-    }
-    let open_again = |claim: &Implication| {
-        let now = new.view().implication(&old.view().rule(claim)).ok()?;
-        let was_open = old.view().names(&old.open(claim, &mut Grounds::new()));
-        let open = &new.open(&now, &mut Grounds::new()) - &new.view().loaded(&was_open);
-        (!open.is_empty()).then(|| {
-            new.view().rule(&Implication::new(new.table.given.generator(&now.premise), open))
-        })
-    };
-    claims.into_iter().filter_map(open_again).collect()
 }

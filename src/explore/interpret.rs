@@ -7,19 +7,27 @@ use super::error::{Error, Refusal};
 use super::log::{Action, Attribution, Entry, Journal, Origin, Pending, Perspective, Subject};
 use super::objects::described;
 use super::state::{Knowledge, Object, Who};
-use crate::model::{AnswerNumber, Attribute, LookupError, Row, Rule};
+use crate::model::{
+    AnswerNumber, Attribute, Item, ItemId, ItemKey, LookupError, Path, PropertyId, Row, Rule,
+    Value, View,
+};
 
 /// The most attributes that answers may bring an exploration to.
 const MAX_ATTRIBUTES: usize = 20_000;
 
 type Names = Option<Vec<String>>;
 type Attributes = Option<Vec<Attribute>>;
+/// What an answer calls an item, and the value if it names a pair.
+type Name<'a> = (&'a str, Option<&'a str>);
 
 /// What an answer is read against.
 #[derive(Clone, Copy)]
 pub struct Interpreter<'a> {
     pub journal: &'a Journal,
     pub perspective: Perspective,
+    /// What is known about items, and about pairs.
+    pub tables: [&'a Knowledge; 2],
+    /// The one of those that the answer is about.
     pub known: &'a Knowledge,
     pub question: Option<&'a Rule>,
 }
@@ -63,7 +71,16 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn entry(self, answer: &Answer, by: &Attribution) -> Result<Pending, Error> {
-        let mut by = by.clone();
+        let on_pairs = self.journal.data.holds_entities()
+            && (answer.paired_value().is_some()
+                || answer.names().iter().any(|name| Path::is_meant(name))
+                || answer.needs_question() && self.question.is_some_and(Rule::is_about_pairs));
+        let perspective = Perspective { on_pairs, ..self.perspective };
+        Self { perspective, known: self.tables[usize::from(on_pairs)], ..self }.read(answer, by)
+    }
+
+    fn read(self, answer: &Answer, by: &Attribution) -> Result<Pending, Error> {
+        let (mut by, value) = (by.clone(), answer.paired_value());
         let (action, question) = match answer {
             Answer::Accept { premise, conclusion, rule } => {
                 let rule = match (premise, conclusion, rule) {
@@ -77,7 +94,7 @@ impl<'a> Interpreter<'a> {
                     self.question.filter(|_| answer.needs_question()).cloned(),
                 )
             }
-            Answer::Counterexample { item, lacks, has, premise } => {
+            Answer::Counterexample { item, lacks, has, premise, .. } => {
                 let claim = if premise.is_some() {
                     self.typed(premise, lacks)?
                 } else {
@@ -86,19 +103,22 @@ impl<'a> Interpreter<'a> {
                 (
                     self.counterexample(
                         &claim,
-                        item.as_deref(),
+                        item.as_deref().map(|item| (item, value)),
                         self.resolve(has)?,
-                        self.resolve(lacks)?,
+                        self.statements(lacks)?,
                     )?,
                     Some(claim),
                 )
             }
-            Answer::Exception { item, lacks } => {
-                (self.exception(item, self.resolve(lacks)?)?, None)
+            Answer::Exception { item, lacks, .. } => {
+                (self.exception((item, value), self.statements(lacks)?)?, None)
             }
-            Answer::Wrong { item, has } => {
+            Answer::Value { item, attribute, value } => {
+                (self.approval(item, attribute, value)?, None)
+            }
+            Answer::Wrong { item, has, .. } => {
                 let has = self.resolve(has)?;
-                let named = self.named(item, [&has, &None])?;
+                let named = self.named((item, value), has.as_deref().unwrap_or_default())?;
                 let has =
                     has.map_or_else(|| self.only(self.asked()?.premise.clone(), "has"), Ok)?;
                 self.check_recorded(&named, non_empty(&has)?)?;
@@ -116,7 +136,9 @@ impl<'a> Interpreter<'a> {
                     .map_or_else(|| self.asked().map(|rule| rule.conclusion.clone()), Ok)?;
                 (Action::Mute { attributes: non_empty(&attributes)?.into() }, None)
             }
-            Answer::Revisit {} if self.known.skips.is_empty() && self.known.mutes.is_empty() => {
+            Answer::Revisit {}
+                if self.tables.iter().all(|own| own.skips.is_empty() && own.mutes.is_empty()) =>
+            {
                 return Err(Refusal::NothingSkipped.into());
             }
             Answer::Revisit {} => (Action::Revisit, None),
@@ -160,10 +182,27 @@ impl<'a> Interpreter<'a> {
         Ok(Some(Attribute::distinct(&all)))
     }
 
+    /// The same for what is lacked or concluded. For a pair, a property means its value.
+    fn statements(self, names: &Names) -> Result<Attributes, Error> {
+        let of_pair = |own| match own {
+            Attribute::Property(own) if self.perspective.on_pairs => {
+                Attribute::Path(Path::direct(own))
+            }
+            other => other,
+        };
+        let all = self.resolve(names)?.map(|all| Vec::from_iter(all.into_iter().map(of_pair)));
+        let is_foreign =
+            |own: &Attribute| own.path().and(own.stated()).is_some() != self.perspective.on_pairs;
+        match all.iter().flatten().any(is_foreign) {
+            true => Err(Refusal::NotAStatement.into()),
+            false => Ok(all),
+        }
+    }
+
     /// The question, cut down to `part` of its conclusion.
     fn part(self, part: &Names) -> Result<Rule, Error> {
         let asked = self.asked()?;
-        let conclusion = self.resolve(part)?.unwrap_or_else(|| asked.conclusion.clone());
+        let conclusion = self.statements(part)?.unwrap_or_else(|| asked.conclusion.clone());
         if conclusion.is_empty() || !conclusion.iter().all(|a| asked.conclusion.contains(a)) {
             return Err(Refusal::NotInConclusion(self.labels(&asked.conclusion)).into());
         }
@@ -175,7 +214,11 @@ impl<'a> Interpreter<'a> {
             self.resolve(premise)?.unwrap_or_default(),
             self.resolve(conclusion)?.unwrap_or_default(),
         );
-        if rule.conclusion.is_empty() { Err(Refusal::NoConclusion.into()) } else { Ok(rule) }
+        if rule.conclusion.is_empty() {
+            Err(Refusal::NoConclusion.into())
+        } else {
+            Ok(rule.checked().map_err(LookupError::from)?)
+        }
     }
 
     /// The rule without the conclusions that are accepted for its premise already. Each is then
@@ -220,8 +263,58 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    fn exception(self, item: &str, lacks: Attributes) -> Result<Action, Error> {
-        let named = self.named(item, [&lacks, &None])?;
+    fn approval(self, item: &str, attribute: &str, value: &str) -> Result<Action, Error> {
+        let (data, view) = (&self.journal.data, self.known.view());
+        let property = view.find_attribute(attribute)?.stated().filter(|_| data.holds_entities());
+        let (property, is_turned) =
+            (property.ok_or(Refusal::NotAStatement)?, self.perspective.subject == Subject::Objects);
+        let plain = Attribute::Property(property);
+        let named = self.named((item, None), std::slice::from_ref(&plain))?;
+        let item = ItemId::from_id(&named.id)
+            .filter(|_| named.is_real && !is_turned)
+            .ok_or(Refusal::NotAStatement)?;
+        let value = self.value_for(property, value.trim())?;
+        let is_spared = |(object, m): (&Object, usize)| {
+            object.cells.lacks.contains(m) || object.cells.excused.contains(m)
+        };
+        if named.row.no_value.contains(&plain)
+            || named.object.zip(view.index(&plain)).is_some_and(is_spared)
+        {
+            return Err(Refusal::NotMissing(named.id).into());
+        }
+        if value.item() == Some(item) {
+            return Err(Refusal::BadValue(named.id, data.label(&plain), "another item").into());
+        }
+        if data.statements(property)?.values().contains(&(item, value.clone())) {
+            return Err(Refusal::AlreadyStated(named.id).into());
+        }
+        Ok(Action::Value { item: named.id, attribute: property, value })
+    }
+
+    /// The value that `text` means. It must be of the property's kind, or the edit would fail or mislead.
+    fn value_for(self, property: PropertyId, text: &str) -> Result<Value, Error> {
+        let data = &self.journal.data;
+        let bad =
+            |wanted| Refusal::BadValue(text.into(), data.term(property.to_string()), wanted).into();
+        match (data.statements(property)?.values().first(), data.datatype(property)) {
+            (Some((_, Value::Item(_))), _) | (None, Some("Item")) => match ItemId::parse(text) {
+                Some(item) => Ok(Value::Item(item)),
+                None => data
+                    .find_item(text)
+                    .map(|key| Value::Item(ItemId(key.0)))
+                    .or(Err(bad("an item's id, such as Q183"))),
+            },
+            (Some((_, Value::Text(_))), _) | (None, Some("ExternalId" | "String")) => {
+                Value::text(text).ok_or_else(|| bad("a text of 100 characters at most"))
+            }
+            _ => Err(bad(
+                "it on the item's page, as only items and identifiers can be approved here",
+            )),
+        }
+    }
+
+    fn exception(self, item: Name, lacks: Attributes) -> Result<Action, Error> {
+        let named = self.named(item, lacks.as_deref().unwrap_or_default())?;
         let lacks = lacks.map_or_else(
             || self.only(absent(&self.asked()?.conclusion, &named.row), "lacks"),
             Ok,
@@ -240,12 +333,14 @@ impl<'a> Interpreter<'a> {
     fn counterexample(
         self,
         claim: &Rule,
-        item: Option<&str>,
+        item: Option<Name>,
         has: Attributes,
         lacks: Attributes,
     ) -> Result<Action, Error> {
         let view = self.known.view();
-        let named = match item.map(|name| self.named(name, [&has, &lacks])).transpose() {
+        let mentioned =
+            Attribute::distinct(has.iter().chain(&lacks).flatten().chain(&claim.premise));
+        let named = match item.map(|name| self.named(name, &mentioned)).transpose() {
             Err(Error::Lookup(LookupError::Item { .. })) if has.is_some() => None,
             other => other?,
         };
@@ -260,7 +355,7 @@ impl<'a> Interpreter<'a> {
                 row: named.row.clone(),
             });
         }
-        let name = item.map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned);
+        let name = item.map(|own| own.0.trim()).filter(|name| !name.is_empty()).map(str::to_owned);
         if let Some(name) = name.clone().filter(|name| {
             self.perspective.subject == Subject::Objects
                 && self.journal.data.find_attribute(name).is_ok()
@@ -297,14 +392,16 @@ impl<'a> Interpreter<'a> {
     }
 
     /// The item of this name. Its row covers the attributes under exploration, and those `mentioned`.
-    fn named(self, name: &str, mentioned: [&Attributes; 2]) -> Result<Named<'a>, Error> {
-        let (view, name) = (self.known.view(), name.trim());
-        let (id, mut row, is_real) = if let Some(outsider) = self.journal.outsiders.get(name) {
-            let mut row = outsider.row.clone();
-            row.add_alternatives(&Attribute::distinct(
-                view.attributes().iter().chain(mentioned.into_iter().flatten().flatten()),
-            ));
-            (name.to_owned(), row, true)
+    fn named(self, (item, value): Name, mentioned: &[Attribute]) -> Result<Named<'a>, Error> {
+        let item = if value.is_some() { Item::split(item.trim()).0 } else { item.trim() };
+        let (view, name) = (self.known.view(), &Item::join(item, value.map(str::trim)));
+        let outsider = self
+            .journal
+            .outsiders
+            .get(name)
+            .filter(|own| own.item.value.is_some() == self.perspective.on_pairs);
+        let (id, mut row, is_real) = if let Some(outsider) = outsider {
+            (name.to_owned(), outsider.row(view.attributes().iter().chain(mentioned)), true)
         } else if let Some(object) = self.known.object(&Who::Named(name.into())) {
             (
                 name.to_owned(),
@@ -312,18 +409,65 @@ impl<'a> Interpreter<'a> {
                 false,
             )
         } else {
-            let key = view.snapshot().find_item(name)?;
-            (
-                view.snapshot().item(key)?.id,
-                view.row(key, mentioned.into_iter().flatten().flatten())?,
-                true,
-            )
+            let wider =
+                match mentioned.iter().all(|own| own.path().is_none() || view.index(own).is_some())
+                {
+                    true => view,
+                    false => &View::new(
+                        &view.snapshot().table_for(view.attributes().iter().chain(mentioned))?,
+                        view.attributes(),
+                    )?,
+                };
+            let mut key = view.snapshot().base().find_item(item)?;
+            if self.perspective.on_pairs {
+                key = self.pair(wider, ItemId(key.0), value)?;
+            }
+            (wider.snapshot().item(key)?.name(), wider.row(key, mentioned.iter())?, true)
         };
         let object = self.known.object(&Who::of(&self.known.table, &id)?);
         row.has.retain(|a| {
             view.index(a).zip(object).is_none_or(|(m, object)| object.cells.has.contains(m))
         });
         Ok(Named { id, row, is_real, object })
+    }
+
+    /// The pair of `item` and `value`. Without a value it is the item's only pair against the question.
+    fn pair(self, view: &View, item: ItemId, value: Option<&str>) -> Result<ItemKey, Error> {
+        let (table, wanted) = (view.snapshot(), value.map(|own| own.trim().to_lowercase()));
+        if let Some(key) = value
+            .map(|own| table.key(&Item::join(&item.to_string(), Some(own.trim()))))
+            .transpose()?
+            .flatten()
+        {
+            return Ok(key);
+        }
+        let asked = self
+            .question
+            .filter(|own| own.is_about_pairs())
+            .and_then(|own| view.implication(own).ok());
+        let against = asked.map(|rule| view.context().refuting(&rule));
+        let (mut fitting, mut refuting) = (Vec::new(), Vec::new());
+        for key in table.pairs_of(item) {
+            let pair = table.item(key)?;
+            let (id, label) =
+                (pair.value.unwrap_or_default(), pair.value_label.unwrap_or_default());
+            let is_meant = |own: &String| {
+                label.to_lowercase() == *own
+                    || ItemId::parse(own).is_some_and(|own| own.to_string() == id)
+            };
+            let is_against = against.iter().all(|own| own.contains(key.0 as usize));
+            fitting.extend(wanted.as_ref().map_or(is_against, is_meant).then(|| (key, id.clone())));
+            refuting.extend(is_against.then_some(id));
+        }
+        match &fitting[..] {
+            [] => Err(Refusal::NoSuchPair(item.to_string(), refuting).into()),
+            [(key, _)] => Ok(*key),
+            _ => Err(Refusal::Ambiguous(
+                "value",
+                fitting.into_iter().map(|own| own.1).take(10).collect(),
+            )
+            .into()),
+        }
     }
 
     fn additions(self, names: &[String]) -> Result<Vec<Attribute>, Error> {
@@ -337,6 +481,9 @@ impl<'a> Interpreter<'a> {
             found => found,
         };
         let mut new = Attribute::distinct(&names.iter().map(find).collect::<Result<Vec<_>, _>>()?);
+        if let Some(path) = new.iter().find(|own| own.path().is_some()) {
+            return Err(Refusal::PathAlone(path.clone()).into());
+        }
         let withheld = withheld(self.journal, self.perspective, self.known, view.attributes()).all;
         new.retain(|attribute| view.index(attribute).is_none_or(|m| withheld.contains(m)));
         match view.attributes().len() + new.len() {
@@ -356,16 +503,19 @@ impl<'a> Interpreter<'a> {
 
     /// The answer that an undo without a number retracts.
     pub fn latest(self) -> Option<AnswerNumber> {
-        let mut entries =
-            self.known.facts.iter().filter_map(|fact| self.journal.log.get(fact.number));
-        entries
-            .rfind(|entry| entry.proposed == self.perspective.proposing)
-            .map(|entry| entry.number)
+        let latest = |known: &Knowledge| {
+            let mut entries =
+                known.facts.iter().filter_map(|fact| self.journal.log.get(fact.number));
+            entries
+                .rfind(|entry| entry.proposed == self.perspective.proposing)
+                .map(|entry| entry.number)
+        };
+        self.tables.into_iter().filter_map(latest).max()
     }
 
     /// The answer that an undo with this number retracts.
     fn retractable(self, number: Option<AnswerNumber>) -> Result<AnswerNumber, Refusal> {
-        let (log, Perspective { subject, proposing }) = (&self.journal.log, self.perspective);
+        let (log, Perspective { subject, proposing, .. }) = (&self.journal.log, self.perspective);
         let number = number.or_else(|| self.latest()).ok_or(Refusal::NothingToUndo)?;
         let entry = log.get(number).ok_or(Refusal::NoSuchAnswer(number, log.len()))?;
         let user = |name: Attribute| {

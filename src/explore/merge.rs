@@ -1,12 +1,14 @@
 //! Explorations by experts who worked apart: what all accept, what some accept, where they clash.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::error::{Error, Refusal, Witness};
 use super::exploration::Exploration;
 use super::log::{Action, Attribution, Home, Pending, Perspective, Settings, Subject};
-use super::state::Status;
-use crate::model::{Attribute, OutputFile, Rule, Snapshot};
+use super::state::{State, Status};
+use crate::model::{Attribute, ItemId, OutputFile, PropertyId, Rule, Snapshot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -48,6 +50,8 @@ pub struct Merge {
     settings: Settings,
     /// Everyone's answers about cells.
     marks: Vec<Pending>,
+    /// The different values that were approved for each item and property.
+    approvals: BTreeMap<(ItemId, PropertyId), Vec<Pending>>,
 }
 
 impl Merge {
@@ -79,8 +83,14 @@ impl Merge {
             data: first.data.clone(),
             settings: Settings { attributes, ..Settings::clone(&first.settings) },
             marks: Vec::new(),
+            approvals: BTreeMap::new(),
         };
-        parts.iter().try_for_each(|(expert, part)| merge.gather_marks(expert, part))?;
+        for (expert, part) in parts {
+            part.states()
+                .into_iter()
+                .try_for_each(|state| merge.gather_marks(expert, part, state))?;
+            merge.gather_approvals(expert, part);
+        }
         // A later answer moves a cell, and one expert's exception must not hide another's counterexample.
         merge.marks.sort_by_key(|mark| matches!(mark.action, Action::Counterexample { .. }));
         merge.try_together()?;
@@ -88,12 +98,32 @@ impl Merge {
     }
 
     fn is_usable(&self, action: &Action) -> bool {
-        action.attributes().all(|attribute| self.settings.attributes.contains(attribute))
+        let is_usable = |own: &Attribute| match action.bears_on(true) {
+            true => self.data.records(own),
+            false => self.settings.attributes.contains(own),
+        };
+        action.attributes().all(is_usable)
     }
 
-    fn gather_marks(&mut self, expert: &str, part: &Exploration) -> Result<(), Error> {
-        for (_, answer, own) in part.state().known.owned_cells() {
-            let (Some(entry), own) = (part.log().get(answer), part.view().names(&own)) else {
+    fn gather_approvals(&mut self, expert: &str, part: &Exploration) {
+        for ((item, attribute), (_, value)) in part.approvals() {
+            let approvals = self.approvals.entry((item, attribute)).or_default();
+            let action = Action::Value { item: item.to_string(), attribute, value };
+            if approvals.iter().all(|other| other.action != action) {
+                let by = Attribution { expert: Some(expert.into()), ..Attribution::default() };
+                approvals.push(Pending { action, question: None, by });
+            }
+        }
+    }
+
+    fn gather_marks(
+        &mut self,
+        expert: &str,
+        part: &Exploration,
+        state: &State,
+    ) -> Result<(), Error> {
+        for (_, answer, own) in state.known.owned_cells() {
+            let (Some(entry), own) = (part.log().get(answer), state.view().names(&own)) else {
                 continue;
             };
             let mut action = entry.action.clone();
@@ -171,14 +201,14 @@ impl Merge {
     }
 
     /// Writes one exploration. Counterexamples, exceptions and the rules that all accept stand in
-    /// it. The other rules are proposals.
+    /// it, and so do approved values. The other rules, and values on which experts differ, are proposals.
     pub fn save(&self, file: &OutputFile) -> Result<(), Error> {
         let answers = |is_agreed: bool| {
             let claims =
                 self.claims.iter().filter(|claim| (claim.agreement == Agreement::All) == is_agreed);
-            Vec::from_iter(
-                claims.map(Claim::answer).filter(|answer| self.is_usable(&answer.action)),
-            )
+            let rules = claims.map(Claim::answer).filter(|answer| self.is_usable(&answer.action));
+            let approvals = self.approvals.values().filter(|own| (own.len() == 1) == is_agreed);
+            Vec::from_iter(rules.chain(approvals.flatten().cloned()))
         };
         let mut merged = Exploration::new(&self.data, self.settings.clone())?;
         merged.commit(&[self.marks.clone(), answers(true)].concat())?;
@@ -206,6 +236,7 @@ fn recorded(
     item: &str,
     attributes: &[Attribute],
 ) -> Result<Vec<Attribute>, Error> {
+    let data = data.table_for(attributes.iter().filter(|own| data.records(own)))?;
     Ok(data
         .key(item)?
         .map(|key| data.row_among(key, attributes.iter()))
@@ -231,13 +262,19 @@ fn claims(parts: &[(String, Exploration)]) -> Result<Vec<Claim>, Error> {
         .filter(|rule| seen.insert(rule.id()))
         .map(claim)
         .collect();
-    for (expert, part) in parts {
+    let inquiries = parts
+        .iter()
+        .flat_map(|(expert, part)| part.inquiries.iter().map(move |own| (expert, part, own)));
+    for (expert, part, inquiry) in inquiries {
         // A closed world would take a column that it never had as absent everywhere.
         let can_judge = |a: &&Attribute| {
-            !part.journal().settings.closed_world || part.view().snapshot().records(a)
+            !part.journal().settings.closed_world && a.path().is_none()
+                || part.view().snapshot().records(a)
         };
-        part.knowing(rules.iter().flat_map(Rule::attributes).filter(can_judge), |known| {
-            for claim in &mut claims {
+        let is_own = |rule: &Rule| rule.is_about_pairs() == inquiry.perspective.on_pairs;
+        let attributes = rules.iter().filter(|rule| is_own(rule)).flat_map(Rule::attributes);
+        inquiry.knowing(part.journal(), attributes.filter(can_judge), |known| {
+            for claim in claims.iter_mut().filter(|claim| is_own(&claim.rule)) {
                 let verdict = match known.why(&claim.rule) {
                     Err(Error::NotLoaded(_)) => continue,
                     explanation => explanation?.parts.remove(0),

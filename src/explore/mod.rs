@@ -6,7 +6,8 @@
 //! - `state` derives from those what is known and what is missing. It is pure.
 //! - `agenda` chooses the next question from that state.
 //!
-//! The other modules are uses of these three. `docs/concepts.md` defines the terms.
+//! An `inquiry` holds the last two for one table: that of items, or that of the pairs which rules
+//! with `?v` are about. The other modules are uses of these three. `docs/concepts.md` defines the terms.
 
 mod agenda;
 mod answer;
@@ -15,6 +16,7 @@ mod ballot;
 mod derive;
 mod error;
 mod exploration;
+mod inquiry;
 mod interpret;
 mod log;
 mod merge;
@@ -23,6 +25,7 @@ mod recover;
 mod refresh;
 mod state;
 mod summary;
+mod worklist;
 
 pub use agenda::{Motive, Question};
 pub use answer::Answer;
@@ -38,5 +41,5 @@ pub use merge::{Agreement, Claim, Merge};
 pub use objects::can_turn;
 pub use recover::{Recovery, recover};
 pub use refresh::{Refresh, refresh};
-pub use state::{Explanation, Known, State, Status, Verdict};
+pub use state::{Explanation, Known, Status, Verdict};
 pub use summary::{Completeness, Marked, Summary, completeness};

@@ -28,8 +28,12 @@ pub fn described(entry: &Entry) -> Option<Attribute> {
 
 /// The answers in the other direction that describe a column of this one.
 pub fn crossing(journal: &Journal, perspective: Perspective) -> Vec<(&Entry, Attribute)> {
-    let entries = journal.log.in_force(perspective.turned(), &[]).into_iter();
-    entries.filter_map(|entry| Some((entry, described(entry)?))).collect()
+    let entries = if perspective.on_pairs {
+        Vec::new()
+    } else {
+        journal.log.on_table(perspective.turned(), &[])
+    };
+    entries.into_iter().filter_map(|entry| Some((entry, described(entry)?))).collect()
 }
 
 /// The table for `entries`, with `extra` attributes loaded too. `earlier` lends its columns if it
@@ -42,7 +46,23 @@ pub fn table(
     earlier: Option<&View>,
 ) -> Result<Table, Error> {
     let crossing = crossing(journal, perspective);
+    let named = Attribute::distinct(entries.iter().flat_map(|entry| entry.attributes()));
     let (data, base) = match perspective.subject {
+        _ if perspective.on_pairs => {
+            // A pair stays in the table as long as an answer names it.
+            let rows =
+                entries.iter().filter_map(|entry| entry.action.row()).flat_map(|row| &row.has);
+            let mut base = Attribute::distinct(rows.filter(|own| own.path().is_some()));
+            base.retain(|own| journal.data.records(own));
+            let paths: Vec<_> =
+                base.iter().chain(extra).chain(&named).filter_map(Attribute::path).collect();
+            let lends = |own: &&Snapshot| {
+                own.base().is_same(&journal.data)
+                    && paths.iter().all(|&path| own.stores(&Attribute::Path(path)))
+            };
+            let lent = earlier.map(View::snapshot).filter(lends).cloned();
+            (lent.map_or_else(|| journal.data.pairs(paths), Ok)?, base)
+        }
         Subject::Attributes => (journal.data.clone(), journal.settings.attributes.clone()),
         Subject::Objects => {
             let data = transposed(journal, perspective)?;
@@ -50,8 +70,7 @@ pub fn table(
         }
     };
     let (data, crossed) = (with_columns(data, &crossing)?, || crossing.iter().map(|own| &own.1));
-    let named = entries.iter().flat_map(|entry| entry.attributes());
-    let attributes = Attribute::distinct(base.iter().chain(extra).chain(named).chain(crossed()));
+    let attributes = Attribute::distinct(base.iter().chain(extra).chain(&named).chain(crossed()));
     let lends =
         |view: &&View| view.snapshot().is_same(&data) && attributes.starts_with(view.attributes());
     let mut view = earlier.filter(lends).cloned().map_or_else(|| View::new(&data, []), Ok)?;
@@ -99,7 +118,7 @@ fn add_crossed_cells(table: &mut Table, crossing: &[(&Entry, Attribute)]) -> Res
 
 fn transposed(journal: &Journal, perspective: Perspective) -> Result<Snapshot, Error> {
     let (data, other) = (&journal.data, perspective.turned());
-    let named = journal.log.in_force(other, &[]).into_iter().flat_map(Entry::attributes);
+    let named = journal.log.on_table(other, &[]).into_iter().flat_map(Entry::attributes);
     let mut attributes = Attribute::distinct(journal.settings.attributes.iter().chain(named));
     // Those that were described in this direction are witnesses here, and no rows of the data.
     let described = crossing(journal, other);

@@ -132,11 +132,12 @@ pub fn recover(
     kept.into_iter().try_for_each(|record| journal.apply(record))?;
     let mut trial = journal.clone();
     trial.log.extend(entries.clone());
-    for subject in [Subject::Attributes, Subject::Objects]
-        .into_iter()
-        .filter(|&own| entries.iter().any(|entry| entry.subject == own))
+    for (subject, on_pairs) in
+        [(Subject::Attributes, false), (Subject::Attributes, true), (Subject::Objects, false)]
+            .into_iter()
+            .filter(|own| entries.iter().any(|entry| entry.subject == own.0))
     {
-        let perspective = Perspective { subject, proposing: false };
+        let perspective = Perspective { subject, proposing: false, on_pairs };
         let (mut suspended, known) = derive_sound(&trial, perspective, None)?;
         let by_refresh = suspended.len();
         suspend_clashing(&trial, perspective, &mut suspended, Some(&known), |_, answers| {

@@ -2,20 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use super::derive::derive;
 use super::error::Error;
 use super::exploration::Exploration;
-use super::log::{Action, Journal, Outsider, Record, Suspension};
+use super::log::{Action, Outsider, Record, Suspension};
 use super::state::{Grounds, State};
-use crate::analysis::{Listing, Step};
+use crate::analysis::{Gap, Listing, Step};
 use crate::fca::Implication;
-use crate::model::{Attribute, Snapshot};
+use crate::model::{Attribute, ItemId, Snapshot, Value};
 
-/// What fetching anew changed. A statement is an item's id and an attribute.
+/// An entry of a worklist: an item's id, an attribute, and perhaps a value.
+pub type Entry = (String, Attribute, Option<Value>);
+
+/// What fetching anew changed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Refresh {
-    pub fixed: Vec<(String, Attribute)>,
-    pub newly_missing: Vec<(String, Attribute)>,
+    pub fixed: Vec<Entry>,
+    pub newly_missing: Vec<Entry>,
     /// How many statements left the worklist for another reason, such as a premise that is gone.
     pub lapsed: usize,
     pub suspended: Vec<Suspension>,
@@ -25,25 +27,16 @@ pub struct Refresh {
     pub left: u64,
 }
 
-impl State {
-    /// What the answers in force say about `items`, which are others of the same scope.
-    pub fn on_other_items(exploration: &Exploration, items: Snapshot) -> Result<Self, Error> {
-        let journal = Journal { data: items, ..exploration.journal().clone() };
-        Ok(Self::new(derive(&journal, exploration.perspective(), exploration.suspended(), None)?))
-    }
-}
-
 /// Stores newly fetched data, and says what it changes.
 pub fn refresh(
     exploration: &mut Exploration,
     data: &Snapshot,
     outsiders: Vec<Outsider>,
 ) -> Result<Refresh, Error> {
-    let (before, were_refuted) = (gaps(exploration.state())?, refuted(exploration));
-    let (items, suspended) =
-        (exploration.journal().data.items().clone(), exploration.suspended().to_vec());
+    let (before, were_refuted) = (gaps(exploration)?, refuted(exploration));
+    let (items, suspended) = (exploration.journal().data.items().clone(), exploration.suspended());
     exploration.store(Record::data(data, Some(outsiders))?)?;
-    let (after, are_refuted) = (gaps(exploration.state())?, refuted(exploration));
+    let (after, are_refuted) = (gaps(exploration)?, refuted(exploration));
     let mut refresh = Refresh {
         newly_missing: after.difference(&before).cloned().collect(),
         suspended: exploration
@@ -57,29 +50,47 @@ pub fn refresh(
         left: items.difference_len(data.items()),
         ..Refresh::default()
     };
-    let view = exploration.view();
-    for (id, attribute) in before.difference(&after) {
-        match view
-            .find(id)?
-            .zip(view.index(attribute))
-            .is_some_and(|(item, m)| view.context().column(m).contains(item.index()))
-        {
-            true => refresh.fixed.push((id.clone(), attribute.clone())),
+    let (view, mut stated) = (exploration.view(), hashbrown::HashMap::new());
+    for entry @ (id, attribute, value) in before.difference(&after) {
+        let is_fixed = match (attribute.stated(), ItemId::from_id(id), value) {
+            (Some(property), Some(item), Some(value)) => {
+                if !stated.contains_key(&property) {
+                    let values = data.statements(property)?.values().into_iter();
+                    stated.insert(
+                        property,
+                        BTreeSet::from_iter(values.map(|own| (own.0, own.1.truthy()))),
+                    );
+                }
+                stated[&property].contains(&(item, value.clone()))
+            }
+            _ => (view.find(id)?.zip(view.index(attribute)))
+                .is_some_and(|(item, m)| view.context().column(m).contains(item.index())),
+        };
+        match is_fixed {
+            true => refresh.fixed.push(entry.clone()),
             false => refresh.lapsed += 1,
         }
     }
     Ok(refresh)
 }
 
-fn gaps(state: &State) -> Result<BTreeSet<(String, Attribute)>, Error> {
-    let (view, mut worklist) = (state.view(), state.worklist(state.view())?);
-    Listing::default().apply(view, &mut worklist);
-    worklist.gaps.iter().map(|gap| Ok((view.item(gap.item)?.id, gap.lacks(view).clone()))).collect()
+fn gaps(exploration: &Exploration) -> Result<BTreeSet<Entry>, Error> {
+    let (view, mut worklist) = exploration.worklist()?;
+    Listing::default().apply(&view, &mut worklist);
+    let entry = |gap: &Gap| {
+        let value = gap.value.map(|own| worklist.values[own as usize].clone());
+        Ok((view.item(gap.item)?.id, gap.lacks(&view).clone(), value))
+    };
+    worklist.gaps.iter().map(entry).collect()
+}
+
+fn refuted(exploration: &Exploration) -> Vec<Step> {
+    exploration.states().map(|state| refuted_in(exploration, state)).concat()
 }
 
 /// The claims that real counterexamples were given against, and that are refuted now.
-fn refuted(exploration: &Exploration) -> Vec<Step> {
-    let (known, view, mut refuted) = (&exploration.state().known, exploration.view(), Vec::new());
+fn refuted_in(exploration: &Exploration, state: &State) -> Vec<Step> {
+    let (known, view, mut refuted) = (&state.known, state.view(), Vec::new());
     let is_real = |number| {
         exploration
             .log()

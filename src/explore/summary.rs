@@ -3,13 +3,14 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::agenda::{Agenda, Situation};
 use super::error::Error;
 use super::exploration::Exploration;
 use super::log::{Action, Attribution, Mode, Suspension};
-use super::state::{Grounds, Knowledge};
+use super::state::{Grounds, Knowledge, State};
 use crate::analysis::{RuleSet, Step};
 use crate::fca::Implication;
-use crate::model::{AnswerNumber, Attribute, Item, Rule};
+use crate::model::{AnswerNumber, Attribute, Item, Rule, SnapshotError, View};
 
 /// How much of the theory the answers cover.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -23,7 +24,7 @@ pub enum Completeness {
     Skipped,
     /// Complete mode has questions left.
     Unfinished,
-    /// Gaps mode asks about likely rules only, and so claims nothing.
+    /// Gaps mode or values mode asks about likely rules only, and so claims nothing.
     Selective { unasked: usize },
 }
 
@@ -44,8 +45,10 @@ pub struct Marked {
     pub against: Option<Rule>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Summary {
+    /// It names the attributes of the rules.
+    pub view: View,
     pub rules: RuleSet,
     /// The answer that accepted each rule.
     pub answers: Vec<AnswerNumber>,
@@ -73,26 +76,68 @@ fn standing_skips(known: &Knowledge) -> impl Iterator<Item = (AnswerNumber, Impl
 
 /// What may be claimed about the accepted rules.
 pub fn completeness(exploration: &mut Exploration) -> Result<Completeness, Error> {
-    let (agenda, situation) = exploration.agenda()?;
+    let mut agendas = exploration.agendas()?;
+    if agendas[0].1.mode() != Mode::Complete {
+        let open = |(agenda, situation): &mut (&mut Agenda, Situation)| {
+            Ok(agenda.gaps(*situation)?.open(situation.state))
+        };
+        return Ok(Completeness::Selective {
+            unasked: agendas.iter_mut().map(open).sum::<Result<_, Error>>()?,
+        });
+    }
+    let (agenda, situation) = agendas.remove(0);
     let known = &situation.state.known;
-    Ok(match (situation.mode(), situation.min_support()) {
-        (Mode::Gaps, _) => {
-            Completeness::Selective { unasked: agenda.gaps(situation)?.open(situation.state) }
-        }
+    Ok(match situation.min_support() {
         _ if !agenda.upcoming(situation, 1)?.is_empty() => Completeness::Unfinished,
         _ if standing_skips(known).next().is_some() || !known.mutes.is_empty() => {
             Completeness::Skipped
         }
-        (_, Some(min_support @ 1..)) => Completeness::Frequent { min_support },
+        Some(min_support @ 1..) => Completeness::Frequent { min_support },
         _ => Completeness::Complete,
     })
 }
 
 impl Summary {
-    pub fn of(exploration: &mut Exploration) -> Result<Self, Error> {
+    /// `detail` adds to the accepted rules of each table what only that table can tell.
+    pub fn of(
+        exploration: &mut Exploration,
+        detail: impl Fn(&View, &mut RuleSet) -> Result<(), SnapshotError>,
+    ) -> Result<Self, Error> {
         let (completeness, open) = (completeness(exploration)?, exploration.upcoming(5)?);
-        let (known, view, log) =
-            (&exploration.state().known, exploration.view(), exploration.log());
+        let (unretracted, mut suspended) =
+            (exploration.log().in_force(exploration.perspective(), &[]), exploration.suspended());
+        suspended.retain(|own| unretracted.iter().any(|entry| entry.number == own.answer));
+        let (rules, answers, basis, counterexamples, exceptions, to_check, skipped, muted) =
+            Default::default();
+        let view = exploration.view().clone();
+        let mut summary = Self {
+            view,
+            rules,
+            answers,
+            basis,
+            counterexamples,
+            exceptions,
+            to_check,
+            skipped,
+            muted,
+            suspended,
+            open,
+            completeness,
+        };
+        for state in exploration.states() {
+            summary.add_rules(exploration, state, &detail)?;
+            summary.add_marks(exploration, state)?;
+        }
+        Ok(summary)
+    }
+
+    fn add_rules(
+        &mut self,
+        exploration: &Exploration,
+        state: &State,
+        detail: impl Fn(&View, &mut RuleSet) -> Result<(), SnapshotError>,
+    ) -> Result<(), Error> {
+        let (known, view) = (&state.known, state.view());
         let given = &known.table.given;
         let stated = |rule: &Implication| {
             Implication::new(
@@ -111,46 +156,35 @@ impl Summary {
             }
             set
         };
-        let unretracted = log.in_force(exploration.perspective(), &[]);
-        let mut summary = Self {
-            rules: measured(known.accepted().map(|(_, rule)| rule.clone()).collect()),
-            answers: known.accepted().map(|(number, _)| number).collect(),
-            basis: measured(
-                known.rules.canonical_basis(given.as_slice().len()).iter().map(stated).collect(),
-            ),
-            counterexamples: Vec::new(),
-            exceptions: Vec::new(),
-            to_check: Vec::new(),
-            skipped: standing_skips(known)
-                .map(|(number, rule)| Step {
-                    rule: view.rule(&stated(&rule)),
-                    answer: Some(number),
-                })
-                .collect(),
-            muted: view.names(&known.mutes.iter().flat_map(|(_, muted)| muted.iter()).collect()),
-            suspended: exploration
-                .suspended()
-                .iter()
-                .filter(|own| unretracted.iter().any(|entry| entry.number == own.answer))
-                .cloned()
-                .collect(),
-            open,
-            completeness,
-        };
+        let mut rules = measured(known.accepted().map(|(_, rule)| rule.clone()).collect());
+        detail(view, &mut rules)?;
+        self.rules.append(&mut self.view, rules, view)?;
+        self.answers.extend(known.accepted().map(|(number, _)| number));
+        let basis = known.rules.canonical_basis(given.as_slice().len());
+        self.basis.append(&mut self.view, measured(basis.iter().map(stated).collect()), view)?;
+        let step = |(number, rule)| Step { rule: view.rule(&stated(&rule)), answer: Some(number) };
+        self.skipped.extend(standing_skips(known).map(step));
+        let muted = view.names(&known.mutes.iter().flat_map(|(_, muted)| muted.iter()).collect());
+        self.muted = Attribute::distinct(self.muted.iter().chain(&muted));
+        Ok(())
+    }
+
+    fn add_marks(&mut self, exploration: &Exploration, state: &State) -> Result<(), Error> {
+        let (known, view, log) = (&state.known, state.view(), exploration.log());
         for (object, answer, own) in known.owned_cells() {
             let Some(entry) = log.get(answer) else { continue };
             let current = |list| view.set(list).map(|set| view.names(&(&set & &own)));
             let (list, has, lacks) = match &entry.action {
                 Action::Counterexample { lacks, .. } => {
-                    (&mut summary.counterexamples, Vec::new(), current(lacks)?)
+                    (&mut self.counterexamples, Vec::new(), current(lacks)?)
                 }
                 Action::Witness { has, lacks, .. } => {
-                    (&mut summary.counterexamples, current(has)?, current(lacks)?)
+                    (&mut self.counterexamples, current(has)?, current(lacks)?)
                 }
                 Action::Exception { lacks, .. } => {
-                    (&mut summary.exceptions, Vec::new(), current(lacks)?)
+                    (&mut self.exceptions, Vec::new(), current(lacks)?)
                 }
-                Action::Wrong { has, .. } => (&mut summary.to_check, current(has)?, Vec::new()),
+                Action::Wrong { has, .. } => (&mut self.to_check, current(has)?, Vec::new()),
                 _ => continue,
             };
             let (item, described) =
@@ -166,6 +200,6 @@ impl Summary {
                 against: entry.question.clone(),
             });
         }
-        Ok(summary)
+        Ok(())
     }
 }

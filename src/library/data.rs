@@ -101,8 +101,8 @@ impl Data {
 
     /// Counts the items for and against a written rule, such as `P20 -> P570`.
     pub fn check(&self, rule: &str) -> Result<Finding, Error> {
-        let rule = self.snapshot.find_rule(rule).map_err(public)?;
-        let (evidence, examples) = self.app.weigh(&self.snapshot, &rule, 10).map_err(public)?;
+        let (data, rule) = self.app.find_rule(&self.snapshot, rule).map_err(public)?;
+        let (evidence, examples) = self.app.weigh(&data, &rule, 10).map_err(public)?;
         Ok(Finding {
             rule,
             expected: evidence.expected_refuting(),

@@ -3,9 +3,10 @@
 use super::error::{Error, public};
 use crate::analysis::{Example, Held, Listing, Step};
 use crate::app::{Dialogue, EXAMPLES, Submission};
-use crate::explore::{Answer, Attribution, Explanation, Outcome};
+use crate::explore::{Answer, Attribution, Explanation, Mode, Outcome};
 use crate::fca::Counts;
-use crate::model::{Attribute, Item, Rule};
+use crate::model::{Attribute, Item, Rule, Value};
+use crate::report::GuessFields;
 
 /// An exploration in progress. If it has a file, each answer is on disk when its call returns.
 pub struct Game(Dialogue);
@@ -36,6 +37,10 @@ pub struct Missing {
     pub item: Item,
     /// What it lacks.
     pub attribute: Attribute,
+    /// The value that it lacks, if a rule gives it or a person has approved it.
+    pub value: Option<Value>,
+    /// The likeliest value, if there is none yet.
+    pub guess: Option<GuessFields>,
     /// The rules that lead there from what it has, in order.
     pub because: Vec<Step>,
     /// The product of their confidences.
@@ -86,6 +91,11 @@ impl Game {
         self.0.submit(submission, Attribution::default()).map_err(public)
     }
 
+    /// Asks other questions from now on. Every answer stands.
+    pub fn switch(&mut self, mode: Mode) -> Result<(), Error> {
+        self.0.switch(mode).map_err(public)
+    }
+
     /// Traces a written rule to the answers that decide it.
     pub fn why(&self, rule: &str) -> Result<Explanation, Error> {
         self.0.why(rule).map_err(public)
@@ -94,8 +104,7 @@ impl Game {
     /// What the whole scope lacks, the likeliest first. On a sample it asks the endpoint, and
     /// fails rather than list only the sample's gaps.
     pub fn missing(&self) -> Result<Vec<Missing>, Error> {
-        let found =
-            self.0.app().gaps(self.0.exploration(), &Listing::default(), false).map_err(public)?;
+        let found = self.0.app().gaps(self.0.exploration(), &Listing::default()).map_err(public)?;
         if let Some(cause) = found.only_sample {
             return Err(public(cause));
         }
@@ -106,6 +115,8 @@ impl Game {
             Ok(Missing {
                 item,
                 attribute,
+                value: found.worklist.statement(&found.view, gap).map(|own| own.1),
+                guess: GuessFields::of(&found.worklist, gap).map_err(public)?,
                 because: reason.chain,
                 confidence: reason.confidence,
                 held: reason.held,

@@ -167,10 +167,14 @@ impl Assistant {
     }
 
     pub fn open(&mut self, open: Open) -> Result<Opening> {
-        if open == Open::default() {
-            self.open_usual()?;
+        let mode = open.mode;
+        if open == (Open { mode, ..Open::default() }) {
+            match mode.filter(|_| !self.dialogues.is_empty()) {
+                Some(_) => self.select(None)?,
+                None => self.open_usual()?,
+            }
         } else {
-            let Open { data, class, preset, attributes } = open;
+            let Open { data, class, preset, attributes, .. } = open;
             ensure!(
                 data.iter()
                     .all(|path| path == "sample" || lies_in(path, std::env::current_dir().ok())),
@@ -187,6 +191,9 @@ impl Assistant {
                 &Target { class: Vec::from_iter(class), preset, attributes, ..Target::default() },
                 &Start::default(),
             )?;
+        }
+        if let Some(mode) = mode {
+            self.dialogue()?.switch(mode)?;
         }
         let (answers_are, file, prompt) = (
             if self.terms.trusted { "standing" } else { "proposals" },
@@ -217,7 +224,8 @@ impl Assistant {
             self.dialogue()?.words().0.clone(),
             shown.examples.unwrap_or(EXAMPLES).min(MAX_LISTED),
         );
-        let (evidence, examples) = self.app.weigh(&data, &data.find_rule(&written.rule)?, limit)?;
+        let (data, rule) = self.app.find_rule(&data, &written.rule)?;
+        let (evidence, examples) = self.app.weigh(&data, &rule, limit)?;
         Ok(RuleFields::new(&data, &evidence, examples))
     }
 

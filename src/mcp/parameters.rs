@@ -7,10 +7,11 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::app::Submission;
-use crate::explore::Answer;
+use crate::explore::{Answer, Mode};
 
 /// The kinds of answer that an assistant can give.
-const KINDS: [&str; 6] = ["accept", "counterexample", "exception", "wrong", "skip", "undo"];
+const KINDS: [&str; 7] =
+    ["accept", "counterexample", "exception", "wrong", "value", "skip", "undo"];
 
 /// A tool's own parameters, and the exploration that it is to work on.
 #[derive(Deserialize, JsonSchema)]
@@ -32,6 +33,8 @@ pub struct Open {
     pub preset: Option<String>,
     /// The attributes to ask about, such as P569, if not the usual ones.
     pub attributes: Vec<String>,
+    /// `values` asks about rules that also say which value is missing. Given alone, it switches the current exploration.
+    pub mode: Option<Mode>,
 }
 
 #[derive(Deserialize, JsonSchema)]

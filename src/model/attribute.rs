@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{ItemId, PropertyId, Wikibase, serde_as_text};
+use super::{Hop, ItemId, Path, PropertyId, Range, Wikibase, serde_as_text};
 
 /// Something that an item has or lacks.
 ///
@@ -30,6 +30,10 @@ pub enum Attribute {
     Description(String),
     /// `P22|P25`: has any of these. There are two or more, in order, and none has alternatives itself.
     Any(Vec<Attribute>),
+    /// `P569<1900`: has a date or a quantity in this range.
+    Range(Range),
+    /// `P131/P17=?v`: the path leads from the item to the value. Only a pair can have it.
+    Path(Path),
     /// A table's column.
     Named(String),
 }
@@ -59,7 +63,7 @@ impl Attribute {
         if text.contains('|') {
             let members = text
                 .split('|')
-                .map(Self::parse)
+                .map(|member| Self::parse(member).filter(|own| own.path().is_none()))
                 .collect::<Option<std::collections::BTreeSet<_>>>()?;
             return if members.len() > 1 {
                 Some(Self::Any(Vec::from_iter(members)))
@@ -68,6 +72,12 @@ impl Attribute {
             };
         }
         let (property, item) = (PropertyId::parse, ItemId::parse);
+        if Path::is_meant(text) {
+            return Path::parse(text, property).map(Self::Path);
+        }
+        if let Some(range) = Range::parse(text) {
+            return Some(Self::Range(range));
+        }
         if let Some(incoming) = text.strip_prefix('^') {
             return property(incoming).map(Self::Incoming);
         }
@@ -111,6 +121,8 @@ impl Attribute {
             }
             Self::Qualifier(p, q) | Self::QualifierValue(p, q, _) => vec![p, q],
             Self::Any(ref members) => members.iter().flat_map(Self::properties).collect(),
+            Self::Range(ref range) => vec![range.property],
+            Self::Path(path) => path.hops().map(|hop| hop.property).collect(),
             _ => Vec::new(),
         }
     }
@@ -128,6 +140,29 @@ impl Attribute {
         if let Self::Value(property, value) = *self { Some((property, value)) } else { None }
     }
 
+    /// The path, if it is one.
+    pub fn path(&self) -> Option<Path> {
+        if let Self::Path(path) = *self { Some(path) } else { None }
+    }
+
+    /// The property of which an item that lacks the attribute needs a statement.
+    pub fn stated(&self) -> Option<PropertyId> {
+        match *self {
+            Self::Property(property) | Self::Value(property, _) => Some(property),
+            _ => self.path()?.property(),
+        }
+    }
+
+    /// Whether only the values of statements tell who has it, and no column is stored for it.
+    pub(crate) fn is_derived(&self) -> bool {
+        matches!(self, Self::Range(_) | Self::Path(_))
+    }
+
+    /// The properties whose statements a source must keep for it.
+    pub(crate) fn valued(&self) -> Vec<PropertyId> {
+        if self.is_derived() || self.statement().is_some() { self.properties() } else { Vec::new() }
+    }
+
     /// The attributes that follow from this one by the notation alone.
     pub fn implied(&self) -> Vec<Self> {
         match *self {
@@ -135,13 +170,16 @@ impl Attribute {
                 vec![Self::Property(p)]
             }
             Self::QualifierValue(p, q, _) => vec![Self::Property(p), Self::Qualifier(p, q)],
+            Self::Range(ref range) => vec![Self::Property(range.property)],
             _ => Vec::new(),
         }
     }
 
     /// The columns that a source must record for it: its members, and the plain properties that they need.
     pub(crate) fn columns(&self) -> impl Iterator<Item = Self> {
-        self.members().iter().flat_map(|own| own.implied().into_iter().take(1).chain([own.clone()]))
+        self.members().iter().flat_map(|own| {
+            own.implied().into_iter().take(1).chain((!own.is_derived()).then(|| own.clone()))
+        })
     }
 
     /// The attribute in words, given the label of each id.
@@ -161,6 +199,16 @@ impl Attribute {
             Self::Description(language) => format!("description in {language}"),
             Self::Any(members) => {
                 Vec::from_iter(members.iter().map(|own| own.describe(label))).join(" or ")
+            }
+            Self::Range(range) => {
+                format!("{} {} {}", p(&range.property), range.sign(), range.bound())
+            }
+            Self::Path(path) => {
+                let hop = |hop: Hop| match hop.is_inverse {
+                    true => Self::Incoming(hop.property).describe(label),
+                    false => p(&hop.property),
+                };
+                Vec::from_iter(path.hops().map(hop)).join(" / ")
             }
             Self::Named(name) => label(name.clone()),
         }
@@ -198,6 +246,8 @@ impl fmt::Display for Attribute {
             Self::Label(language) => write!(f, "label:{language}"),
             Self::Description(language) => write!(f, "description:{language}"),
             Self::Any(members) => f.write_str(&Self::ids(members).join("|")),
+            Self::Range(range) => range.fmt(f),
+            Self::Path(path) => path.fmt(f),
             Self::Named(name) => f.write_str(name),
         }
     }

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
-use super::format::{ColumnEntry, Header, StatementsEntry, Writer};
+use super::format::{ColumnEntry, Header, PackedStatements, Writer};
 use super::snapshot::File;
 use super::storage::Storage;
 use super::texts::StoredTexts;
 use super::{
-    Attribute, Column, Constraint, ConstraintKinds, ItemId, Pairs, PropertyId, Provenance,
+    Attribute, Column, Constraint, ConstraintKinds, ItemId, PropertyId, Provenance, Reach,
     Snapshot, SnapshotError, Statements, Texts, reachable,
 };
 
@@ -23,7 +23,7 @@ pub struct Draft {
     pub items: RoaringBitmap,
     /// The attributes, in the order in which they are to be listed.
     pub columns: Vec<(Attribute, Column)>,
-    /// The labels of items.
+    /// The labels of items, and of the entities that their statements mention.
     pub labels: Texts,
     /// The names of a table's objects.
     pub names: Option<Texts>,
@@ -39,6 +39,8 @@ pub struct Draft {
     pub constraint_kinds: BTreeMap<PropertyId, ConstraintKinds>,
     /// The statements of the properties whose values matter.
     pub statements: BTreeMap<PropertyId, Statements>,
+    /// Which statements of other entities are among those.
+    pub reach: Reach,
 }
 
 impl Draft {
@@ -56,6 +58,7 @@ impl Draft {
             constraints: Vec::new(),
             constraint_kinds: BTreeMap::new(),
             statements: BTreeMap::new(),
+            reach: Reach::default(),
         }
     }
 
@@ -71,12 +74,20 @@ impl Draft {
         };
         let classes = scope.classes.iter().flatten().copied();
         (
-            attributes().flat_map(Attribute::properties).collect(),
+            attributes()
+                .flat_map(Attribute::properties)
+                .chain(self.statements.keys().copied())
+                .collect(),
             attributes().filter_map(Attribute::item).chain(classes).collect(),
         )
     }
 
-    /// Encodes the draft. Labels of items outside it serve as `terms`, or are dropped.
+    /// The keys of the entities that its statements link.
+    pub(crate) fn entities(&self) -> RoaringBitmap {
+        super::bitmap(self.links().flat_map(|link| [link.1.0, link.2.0]).collect())
+    }
+
+    /// Encodes the draft.
     pub fn finish(mut self) -> Snapshot {
         let (_, mentioned) = self.mentioned();
         let mut writer = Writer::new();
@@ -91,28 +102,30 @@ impl Draft {
             columns.push(ColumnEntry { id, items: has.len(), has: writer.bitmap(has), no_value });
         }
         let mut mentioned = mentioned.into_iter().filter(|_| self.names.is_none()).peekable();
+        let mut others = Texts::default();
         let labels = self.labels.write(&mut writer, |key, label| {
             while let Some(item) = mentioned.next_if(|item| item.0 <= key) {
                 self.terms.extend((item.0 == key).then(|| (item.to_string(), label.to_owned())));
             }
-            self.items.contains(key)
+            let is_item = self.items.contains(key);
+            if !is_item && !self.statements.is_empty() {
+                others.push(key, label);
+            }
+            is_item
         });
         let names = self.names.map(|names| names.write(&mut writer, |_, _| true));
         let content = writer.digest();
         let hierarchy = self.hierarchy.map(|pairs| {
             writer.pairs(pairs.into_iter().map(|(class, sub)| (class, Some(sub))).collect())
         });
-        let mut section = |mut pairs: Pairs| {
-            pairs.retain(|(item, _)| self.items.contains(item.0));
-            writer.pairs(pairs)
+        let neighbours = others.write(&mut writer, |_, _| true);
+        let pack = |(property, own)| {
+            (property, PackedStatements::new(own, &self.items, self.reach != Reach::default()))
         };
-        let statements = self.statements.into_iter().map(|(property, own)| {
-            let [best, deprecated] = [own.best, own.deprecated].map(|part| part.map(&mut section));
-            (property, StatementsEntry { best, deprecated })
-        });
-        let statements = statements.collect();
+        let packed: Vec<_> = self.statements.into_par_iter().map(pack).collect();
+        let statements = packed.into_iter().map(|(id, own)| (id, writer.statements(own))).collect();
         let identifiers = self.identifiers.into_iter().collect();
-        let Self { provenance, terms, constraints, constraint_kinds, .. } = self;
+        let Self { provenance, terms, constraints, constraint_kinds, reach, .. } = self;
         let header = Header {
             provenance,
             content,
@@ -126,6 +139,8 @@ impl Draft {
             constraints,
             constraint_kinds,
             statements,
+            reach,
+            neighbours,
         };
         Snapshot::assemble(Storage::Memory(writer.finish(&header).into()), header, self.items)
     }
@@ -134,14 +149,14 @@ impl Draft {
 impl Snapshot {
     /// An editable copy. Types that none of these items have are left out.
     pub fn to_draft(&self) -> Result<Draft, SnapshotError> {
-        let File { bytes, header, labels, names, .. } = &*self.file;
+        let File { bytes, header, labels, names, neighbours, .. } = &*self.file;
         let read = |entry: &ColumnEntry| Ok((entry.id.clone(), self.read(entry)?));
         let mut columns = header.columns.par_iter().map(read).collect::<Result<Vec<_>, _>>()?;
         columns.retain(|(id, column)| !(self.is_type(id) && column.has.is_empty()));
-        let own = |texts: &StoredTexts| {
+        let among = |texts: &StoredTexts, keys: &RoaringBitmap| {
             let mut own = Texts::default();
             texts
-                .scan(bytes, |key, _| self.items().contains(key), |key, text| own.push(key, text))
+                .scan(bytes, |key, _| keys.contains(key), |key, text| own.push(key, text))
                 .map(|()| own)
         };
         // Only the classes above these items' types can narrow them further.
@@ -161,23 +176,57 @@ impl Snapshot {
             provenance: self.provenance().clone(),
             items: self.items().clone(),
             columns,
-            labels: own(labels)?,
-            names: names.as_ref().map(own).transpose()?,
+            labels: Texts::default(),
+            names: names.as_ref().map(|names| among(names, self.items())).transpose()?,
             terms: BTreeMap::new(),
             identifiers: header.identifiers.iter().copied().collect(),
             hierarchy,
             constraints: header.constraints.clone(),
             constraint_kinds: header.constraint_kinds.clone(),
-            statements: header
-                .statements
-                .keys()
-                .map(|&property| Ok((property, self.statements(property)?)))
-                .collect::<Result<_, _>>()?,
+            statements: BTreeMap::new(),
+            reach: header.reach.clone(),
         };
+        self.copy_statements(&mut draft)?;
+        let entities = &draft.entities() | self.items();
+        draft.labels = among(labels, &entities)?;
+        draft.labels.append(&mut among(neighbours, &entities)?);
         let (properties, items) = draft.mentioned();
         let ids =
             properties.iter().map(|p| p.to_string()).chain(items.iter().map(|q| q.to_string()));
         draft.terms = ids.filter_map(|id| Some((id.clone(), self.own_term(&id)?))).collect();
         Ok(draft)
+    }
+
+    /// Part of a whole graph takes only its neighbourhood along.
+    fn copy_statements(&self, draft: &mut Draft) -> Result<(), SnapshotError> {
+        let is_part = draft.reach.whole && self.is_narrowed();
+        for property in self.stated_properties() {
+            let mut own = Statements::clone(&*self.statements(property)?);
+            if let Some(pairs) = own.best.as_mut().filter(|_| is_part) {
+                pairs.retain(|pair| self.items().contains(pair.0.0));
+            }
+            draft.statements.insert(property, own);
+        }
+        if is_part {
+            draft.reach = Reach::default();
+            at_once(draft.add_neighbours(self))?;
+            for path in self.provenance().requested.iter().filter_map(Attribute::path) {
+                at_once(draft.add_path(self, path))?;
+            }
+            let subjects =
+                super::bitmap(draft.links().map(|link| link.1.0).collect()) | self.items();
+            let remarks = draft.statements.values_mut().filter_map(|own| own.remarks.as_mut());
+            remarks.for_each(|own| own.retain(|remark| subjects.contains(remark.0.0)));
+        }
+        Ok(())
+    }
+}
+
+/// Runs work on a snapshot, which has nothing to wait for.
+fn at_once<T>(work: impl Future<Output = T>) -> T {
+    let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+    match std::pin::pin!(work).poll(&mut context) {
+        std::task::Poll::Ready(result) => result,
+        std::task::Poll::Pending => unreachable!("a snapshot is read without waiting"),
     }
 }

@@ -3,6 +3,7 @@
 //! Sections are read only when needed. `docs/formats.md` gives the layout.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use roaring::RoaringBitmap;
@@ -11,7 +12,10 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::storage::{SnapshotError, Storage};
-use super::{Attribute, Constraint, ConstraintKinds, ItemId, Pairs, PropertyId, Provenance};
+use super::{
+    Attribute, Constraint, ConstraintKinds, ItemId, Pairs, PropertyId, Provenance, Reach,
+    Statements, Values,
+};
 
 pub(super) const MAGIC: &[u8] = b"implicata snapshot ";
 const VERSION: u32 = 2;
@@ -29,6 +33,10 @@ impl Section {
 
     pub fn bitmap(self, file: &Storage) -> Result<RoaringBitmap, SnapshotError> {
         RoaringBitmap::deserialize_from(&self.read(file)?[..]).or(Err(SnapshotError::Damaged))
+    }
+
+    fn text(self, file: &Storage) -> Result<String, SnapshotError> {
+        String::from_utf8(decompress(&self.read(file)?)?).or(Err(SnapshotError::Damaged))
     }
 
     pub fn pairs(self, file: &Storage) -> Result<Pairs, SnapshotError> {
@@ -59,12 +67,69 @@ pub(super) struct Header {
     pub constraint_kinds: BTreeMap<PropertyId, ConstraintKinds>,
     #[serde(default)]
     pub statements: BTreeMap<PropertyId, StatementsEntry>,
+    #[serde(default)]
+    pub reach: Reach,
+    /// Blocks of labels of the entities that only statements mention.
+    #[serde(default)]
+    pub neighbours: Vec<(u32, Section)>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct StatementsEntry {
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub best: Option<Section>,
-    pub deprecated: Option<Section>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub literals: Option<Section>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deprecated_values: Option<Section>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    remarks: Option<Section>,
+    /// The statements, once they have been read.
+    #[serde(skip)]
+    pub read: OnceLock<Option<Arc<Statements>>>,
+}
+
+impl StatementsEntry {
+    fn sections(&self) -> [Option<Section>; 4] {
+        [self.best, self.literals, self.deprecated_values, self.remarks]
+    }
+
+    pub fn statements(&self, file: &Storage) -> Result<Statements, SnapshotError> {
+        let text = |part: Option<Section>| part.map(|own| own.text(file)).transpose();
+        let remarks = |json: String| match json.is_empty() {
+            true => Ok(Vec::new()),
+            false => serde_json::from_str(&json).or(Err(SnapshotError::Damaged)),
+        };
+        Ok(Statements {
+            best: self.best.map(|own| own.pairs(file)).transpose()?,
+            literals: text(self.literals)?.map(Values),
+            deprecated: text(self.deprecated_values)?.map(Values),
+            remarks: text(self.remarks)?.map(remarks).transpose()?,
+        })
+    }
+}
+
+/// The sections of one property's statements, packed and not yet placed.
+pub(super) struct PackedStatements([Option<Vec<u8>>; 4]);
+
+impl PackedStatements {
+    /// Only the statements of `items` are kept, unless `with_neighbours`.
+    pub fn new(own: Statements, items: &RoaringBitmap, with_neighbours: bool) -> Self {
+        let is_kept = |item: ItemId| with_neighbours || items.contains(item.0);
+        let values = |own: Values| compress(own.among(|item| items.contains(item)).0.as_bytes());
+        let best = own.best.map(|mut pairs| {
+            pairs.retain(|pair| is_kept(pair.0));
+            pack_pairs(pairs)
+        });
+        let remarks = own.remarks.map(|mut remarks| {
+            remarks.retain(|remark| is_kept(remark.0));
+            remarks.sort_unstable();
+            remarks.dedup();
+            let json = || serde_json::to_vec(&remarks).expect("remarks are plain data");
+            compress(&if remarks.is_empty() { Vec::new() } else { json() })
+        });
+        Self([best, own.literals.map(values), own.deprecated.map(values), remarks])
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -79,8 +144,9 @@ pub(super) struct ColumnEntry {
 impl Header {
     pub fn sections(&self) -> impl Iterator<Item = Section> {
         let columns = self.columns.iter().flat_map(|column| [Some(column.has), column.no_value]);
-        let statements = self.statements.values().flat_map(|entry| [entry.best, entry.deprecated]);
-        let texts = self.labels.iter().chain(self.names.iter().flatten()).map(|block| block.1);
+        let statements = self.statements.values().flat_map(StatementsEntry::sections);
+        let texts = self.labels.iter().chain(self.names.iter().flatten()).chain(&self.neighbours);
+        let texts = texts.map(|block| block.1);
         columns.chain(statements).flatten().chain(texts).chain(self.hierarchy)
     }
 
@@ -146,12 +212,14 @@ impl Writer {
         self.packed(&bytes, &bytes)
     }
 
-    pub fn pairs(&mut self, mut pairs: Pairs) -> Section {
-        pairs.sort_unstable();
-        pairs.dedup();
-        let numbers =
-            pairs.iter().flat_map(|(item, value)| [item.0, value.map_or(0, |value| value.0)]);
-        self.packed(&compress(&pack(numbers)), &[])
+    pub fn pairs(&mut self, pairs: Pairs) -> Section {
+        self.packed(&pack_pairs(pairs), &[])
+    }
+
+    pub fn statements(&mut self, packed: PackedStatements) -> StatementsEntry {
+        let [best, literals, deprecated_values, remarks] =
+            packed.0.map(|part| part.map(|bytes| self.packed(&bytes, &[])));
+        StatementsEntry { best, literals, deprecated_values, remarks, read: OnceLock::new() }
     }
 
     pub fn finish(mut self, header: &Header) -> Vec<u8> {
@@ -163,12 +231,25 @@ impl Writer {
     }
 }
 
+fn pack_pairs(mut pairs: Pairs) -> Vec<u8> {
+    pairs.sort_unstable();
+    pairs.dedup();
+    compress(&pack(pairs.iter().flat_map(|(item, value)| [item.0, value.map_or(0, |own| own.0)])))
+}
+
+/// Nothing stays nothing, since most properties have an empty section or two.
 pub(super) fn compress(bytes: &[u8]) -> Vec<u8> {
+    if bytes.is_empty() {
+        return Vec::new();
+    }
     // The result has room for the worst case, which a copy gives back.
     zstd::bulk::compress(bytes, 1).expect("compressing in memory succeeds").as_slice().to_vec()
 }
 
 pub(super) fn decompress(bytes: &[u8]) -> Result<Vec<u8>, SnapshotError> {
+    if bytes.is_empty() {
+        return Ok(Vec::new());
+    }
     zstd::decode_all(bytes).or(Err(SnapshotError::Damaged))
 }
 

@@ -4,8 +4,8 @@ use roaring::RoaringBitmap;
 
 use super::attribute::bracketed_ids;
 use super::{
-    Attribute, ItemId, ItemKey, Message, Note, Population, Remedy, Rule, RuleError, Sampling,
-    Scope, Snapshot, SnapshotError, ValueRule, reachable,
+    Attribute, ItemId, ItemKey, Message, Note, Path, Population, Remedy, Rule, RuleError, Sampling,
+    Scope, Snapshot, SnapshotError, reachable,
 };
 
 /// A name does not pick out one thing in the data.
@@ -19,6 +19,9 @@ pub enum LookupError {
         /// Attributes with similar labels.
         close: Vec<String>,
     },
+    /// The attribute needs values that the data does not hold.
+    #[error("{1}")]
+    Values(Attribute, Message),
     /// No item has this id or label.
     #[error("the data holds no item {name:?}. {}", item_hint(.close))]
     Item {
@@ -53,21 +56,22 @@ impl LookupError {
     /// What the user can do about it.
     pub fn remedy(&self) -> Option<Remedy> {
         match self {
-            Self::Attribute { name, .. } if ValueRule::is_meant(name) => None,
+            Self::Attribute { name, .. } if Path::is_meant(name) => None,
             Self::Attribute { name, close } => match Attribute::parse(name) {
                 Some(Attribute::Property(_)) => Some(Remedy::ListAttributes),
                 Some(_) => Some(Remedy::FetchAttribute),
                 None => close.is_empty().then_some(Remedy::ListAttributes),
             },
-            Self::Scope(message) => message.remedy.clone(),
+            Self::Scope(message) | Self::Values(_, message) => message.remedy.clone(),
+            Self::Snapshot(SnapshotError::LacksPath(_)) => Some(Remedy::KeepValues),
             _ => None,
         }
     }
 }
 
 fn hint(name: &str, close: &[String]) -> String {
-    if ValueRule::is_meant(name) {
-        return ". A rule with ?v can only be checked, and only on its own".into();
+    if Path::is_meant(name) {
+        return ". A path has one or two steps, each of them a property, as in P131/P17=?v".into();
     }
     match (Attribute::parse(name), close) {
         (Some(Attribute::Property(_)), _) => ": no item in the data has it".into(),
@@ -99,6 +103,9 @@ fn single<T>(
 impl Snapshot {
     /// The attribute with this id, URL or label, in any letter case, or written as `label (id)`.
     pub fn find_attribute(&self, name: &str) -> Result<Attribute, LookupError> {
+        if self.pairs.is_some() {
+            return self.base().find_attribute(name);
+        }
         let mut ids = [name]
             .into_iter()
             .chain(bracketed_ids(name))
@@ -106,6 +113,9 @@ impl Snapshot {
             .chain(Attribute::parse(name));
         if let Some(attribute) = ids.find(|id| self.records(id)) {
             return Ok(attribute);
+        }
+        if let Some(attribute) = self.parse_derived(name).filter(|_| self.holds_entities()) {
+            return self.require_values(attribute);
         }
         let wanted = name.trim().to_lowercase();
         let (same, close): (Vec<_>, Vec<_>) = self
@@ -128,6 +138,56 @@ impl Snapshot {
             name: name.into(),
             close: close.iter().take(3).map(|(_, label)| format!("{label:?}")).collect(),
         })
+    }
+
+    /// A path or a range, whose properties may be given by their labels.
+    fn parse_derived(&self, name: &str) -> Option<Attribute> {
+        let property =
+            |name: &str| match Attribute::parse(name).or_else(|| self.find_attribute(name).ok())? {
+                Attribute::Property(property) => Some(property),
+                _ => None,
+            };
+        let range = || {
+            let (label, rest) = name.split_at(name.rfind(['<', '>', '≤', '≥'])?);
+            Attribute::parse(&format!("{}{rest}", property(label.trim())?))
+        };
+        let by_labels = || Path::parse(name, property).map(Attribute::Path).or_else(range);
+        Attribute::parse(name).or_else(by_labels).filter(Attribute::is_derived)
+    }
+
+    /// `attribute`, or else the reason why the statements do not tell who has it.
+    fn require_values(&self, attribute: Attribute) -> Result<Attribute, LookupError> {
+        if self.records(&attribute) {
+            return Ok(attribute);
+        }
+        let (properties, is_path) = (attribute.properties(), attribute.path().is_some());
+        let is_known = |own| {
+            self.records(&Attribute::Property(own))
+                || self.stated_properties().any(|other| other == own)
+        };
+        let cause = if let Some(own) = properties.iter().find(|&&own| !is_known(own)) {
+            Remedy::ListAttributes.after(format!("no item in the data has {own}"))
+        } else if is_path
+            && attribute.stated().is_none()
+            && let Some(own) = properties.iter().find(|&&own| self.takes_literals(own))
+        {
+            let cause =
+                format!("the values of {own} are not items, so only {own}=?v can lead to them");
+            return Err(LookupError::Scope(cause.into()));
+        } else if !is_path && self.holds_path(Path::direct(properties[0])) {
+            let cause = format!("the data has no dates or quantities for {}", properties[0]);
+            return Err(LookupError::Scope(cause.into()));
+        } else if attribute
+            .path()
+            .is_some_and(|path| self.holds_neighbours() && !self.reach().covers(path))
+        {
+            Remedy::FetchAttribute
+                .after(format!("{attribute} leads further than the data around the items"))
+        } else {
+            Remedy::KeepValues
+                .after(format!("the data does not hold the values that {attribute} needs"))
+        };
+        Err(LookupError::Values(attribute, cause))
     }
 
     /// Reads a written rule over this snapshot's attributes.
@@ -175,6 +235,11 @@ impl Snapshot {
         if limit == 0 {
             return Ok(Vec::new());
         }
+        if let Some(pairs) = &self.pairs {
+            let items = pairs.base.items_matching(text, pairs.base.items(), usize::MAX)?;
+            let keys = items.into_iter().flat_map(|item| self.pairs_of(ItemId(item.0)));
+            return Ok(keys.filter(|key| within.contains(key.0)).take(limit).collect());
+        }
         let wanted = text.trim().to_lowercase();
         let named = ItemId::parse(text)
             .map(|item| self.key(&item.to_string()))
@@ -210,6 +275,11 @@ impl Snapshot {
         if scope.pattern.is_some() {
             return Err(LookupError::Scope(
                 Remedy::NarrowByAttribute.after("a SPARQL pattern needs an endpoint"),
+            ));
+        }
+        if let Some(path) = scope.attributes().find_map(Attribute::path) {
+            return Err(LookupError::Scope(
+                format!("{path} has ?v, so it can stand only in a rule").into(),
             ));
         }
         let mut provenance = self.provenance().clone();

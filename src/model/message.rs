@@ -9,6 +9,7 @@ use std::path::PathBuf;
 pub enum Remedy {
     AcceptAnyScope,
     AskAboutObjects,
+    AskAboutValues,
     ChooseAttributes,
     ChooseFormat(&'static str),
     CountLonger,

@@ -5,57 +5,74 @@
 
 mod attribute;
 mod column;
+mod date;
 mod draft;
 mod format;
+mod graph;
 mod hierarchy;
 mod ids;
+mod item;
 mod lines;
 mod lookup;
 mod message;
+mod neighbourhood;
 mod notation;
 mod note;
 mod numbers;
 mod output;
+mod pairs;
 mod path;
 mod properties;
 mod provenance;
+mod range;
 mod rule;
 mod scope;
 mod snapshot;
 mod statements;
 mod storage;
 mod texts;
+mod value;
 mod view;
 
 pub use attribute::Attribute;
 pub use column::Column;
 pub(crate) use column::bitmap;
+pub use date::Date;
 pub use draft::Draft;
+pub(crate) use graph::starting_at;
 pub(crate) use hierarchy::reachable;
 pub use ids::{ItemId, PropertyId, Wikibase};
+pub use item::{Item, Row};
 pub(crate) use lines::{id_fields, is_formula, lines};
 pub use lookup::LookupError;
 pub use message::{Message, Remedy};
+pub use neighbourhood::Reach;
+pub(crate) use neighbourhood::{LinkSource, Links, Step};
 pub use note::{Note, Reading};
 pub use numbers::{AnswerNumber, ItemKey, Position};
 pub(crate) use output::{EXPLORATION_MAGIC, OutputError, OutputFile, temporary_in};
-pub(crate) use path::{Hop, Route, ValueRule};
+pub use path::{Hop, Path};
 pub use provenance::{Population, Provenance, Sampling, Source, SourceFile, draw_sample};
+pub use range::Range;
 pub(crate) use rule::quoted;
 pub use rule::{Constraint, Rule, RuleError, RuleId, split_list};
 pub use scope::Scope;
-pub use snapshot::{Coverage, Item, Row, Snapshot};
-pub use statements::{ConstraintKinds, Pairs, Statements};
+pub use snapshot::{Coverage, Snapshot};
+pub use statements::{ConstraintKinds, Pairs, Remark, Statements};
 pub use storage::SnapshotError;
 pub use texts::Texts;
+pub use value::{Value, Values};
 pub use view::{NotLoaded, View};
 
-/// Stores a type as its `Display` form, read back through the given function.
+/// Stores a type as text, by default its `Display` form, read back through the given function.
 macro_rules! serde_as_text {
     ($type:ty, $parse:expr) => {
+        serde_as_text!($type, $parse, std::convert::identity);
+    };
+    ($type:ty, $parse:expr, $write:expr) => {
         impl serde::Serialize for $type {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.collect_str(self)
+                serializer.collect_str(&$write(self))
             }
         }
 

@@ -17,6 +17,8 @@ pub enum Note {
     CutShort,
     /// So many items occurred more than once.
     Repeated(u64),
+    /// There were too many literals to keep them unasked.
+    NoLiterals,
     /// The endpoint timed out on the property constraints.
     ConstraintsUnknown,
     /// So many listed items do not exist, among them this one.

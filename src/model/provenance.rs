@@ -49,6 +49,19 @@ impl Provenance {
         }
     }
 
+    /// The same, with those of `attributes` requested too that a source does not record unasked.
+    pub(crate) fn asking<'a>(
+        &'a self,
+        attributes: impl IntoIterator<Item = &'a Attribute>,
+    ) -> Self {
+        let is_richer = |own: &&Attribute| {
+            !self.wikibase.iter().any(|wikibase| wikibase.always_records(own))
+                && !matches!(own, Attribute::Named(_))
+        };
+        let requested = self.requested.iter().chain(attributes.into_iter().filter(is_richer));
+        Self { requested: Attribute::distinct(requested), ..self.clone() }
+    }
+
     /// Whether counts on the snapshot cover the whole scope.
     pub fn is_whole(&self) -> bool {
         self.sampling == Sampling::Whole

@@ -79,10 +79,14 @@ impl Constraint {
 
 /// A rule is malformed.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{rule:?} is not a rule: {problem}. Write it as \"P1, P2 -> P3\"")]
+#[error("{rule:?} is not a rule: {problem}. Write it as {:?}", example(.rule))]
 pub struct RuleError {
     rule: String,
     problem: &'static str,
+}
+
+fn example(rule: &str) -> &'static str {
+    if super::Path::is_meant(rule) { "P131/P17=?v -> P17=?v" } else { "P1, P2 -> P3" }
 }
 
 const ARROWS: &[&str] = &["-->", "==>", "->", "=>", "→", "⇒"];
@@ -191,7 +195,29 @@ impl Rule {
         if rule.conclusion.is_empty() {
             return Err(malformed("it concludes nothing beyond its premise").into());
         }
-        Ok(rule)
+        Ok(rule.checked()?)
+    }
+
+    /// The names in a written rule, which need not make sense.
+    pub(crate) fn names(text: &str) -> Vec<String> {
+        split(split(text, NOTES)[0], ARROWS).into_iter().flat_map(split_list).collect()
+    }
+
+    /// Whether it has `?v`, and so is about pairs of an item and a value.
+    pub fn is_about_pairs(&self) -> bool {
+        self.attributes().any(|own| own.path().is_some())
+    }
+
+    /// The rule, unless it uses `?v` in a way that names no missing statement.
+    pub fn checked(self) -> Result<Self, RuleError> {
+        let is_statement = |own: &Attribute| own.path().is_some() && own.stated().is_some();
+        let problem = match self.premise.iter().any(|own| own.path().is_some()) {
+            _ if !self.is_about_pairs() => return Ok(self),
+            false => "nothing in its premise says what ?v is",
+            true if self.conclusion.iter().all(is_statement) => return Ok(self),
+            true => "with ?v it must conclude a statement of the item itself",
+        };
+        Err(RuleError { rule: self.to_string(), problem })
     }
 
     /// Reads a file of rules, one to a line. An error comes with its line number.

@@ -7,14 +7,14 @@ use bytes::Bytes;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
-use serde::{Deserialize, Serialize};
 
-use super::format::{ColumnEntry, Header, MAGIC, Section};
+use super::format::{ColumnEntry, Header, MAGIC};
+use super::pairs::PairIndex;
 use super::storage::Storage;
 use super::texts::StoredTexts;
 use super::{
-    Attribute, Column, Constraint, ConstraintKinds, ItemId, ItemKey, PropertyId, Provenance,
-    SnapshotError, Statements,
+    Attribute, Column, Constraint, ConstraintKinds, Item, ItemId, ItemKey, PropertyId, Provenance,
+    Row, SnapshotError,
 };
 
 /// Items × attributes, with labels and provenance. Clones share their data.
@@ -25,6 +25,8 @@ pub struct Snapshot {
     pub(super) file: Arc<File>,
     /// Once narrowed, the snapshot shows only some items of its file.
     narrowed: Option<Arc<(RoaringBitmap, Provenance)>>,
+    /// It is set if the objects are pairs of an item and a value.
+    pub(super) pairs: Option<Arc<PairIndex>>,
 }
 
 #[derive(Debug)]
@@ -35,60 +37,8 @@ pub(super) struct File {
     positions: HashMap<Attribute, usize>,
     pub labels: StoredTexts,
     pub names: Option<StoredTexts>,
+    pub neighbours: StoredTexts,
     keys: OnceLock<Option<HashMap<String, u32>>>,
-}
-
-/// An item as it is shown to people.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
-pub struct Item {
-    /// Its id, or its name in a table.
-    #[serde(rename = "item")]
-    pub id: String,
-    /// Its label, or failing that its id.
-    pub label: String,
-    /// Its page, if it is an entity.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub url: Option<String>,
-}
-
-impl Item {
-    pub(crate) fn named(name: String) -> Self {
-        Self { id: name.clone(), label: name, url: None }
-    }
-}
-
-impl std::fmt::Display for Item {
-    /// Its label with its id.
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { id, label, .. } = self;
-        if label == id { f.write_str(id) } else { write!(f, "{label} ({id})") }
-    }
-}
-
-/// What is recorded about one item.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Row {
-    /// The attributes that it has.
-    pub has: Vec<Attribute>,
-    /// The attributes for which it states "no value".
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub no_value: Vec<Attribute>,
-}
-
-impl Row {
-    /// Adds those of `attributes` that are alternatives and that the row settles.
-    pub(crate) fn add_alternatives<'a>(
-        &mut self,
-        attributes: impl IntoIterator<Item = &'a Attribute>,
-    ) {
-        for attribute in attributes.into_iter().filter(|own| own.members().len() > 1) {
-            if attribute.members().iter().any(|own| self.has.contains(own)) {
-                self.has.push(attribute.clone());
-            } else if attribute.members().iter().all(|own| self.no_value.contains(own)) {
-                self.no_value.push(attribute.clone());
-            }
-        }
-    }
 }
 
 /// An attribute and the number of items that have it.
@@ -120,8 +70,9 @@ impl Snapshot {
         let positions = header.columns.iter().enumerate().map(|(i, c)| (c.id.clone(), i)).collect();
         let labels = StoredTexts::new(&header.labels);
         let names = header.names.as_deref().map(StoredTexts::new);
-        let file = File { bytes, header, items, positions, labels, names, keys: OnceLock::new() };
-        Self { file: Arc::new(file), narrowed: None }
+        let (neighbours, keys) = (StoredTexts::new(&header.neighbours), OnceLock::new());
+        let file = File { bytes, header, items, positions, labels, names, neighbours, keys };
+        Self { file: Arc::new(file), narrowed: None, pairs: None }
     }
 
     /// The same data in memory, without the items that narrowing left out.
@@ -149,7 +100,11 @@ impl Snapshot {
     /// The same data restricted to `items`, described by `provenance`.
     pub fn restricted(&self, items: &RoaringBitmap, provenance: Provenance) -> Self {
         let narrowed = Some(Arc::new((items & self.items(), provenance)));
-        Self { file: Arc::clone(&self.file), narrowed }
+        Self { narrowed, ..self.clone() }
+    }
+
+    pub(super) fn is_narrowed(&self) -> bool {
+        self.narrowed.is_some()
     }
 
     /// Where the data came from.
@@ -178,9 +133,9 @@ impl Snapshot {
             && self.narrowed.as_ref().map(Arc::as_ptr) == other.narrowed.as_ref().map(Arc::as_ptr)
     }
 
-    /// Whether keys are Q-numbers rather than a table's row numbers.
+    /// Whether keys are Q-numbers rather than the numbers of a table's rows, or of pairs.
     pub fn holds_entities(&self) -> bool {
-        self.file.names.is_none()
+        self.file.names.is_none() && self.pairs.is_none()
     }
 
     /// All attributes.
@@ -188,13 +143,22 @@ impl Snapshot {
         self.file.header.columns.iter().map(|entry| &entry.id)
     }
 
+    /// Whether `attribute` has a column of its own.
+    pub(crate) fn stores(&self, attribute: &Attribute) -> bool {
+        self.file.positions.contains_key(attribute)
+    }
+
     /// Whether the snapshot records `attribute`.
     pub fn records(&self, attribute: &Attribute) -> bool {
+        if let Some(pairs) = self.pairs.as_ref().filter(|_| attribute.path().is_none()) {
+            return pairs.base.records(attribute);
+        }
         // A plain property without a column is one that no item has.
         let is_known = |own: &Attribute| {
             self.records(own) || matches!(own, Attribute::Property(_)) && self.holds_entities()
         };
-        self.file.positions.contains_key(attribute)
+        self.stores(attribute)
+            || self.can_derive(attribute)
             || self.alternatives(attribute).is_some_and(|any| {
                 any.iter().all(is_known) && any.iter().any(|own| self.records(own))
             })
@@ -231,6 +195,10 @@ impl Snapshot {
 
     /// The items that have `attribute`. It is empty if the snapshot does not record it.
     pub fn column(&self, attribute: &Attribute) -> Result<Column, SnapshotError> {
+        if let Some(pairs) = self.pairs.as_ref().filter(|_| attribute.path().is_none()) {
+            let Column { has, no_value } = pairs.base.column(attribute)?;
+            return Ok(Column { has: pairs.lift(&has), no_value: pairs.lift(&no_value) });
+        }
         let entry = self.file.positions.get(attribute).map(|&i| &self.file.header.columns[i]);
         if let Some(members) = self.alternatives(attribute).filter(|_| entry.is_none()) {
             let columns =
@@ -241,7 +209,7 @@ impl Snapshot {
             };
             return Ok(columns.into_iter().reduce(either).unwrap_or_default());
         }
-        let mut column = entry.map_or(Ok(Column::default()), |entry| self.read(entry))?;
+        let mut column = entry.map_or_else(|| self.derive(attribute), |entry| self.read(entry))?;
         // "No value" for P106 also settles P106=Q1, and whatever else needs a P106.
         if let Some(property) = attribute.implied().first().and_then(|p| self.file.positions.get(p))
             && let Some(no_value) = self.file.header.columns[*property].no_value
@@ -268,6 +236,23 @@ impl Snapshot {
         self.row_among(key, self.attributes())
     }
 
+    /// The same with those of `derived` that have no column.
+    pub(crate) fn full_row<'a>(
+        &self,
+        key: ItemKey,
+        derived: impl IntoIterator<Item = &'a Attribute> + Clone,
+    ) -> Result<Row, SnapshotError> {
+        let (ranges, others): (Vec<_>, Vec<_>) =
+            derived.into_iter().partition(|own| own.is_derived());
+        let others = others.into_iter().filter(|own| !self.stores(own));
+        let mut row =
+            self.row_among(key, Vec::from_iter(self.attributes()).into_iter().chain(others))?;
+        if !ranges.is_empty() {
+            row.add_derived(ranges, &self.values_of(ItemId(key.0))?);
+        }
+        Ok(row)
+    }
+
     pub(crate) fn row_among<'a>(
         &self,
         key: ItemKey,
@@ -284,17 +269,29 @@ impl Snapshot {
 
     /// The item with this key.
     pub fn item(&self, ItemKey(key): ItemKey) -> Result<Item, SnapshotError> {
-        let File { bytes, labels, names, .. } = &*self.file;
-        let id = match names {
-            Some(names) => names.get(bytes, key)?.ok_or(SnapshotError::Damaged)?.to_owned(),
+        if let Some((item, value)) = self.pair(ItemKey(key)) {
+            return Ok(self.base().item(ItemKey(item.0))?.with_value(self.shown(&value)?));
+        }
+        let id = match &self.file.names {
+            Some(names) => {
+                names.get(&self.file.bytes, key)?.ok_or(SnapshotError::Damaged)?.to_owned()
+            }
             None => ItemId(key).to_string(),
         };
-        let label = labels.get(bytes, key)?.unwrap_or(&id).to_owned();
-        Ok(Item { url: self.page(&id), id, label })
+        let label = self.item_label(key)?.unwrap_or(&id).to_owned();
+        Ok(Item { url: self.page(&id), id, label, ..Item::default() })
+    }
+
+    fn item_label(&self, key: u32) -> Result<Option<&str>, SnapshotError> {
+        let File { bytes, items, labels, neighbours, .. } = &*self.file;
+        if items.contains(key) { labels } else { neighbours }.get(bytes, key)
     }
 
     /// The key of the item with exactly this id or name.
     pub fn key(&self, id: &str) -> Result<Option<ItemKey>, SnapshotError> {
+        if let Some(pairs) = &self.pairs {
+            return Ok(pairs.key(id));
+        }
         let key = match &self.file.names {
             None => ItemId::from_id(id).map(|item| item.0),
             Some(names) => {
@@ -349,19 +346,12 @@ impl Snapshot {
     }
 
     pub(super) fn own_term(&self, id: &str) -> Option<String> {
-        let File { bytes, header, labels, .. } = &*self.file;
+        let base = self.base();
         let as_item = || {
-            labels
-                .get(
-                    bytes,
-                    ItemId::from_id(id)
-                        .filter(|_| self.narrowed.is_some() && self.holds_entities())?
-                        .0,
-                )
-                .ok()?
-                .map(str::to_owned)
+            let item = ItemId::from_id(id).filter(|_| base.holds_entities())?;
+            base.item_label(item.0).ok()?.map(str::to_owned)
         };
-        header.terms.get(id).cloned().or_else(as_item)
+        base.terms().get(id).cloned().or_else(as_item)
     }
 
     pub(crate) fn terms(&self) -> &BTreeMap<String, String> {
@@ -382,7 +372,7 @@ impl Snapshot {
 
     /// Whether `attribute` is a direct type, such as `P31=Q5`.
     pub fn is_type(&self, attribute: &Attribute) -> bool {
-        let wikibase = self.provenance().wikibase.as_ref().filter(|_| self.holds_entities());
+        let wikibase = self.provenance().wikibase.as_ref().filter(|_| self.base().holds_entities());
         matches!((attribute, wikibase), (Attribute::Value(p, _), Some(w)) if *p == w.instance_of)
     }
 
@@ -393,6 +383,11 @@ impl Snapshot {
         })
     }
 
+    /// The kind of value that Wikidata's `property` takes, as `cache/properties.tsv` names it.
+    pub(crate) fn datatype(&self, property: PropertyId) -> Option<&'static str> {
+        self.built_in(property).map(|known| known.0)
+    }
+
     /// The item-requires-statement constraints between its properties, as the source stated them.
     pub fn constraints(&self) -> &[Constraint] {
         &self.file.header.constraints
@@ -401,40 +396,6 @@ impl Snapshot {
     /// All constraints of `property`, if the source showed its statements.
     pub fn constraint_kinds(&self, property: PropertyId) -> Option<&ConstraintKinds> {
         self.file.header.constraint_kinds.get(&property)
-    }
-
-    /// Whether it holds the values of all statements of its source, so that no path is cut short.
-    pub fn holds_graph(&self) -> bool {
-        let (provenance, statements) = (self.provenance(), &self.file.header.statements);
-        let is_kept = |own| statements.get(&own).is_some_and(|entry| entry.best.is_some());
-        provenance.scope.is_everything()
-            && provenance.is_whole()
-            && self.holds_entities()
-            && self.properties().all(is_kept)
-    }
-
-    /// The plain properties among its attributes.
-    pub fn properties(&self) -> impl Iterator<Item = PropertyId> {
-        self.attributes().filter_map(|own| match own {
-            Attribute::Property(property) => Some(*property),
-            _ => None,
-        })
-    }
-
-    /// The sorted statements of `property`, as far as the snapshot records them.
-    pub fn statements(&self, property: PropertyId) -> Result<Statements, SnapshotError> {
-        let Some(entry) = self.file.header.statements.get(&property) else {
-            return Ok(Statements::default());
-        };
-        let read = |section: Section| {
-            let mut pairs = section.pairs(&self.file.bytes)?;
-            pairs.retain(|(item, _)| self.items().contains(item.0));
-            Ok(pairs)
-        };
-        Ok(Statements {
-            best: entry.best.map(read).transpose()?,
-            deprecated: entry.deprecated.map(read).transpose()?,
-        })
     }
 
     /// Sorted pairs of a class and a direct subclass, if the snapshot knows them.

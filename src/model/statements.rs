@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ItemId, PropertyId};
+use super::{ItemId, PropertyId, Value, Values};
 
 /// Pairs of an item and the value of one of its statements. The value is none if it is no item.
 pub type Pairs = Vec<(ItemId, Option<ItemId>)>;
@@ -14,8 +14,56 @@ pub type Pairs = Vec<(ItemId, Option<ItemId>)>;
 pub struct Statements {
     /// The statements of best rank.
     pub best: Option<Pairs>,
+    /// Their values that are short literals.
+    pub literals: Option<Values>,
     /// The statements that editors have marked as false.
-    pub deprecated: Option<Pairs>,
+    pub deprecated: Option<Values>,
+    /// What an inference must know about statements of best rank.
+    pub remarks: Option<Vec<(ItemId, Value, Remark)>>,
+}
+
+impl Statements {
+    /// The statements of best rank whose value is an item.
+    pub fn links(&self) -> impl Iterator<Item = (ItemId, ItemId)> + Clone {
+        self.best.iter().flatten().filter_map(|own| Some((own.0, own.1?)))
+    }
+
+    /// The statements of best rank whose value is known, in order.
+    pub fn values(&self) -> Vec<(ItemId, Value)> {
+        let mut values = self.literals.as_ref().map(Values::sorted).unwrap_or_default();
+        values.extend(self.links().map(|(item, value)| (item, Value::Item(value))));
+        values.sort();
+        values
+    }
+}
+
+/// Something about a statement that bears on what may be inferred from it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Remark {
+    /// A reference says that it was inferred.
+    Inferred,
+    /// It has one of the qualifiers in [`Remark::MUTUAL`]. The value is none if it is unknown,
+    /// Julian or otherwise more than a batch can restate.
+    Qualifier(PropertyId, Option<Value>),
+}
+
+impl Remark {
+    /// Wikidata's "inferred from" and "based on heuristic".
+    pub const INFERENCES: [PropertyId; 2] = [PropertyId(3452), PropertyId(887)];
+    /// The qualifiers by which a statement no longer holds, or may not: end time, sourcing
+    /// circumstances, and nature of statement.
+    pub const RESERVATIONS: [PropertyId; 3] = [PropertyId(582), PropertyId(1480), PropertyId(5102)];
+    /// The qualifiers that apply to a statement and to its reverse alike: start time, end time,
+    /// point in time, sourcing circumstances, place of marriage, and nature of statement.
+    pub const MUTUAL: [PropertyId; 6] = [
+        PropertyId(580),
+        PropertyId(582),
+        PropertyId(585),
+        PropertyId(1480),
+        PropertyId(2842),
+        PropertyId(5102),
+    ];
 }
 
 /// The constraints that one property carries, whatever their rank and status.
@@ -30,6 +78,11 @@ pub struct ConstraintKinds {
 impl ConstraintKinds {
     /// Wikidata's "item-requires-statement constraint".
     pub const REQUIRES_STATEMENT: ItemId = ItemId(21_503_247);
+
+    /// Wikidata's "symmetric constraint".
+    pub const SYMMETRIC: ItemId = ItemId(21_510_862);
+    /// Wikidata's "inverse constraint".
+    pub const INVERSE: ItemId = ItemId(21_510_855);
 
     /// Whether there is a single-value or a single-best-value constraint.
     pub fn is_single_valued(&self) -> bool {

@@ -17,6 +17,12 @@ pub enum SnapshotError {
         "the snapshot has format version {0}, newer than this program reads. Upgrade implicata"
     )]
     Newer(u32),
+    /// A table of pairs was asked for, and the statements along this path are not all there.
+    #[error("the data does not hold the values that {0} needs")]
+    LacksPath(super::Path),
+    /// This path connects too many pairs.
+    #[error("{0} connects over 20 million pairs, by way of a hub. Narrow the scope")]
+    TooManyPairs(super::Path),
 }
 
 /// A file is read rather than mapped. If another program overwrites it, a checksum then fails,

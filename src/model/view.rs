@@ -45,6 +45,14 @@ impl View {
         Ok(view)
     }
 
+    /// A view of just the attributes of `rule`, on the table that it is about, and the rule in it.
+    pub fn of_rule(data: &Snapshot, rule: &Rule) -> Result<(Self, Implication), SnapshotError> {
+        let view = Self::new(&data.table_for(rule.attributes())?, rule.attributes())?;
+        let own =
+            Implication::new(view.matching(|a| rule.premise.contains(a)), view.matching(|_| true));
+        Ok((view, own))
+    }
+
     /// Loads those of `attributes` that are new. Earlier indices stay as they are.
     pub fn extend<'a>(
         &mut self,

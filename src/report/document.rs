@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::words::Words;
-use crate::analysis::{Diagram, Diff, Exceptions, RuleSet, Worklist};
+use crate::analysis::{Diagram, Diff, Edit, Exceptions, RuleSet, Worklist};
 use crate::model::{AnswerNumber, Item, Message, Remedy, Snapshot, View};
 
 #[derive(Debug)]
@@ -23,6 +23,8 @@ pub struct Report {
     /// Texts that are meant to be pasted. They stand in for the report as wikitext and as a batch.
     pub(super) talk_page: Option<String>,
     pub(super) batch: Option<String>,
+    /// The edits of its worklist, once they have been checked.
+    pub(super) edits: Vec<Edit>,
     /// The items that its rules do not apply to.
     pub(super) exceptions: Exceptions,
 }
@@ -93,6 +95,7 @@ impl Report {
             changes,
             talk_page,
             batch,
+            edits: Vec::new(),
             exceptions,
         }
     }

@@ -6,10 +6,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::words::{self, Words};
-use crate::analysis::{Evidence, Example};
+use crate::analysis::{Evidence, Example, Gap, Guess, Worklist};
 use crate::explore::Suspension;
 use crate::fca::Counts;
-use crate::model::{AnswerNumber, Attribute, Rule, Snapshot};
+use crate::model::{AnswerNumber, Attribute, Item, Rule, Snapshot, SnapshotError, Value, View};
 
 /// Counts, with what follows from them.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -76,6 +76,52 @@ impl RuleFields {
             examples,
         }
     }
+}
+
+/// A guessed value.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct GuessFields {
+    /// The id of the value.
+    pub value: String,
+    /// Its label.
+    pub label: String,
+    /// The chance that it is right.
+    pub score: f64,
+    /// Its strongest reason, in words.
+    pub because: String,
+}
+
+impl GuessFields {
+    pub(crate) fn new(data: &Snapshot, guess: &Guess) -> Result<Self, SnapshotError> {
+        let Item { id: value, label, .. } = data.shown(&Value::Item(guess.value))?;
+        Ok(Self { value, label, score: guess.score, because: Words(data).basis(guess)? })
+    }
+
+    /// The guess for an entry that has no value.
+    pub(crate) fn of(worklist: &Worklist, gap: &Gap) -> Result<Option<Self>, SnapshotError> {
+        let guess =
+            worklist.guessed_from.as_ref().zip(worklist.guess(gap).filter(|_| gap.value.is_none()));
+        guess.map(|(data, guess)| Self::new(data, guess)).transpose()
+    }
+}
+
+impl std::fmt::Display for GuessFields {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let value = words::labelled(self.label.clone(), &self.value);
+        write!(f, "perhaps {value}, {}", words::percent(Some(self.score)))
+    }
+}
+
+/// The item of an entry, with the value if the attribute does not name it.
+pub fn listed(view: &View, worklist: &Worklist, gap: &Gap) -> Result<Item, SnapshotError> {
+    let (item, value) = (view.item(gap.item)?, gap.value.map(|own| &worklist.values[own as usize]));
+    let Some(value) = value else { return Ok(item) };
+    let mut shown = view.snapshot().shown(value)?;
+    if let Some(data) = worklist.guessed_from.as_ref().filter(|_| shown.label == shown.id) {
+        shown = data.shown(value)?;
+    }
+    Ok(item.with_value(shown))
 }
 
 #[derive(Serialize)]

@@ -1,6 +1,7 @@
 //! Any section as rows of cells, for the formats that are markup.
 
 use super::document::{Body, Cell, Rules, Span, Table};
+use super::fields::{GuessFields, listed};
 use super::words::{self, Words};
 use crate::analysis::Diagram;
 use crate::model::SnapshotError;
@@ -77,12 +78,24 @@ impl Body {
             Self::Rules(rules) => rule_row(rules, index),
             Self::Worklist(view, worklist) => {
                 let (words, gap) = (Words(view.snapshot()), worklist.gaps[index]);
-                let (item, reason) = (view.item(gap.item)?, &worklist.reasons[gap.reason as usize]);
+                let (item, reason) = (view.item(gap.item)?, worklist.reason(&gap));
+                let own = listed(view, worklist, &gap)?;
+                let mut missing = vec![(words.attribute(gap.lacks(view)), None)];
+                if let Some((id, label)) = own.value.zip(own.value_label) {
+                    missing.extend([
+                        (": ".into(), None),
+                        (words::labelled(label, &id), own.value_url),
+                    ]);
+                }
+                missing.extend(
+                    GuessFields::of(worklist, &gap)?.map(|guess| (format!(": {guess}"), None)),
+                );
+                missing.push((words::held(reason.held).into(), None));
                 vec![
                     Cell::Spans(vec![(item.to_string(), item.url)]),
-                    Cell::Text(words.attribute(gap.lacks(view)) + words::held(reason.held)),
+                    Cell::Spans(missing),
                     Cell::Share(Some(reason.confidence)),
-                    Cell::Text(words.chain(&reason.chain)),
+                    Cell::Text(words.reason(reason)),
                 ]
             }
             Self::Lattice(diagram) => concept_row(diagram, index),
@@ -104,7 +117,7 @@ fn rule_row(rules: &Rules, index: usize) -> Vec<Cell> {
     };
     let mut against = Vec::new();
     if let Some(detail) = rules.set.details.get(index) {
-        let examples = detail.examples.iter().map(|item| (item.label.clone(), item.url.clone()));
+        let examples = detail.examples.iter().map(|item| (item.title(), item.url.clone()));
         let more = counts.refuting.saturating_sub(detail.examples.len() as u64);
         let examples =
             examples.chain((more > 0).then(|| (format!("{} more", words::number(more)), None)));

@@ -13,5 +13,5 @@ pub mod words;
 
 pub use content::{LikeFields, Likeness, LookedAt, Texts};
 pub use document::Report;
-pub use fields::RuleFields;
+pub use fields::{GuessFields, RuleFields, listed};
 pub use formats::{Export, Format, InertJson, LATTICE_STYLE, PALETTE, WriteError, write_svg};

@@ -12,3 +12,6 @@ pub mod table;
 
 pub use progress::Event;
 pub use sample::sample;
+
+/// The calendar model of a date whose source has the Julian calendar.
+const JULIAN: &str = "http://www.wikidata.org/entity/Q1985786";

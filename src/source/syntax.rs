@@ -61,12 +61,22 @@ fn node(text: &str) -> Option<(&str, &str)> {
     Some((node, rest.trim_ascii_start()))
 }
 
-/// The subject, predicate and object of a line of N-Triples; for a literal its escaped text, with its language or else "".
-pub(super) fn triple(line: &str) -> Option<(&str, &str, &str, Option<&str>)> {
+/// What kind of term the object of a triple is.
+#[derive(Clone, Copy)]
+pub(super) enum Term<'a> {
+    Node,
+    /// A text in this language.
+    Tagged(&'a str),
+    /// A literal of this datatype, which is empty for a plain one.
+    Typed(&'a str),
+}
+
+/// The subject, predicate and object of a line of N-Triples. A literal is given as its escaped text.
+pub(super) fn triple(line: &str) -> Option<(&str, &str, &str, Term<'_>)> {
     let (subject, rest) = node(line)?;
     let (predicate, rest) = node(rest)?;
-    let (object, language, rest) = match rest.strip_prefix('"') {
-        None => node(rest).map(|(object, rest)| (object, None, rest))?,
+    let (object, kind, rest) = match rest.strip_prefix('"') {
+        None => node(rest).map(|(object, rest)| (object, Term::Node, rest))?,
         Some(literal) => {
             let mut end = 0;
             while let Some(found) = memchr::memchr2(b'"', b'\\', literal.as_bytes().get(end..)?)
@@ -80,12 +90,14 @@ pub(super) fn triple(line: &str) -> Option<(&str, &str, &str, Option<&str>)> {
             match (rest.strip_prefix('@'), rest.strip_prefix("^^")) {
                 (Some(tagged), _) => tagged
                     .split_at_checked(tagged.find([' ', '\t', '.'])?)
-                    .map(|(tag, rest)| (text, Some(tag), rest))?,
-                (_, Some(typed)) => (text, Some(""), node(typed)?.1),
-                _ => (text, Some(""), rest),
+                    .map(|(tag, rest)| (text, Term::Tagged(tag), rest))?,
+                (_, Some(typed)) => {
+                    node(typed).map(|(own, rest)| (text, Term::Typed(own), rest))?
+                }
+                _ => (text, Term::Typed(""), rest),
             }
         }
     };
     let after = rest.trim_ascii_start().strip_prefix('.')?.trim_ascii_start();
-    (after.is_empty() || after.starts_with('#')).then_some((subject, predicate, object, language))
+    (after.is_empty() || after.starts_with('#')).then_some((subject, predicate, object, kind))
 }

@@ -44,6 +44,9 @@ impl Server {
             (Request::Turn(on), _) => self.with_named(&on.exploration, |game| {
                 Ok(game.dialogue.turn().map(|()| game.refresh())?)
             })?,
+            (Request::Mode(on), _) => self.with_named(&on.exploration, |game| {
+                Ok(game.dialogue.switch(on.own.mode).map(|()| game.refresh())?)
+            })?,
             (Request::Reveal(on), _) => self.with_named(&on.exploration, |game| {
                 Ok(game
                     .dialogue
@@ -113,10 +116,11 @@ impl Server {
                         .collect::<Result<_, _>>()?,
                 })
             })?,
-            Request::Counterexamples {} => Reply::Counterexamples {
-                rows: self
-                    .with_game(|game| Ok(game.dialogue.exploration().state().known.marked()?))?,
-            },
+            Request::Counterexamples {} => self.with_game(|game| {
+                let [items, pairs] =
+                    game.dialogue.exploration().states().map(|own| own.known.marked());
+                Ok(Reply::Counterexamples { rows: [items?, pairs?].concat() })
+            })?,
             Request::Why { rule } => self.with_game(|game| {
                 let (words, parts) = (game.dialogue.words(), game.dialogue.why(&rule)?.parts);
                 Ok(Reply::Why {

@@ -63,8 +63,8 @@ impl Game {
             subject: perspective.subject,
             items: words.0.items().len(),
             answers: self.dialogue.moves(),
-            rules: exploration.state().known.accepted().count(),
-            missing: exploration.state().missing(),
+            rules: exploration.accepted(),
+            missing: exploration.missing(),
             within: words.within(),
             last,
         };
@@ -101,8 +101,10 @@ impl Game {
         let shown = |vote: &Vote| {
             let (Vote { name, choice, parts, item, .. }, objection) =
                 (vote.clone(), self.ballot.objection(&vote.name).is_some());
-            let (url, set_aside) =
-                (item.as_ref().and_then(|id| words.0.page(id)), item.is_some() && !objection);
+            let (url, set_aside) = (
+                item.as_ref().and_then(|name| words.0.page(crate::model::Item::split(name).0)),
+                item.is_some() && !objection,
+            );
             messages::Vote {
                 name,
                 choice,
@@ -133,6 +135,8 @@ impl Game {
             latest: exploration.log().len(),
             undoable: exploration.interpreter(None).latest(),
             can_turn: can_turn(&exploration.journal().data).is_ok(),
+            mode: exploration.situation().mode(),
+            offers_values: self.dialogue.offers_values(),
             entities: exploration.journal().data.holds_entities(),
         });
         let asked = Names {
@@ -143,7 +147,7 @@ impl Game {
             "{} {:?} {:?}",
             asked.exploration,
             asked.question,
-            host.as_ref().map(|_| self.about.answers)
+            host.as_ref().map(|own| (self.about.answers, own.mode))
         );
         messages::Game {
             prompt: self.prompt.clone(),

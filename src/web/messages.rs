@@ -37,6 +37,7 @@ pub enum Request {
     Open(Form),
     Answer(On<Submission>),
     Turn(On<Asked>),
+    Mode(On<Switch>),
     Vote(On<Submission>),
     Join {
         name: String,
@@ -139,6 +140,11 @@ pub struct On<T> {
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Asked {
     pub question: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Switch {
+    pub mode: Mode,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -304,5 +310,7 @@ pub struct Host {
     /// The answer that an undo would take back.
     pub undoable: Option<AnswerNumber>,
     pub can_turn: bool,
+    pub mode: Mode,
+    pub offers_values: bool,
     pub entities: bool,
 }

@@ -28,7 +28,7 @@ pub struct Lesson {
 }
 
 /// What naming a class costs, in nats. People think in classes, so it is almost free.
-const CLASS_COST: f64 = 1.0;
+pub(super) const CLASS_COST: f64 = 1.0;
 
 /// What naming one attribute out of all costs, in nats.
 pub(super) fn attribute_cost(snapshot: &Snapshot) -> f64 {

@@ -2,12 +2,14 @@
 
 mod description;
 mod features;
+mod ranges;
 mod ranking;
 mod repair;
 mod tree;
 
 pub use description::{Branch, Condition, Description, Feature};
 pub use features::{Emphasis, Lesson};
+pub use ranges::ranges;
 pub use repair::repair;
 
 use crate::model::{Snapshot, SnapshotError};

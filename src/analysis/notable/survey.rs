@@ -60,9 +60,9 @@ impl Survey {
             .iter()
             .map(|own| own.0)
             .filter(|&own| chosen.contains(own) || !snapshot.is_type(own));
-        let alternatives =
-            terms.attributes.iter().filter(|own| snapshot.alternatives(own).is_some());
-        let plain = Attribute::distinct(alternatives.chain(plain).take(WIDEST));
+        let derived =
+            terms.attributes.iter().filter(|own| !snapshot.stores(own) && snapshot.records(own));
+        let plain = Attribute::distinct(derived.chain(plain).take(WIDEST));
 
         let frequent = hashbrown::HashSet::<_>::from_iter(
             plain.iter().filter(|own| chosen.contains(own)).take(COMBINED),

@@ -4,8 +4,9 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
+use super::route::Route;
 use crate::analysis::numeric::sorted_by_key;
-use crate::model::{Hop, ItemId, PropertyId, Route, Snapshot, SnapshotError, bitmap};
+use crate::model::{Hop, ItemId, PropertyId, Snapshot, SnapshotError, bitmap};
 
 /// An entity, numbered from 0 in the order of the ids.
 pub(super) type Node = u32;
@@ -13,6 +14,16 @@ pub(super) type Node = u32;
 /// A hop and where it ends.
 pub(super) type Edge = (Hop, Node);
 
+/// Up to `most` of `keys`, evenly spaced.
+pub(super) fn spread(
+    keys: impl ExactSizeIterator<Item = u32>,
+    most: usize,
+) -> impl Iterator<Item = u32> {
+    let step = keys.len().div_ceil(most).max(1);
+    keys.step_by(step)
+}
+
+#[derive(Debug)]
 pub struct Graph {
     ids: Vec<u32>,
     /// They are sorted by the node that they leave, and then by themselves.
@@ -35,7 +46,7 @@ impl Graph {
     ) -> Result<Self, SnapshotError> {
         let properties = Vec::from_iter(std::collections::BTreeSet::from_iter(properties));
         let load = |&property: &PropertyId| {
-            Ok((property, snapshot.statements(property)?.best.unwrap_or_default()))
+            Ok((property, snapshot.statements(property)?.best.clone().unwrap_or_default()))
         };
         let statements: Vec<_> = properties.par_iter().map(load).collect::<Result<_, _>>()?;
         Ok(Self::of(&statements))
@@ -92,6 +103,11 @@ impl Graph {
         self.ids.binary_search(&item.0).ok().map(|node| node as Node)
     }
 
+    /// The nodes of the entities with these keys, in order.
+    pub(super) fn nodes_among(&self, keys: &RoaringBitmap) -> impl Iterator<Item = Node> {
+        self.ids.iter().zip(0..).filter_map(|(&id, node)| keys.contains(id).then_some(node))
+    }
+
     pub(super) fn id(&self, node: Node) -> ItemId {
         ItemId(self.ids[node as usize])
     }
@@ -104,8 +120,10 @@ impl Graph {
         self.sources.get(&hop)
     }
 
-    pub(super) fn hops(&self) -> impl Iterator<Item = (Hop, &RoaringBitmap)> {
-        self.sources.iter().map(|(&hop, nodes)| (hop, nodes))
+    /// Each hop that a node can take, with its edges.
+    pub(super) fn runs(&self, from: Node) -> impl Iterator<Item = (Hop, &[Edge])> {
+        let own = &self.runs[self.first_runs[from as usize]..=self.first_runs[from as usize + 1]];
+        own.windows(2).map(|runs| (runs[0].0, &self.edges[runs[0].1..runs[1].1]))
     }
 
     pub(super) fn edges(&self, from: Node) -> &[Edge] {
@@ -150,6 +168,16 @@ impl Graph {
         ends.sort();
         ends.dedup();
         ends
+    }
+
+    /// The same, or none if the route passes through more than `most` edges.
+    pub(super) fn few_ends(&self, from: Node, route: Route, most: usize) -> Vec<Node> {
+        let firsts = self.along(from, route.hops().0);
+        let onward =
+            |hop| firsts.iter().map(|middle| self.along(middle.1, hop).len()).sum::<usize>();
+        let is_few =
+            firsts.len() <= most && !matches!(route, Route::Chain(_, hop) if onward(hop) > most);
+        if is_few { self.ends(from, route) } else { Vec::new() }
     }
 
     /// The nodes that can set out on `route`, and can take the hop `also` if one is given.

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use super::graph::{Counter, Graph};
+use super::route::{Route, RouteRule};
 use super::support::supports;
 use crate::fca::{Counts, Thresholds};
-use crate::model::{Hop, Route, ValueRule};
+use crate::model::Hop;
 
 /// A conclusion needs this many statements, and a rule must predict one in so many of them.
 const STATEMENTS: u64 = 100;
@@ -15,7 +16,7 @@ const COVERAGE: u64 = 100;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct HornRule {
-    pub rule: ValueRule,
+    pub rule: RouteRule,
     /// Of all pairs that the premise connects, those with the statement and those without.
     pub counts: Counts,
     /// The premise's pairs in which the item has the conclusion's property. If that has more
@@ -32,14 +33,14 @@ impl HornRule {
 
 /// The rules that reach the thresholds, the surest first. The confidence is that of the PCA.
 pub fn horn_rules(graph: &Graph, thresholds: Thresholds) -> Vec<HornRule> {
-    let is_candidate = |(rule, support): &(ValueRule, u64)| {
+    let is_candidate = |(rule, support): &(RouteRule, u64)| {
         support * COVERAGE >= graph.size(rule.conclusion)
             && *support >= thresholds.min_support
             && rule.premise.hops().1.iter().count() < thresholds.max_premise
     };
     let all = supports(graph, |property| graph.size(property) >= STATEMENTS);
     let candidates = Vec::from_iter(all.into_iter().filter(is_candidate));
-    let measure = |counter: &mut Counter, &(rule, supporting): &(ValueRule, u64)| {
+    let measure = |counter: &mut Counter, &(rule, supporting): &(RouteRule, u64)| {
         let (head, premise) = (Hop::forward(rule.conclusion), rule.premise);
         let by_value = graph.sources(head.reversed())?.len() > graph.sources(head)?.len();
         let (route, head) =
@@ -122,7 +123,7 @@ mod tests {
                 && supporting * 10 >= pca_body
             {
                 rules.push(HornRule {
-                    rule: ValueRule { premise: *premise, conclusion: hop.property },
+                    rule: RouteRule { premise: *premise, conclusion: hop.property },
                     counts: Counts {
                         supporting,
                         refuting: body.len() as u64 - supporting,

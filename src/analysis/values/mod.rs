@@ -1,12 +1,16 @@
 //! What the values of statements show: rules about them, and likely ones for an item.
 
+mod constants;
 mod graph;
 mod guess;
 mod horn;
-mod predictions;
+mod paths;
+mod route;
 mod support;
+mod survey;
 
 pub use graph::Graph;
 pub use guess::{Basis, Guess, Guesser};
 pub use horn::{HornRule, horn_rules};
-pub use predictions::Predictions;
+pub use route::Route;
+pub use survey::{ValueFinding, value_rules};

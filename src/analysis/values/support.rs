@@ -7,9 +7,10 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::graph::{Graph, Node};
-use crate::model::{Hop, PropertyId, Route, ValueRule};
+use super::route::{Route, RouteRule};
+use crate::model::{Hop, PropertyId};
 
-type Supports = HashMap<ValueRule, u64>;
+type Supports = HashMap<RouteRule, u64>;
 
 /// The edges of one node, by where they end.
 struct Neighbours {
@@ -57,7 +58,7 @@ fn count_at(
         for head in hops_to(other).filter(is_counted) {
             let turn = |route: Route| if head.is_inverse { route.reversed() } else { route };
             let mut add = |premise| {
-                *supports.entry(ValueRule { premise, conclusion: head.property }).or_default() += 1
+                *supports.entry(RouteRule { premise, conclusion: head.property }).or_default() += 1
             };
             chains.iter().for_each(|&(first, second)| add(turn(Route::Chain(first, second))));
             let singles = || {

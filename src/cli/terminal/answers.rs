@@ -93,7 +93,7 @@ impl Terminal<'_> {
             .filter(|_| keyed)
             .and_then(|key| self.examples.get(key.wrapping_sub(1)));
         Ok(Some(listed.map_or((reply, rule.conclusion.clone()), |example| {
-            (example.item.id.clone(), example.lacks.clone())
+            (example.item.name(), example.lacks.clone())
         })))
     }
 
@@ -113,6 +113,11 @@ impl Terminal<'_> {
                     Answer::Undo { number: Some(AnswerNumber(number)) }
                 }
                 ('v', _) => Answer::Revisit {},
+                ('d', _) => Answer::Value {
+                    item: or_cancel!(self.prompt("Which item? Its id, link or label:")?),
+                    attribute: or_cancel!(self.prompt("Which property?")?),
+                    value: or_cancel!(self.prompt("Which value? An item's id, or an identifier:")?),
+                },
                 ('r', _) => {
                     Answer::rule(&or_cancel!(self.prompt("Your rule, such as P1, P2 -> P3:")?))
                 }
@@ -130,7 +135,13 @@ impl Terminal<'_> {
     fn answer_question(&mut self, key: char, rule: &Rule) -> Result<Option<Answer>> {
         let conclusion = &rule.conclusion;
         let accept = |part| Answer::Accept { premise: None, conclusion: Some(part), rule: None };
-        let against = |item, has, lacks| Answer::Counterexample { item, has, lacks, premise: None };
+        let against = |item, has, lacks| Answer::Counterexample {
+            item,
+            value: None,
+            has,
+            lacks,
+            premise: None,
+        };
         let listed = key
             .to_digit(10)
             .and_then(|digit| self.examples.get((digit as usize).wrapping_sub(1)))
@@ -140,7 +151,7 @@ impl Terminal<'_> {
         Ok(Some(match (key, listed, part) {
             (_, Some(example), _) => {
                 let lacks = or_cancel!(self.pick_lacking(&example.lacks, conclusion)?);
-                against(Some(example.item.id), None, Some(lacks))
+                against(Some(example.item.name()), None, Some(lacks))
             }
             (_, _, Some(index)) => accept(Attribute::ids(&conclusion[index..=index])),
             ('y', ..) => Answer::accept(),
@@ -150,7 +161,7 @@ impl Terminal<'_> {
                 None,
                 Some(or_cancel!(self.pick("Which do not hold?", conclusion, conclusion)?)),
             ),
-            ('g', ..) if !rule.premise.is_empty() => Answer::Accept {
+            ('g', ..) if !rule.premise.is_empty() && !rule.is_about_pairs() => Answer::Accept {
                 premise: self.question.as_ref().map(|question| Attribute::ids(&question.class)),
                 conclusion: Some(or_cancel!(self.pick(
                     "Which hold for the whole class?",
@@ -197,6 +208,7 @@ impl Terminal<'_> {
                 let (item, lacks) = or_cancel!(self.pick_item(rule, true)?);
                 Answer::Exception {
                     item,
+                    value: None,
                     lacks: Some(or_cancel!(self.pick(
                         "Excuse it from which?",
                         &lacks,
@@ -208,6 +220,7 @@ impl Terminal<'_> {
                 let (item, _) = or_cancel!(self.pick_item(rule, true)?);
                 Answer::Wrong {
                     item,
+                    value: None,
                     has: Some(or_cancel!(self.pick(
                         "Which statement is wrong?",
                         &rule.premise,

@@ -21,7 +21,7 @@ pub const HELP: &str = "\
   u    undo the last answer             h    history, and undo any answer
   k    what is known about a rule?      l    list the missing statements
   c    confirm or reject proposals      t    turn to objects, or back
-  q    quit; every answer is saved";
+  =    ask about values, or stop that   d    give an item a value\n  q    quit; every answer is saved";
 
 pub struct Card<'a> {
     pub words: Words<'a>,
@@ -167,10 +167,18 @@ impl Card<'_> {
         };
         let (gaps, links) =
             (widest(&|e| lacks(e).len()), widest(&|e| e.item.url.as_ref().map_or(0, String::len)));
-        let names = widest(&|e| textwrap::core::display_width(&e.item.label))
+        let names = widest(&|e| textwrap::core::display_width(&e.item.title()))
             .min(self.width.saturating_sub(8 + gaps + links).max(10));
         let line = |(example, key): (&Example, usize)| {
             let link = words::inert(example.item.url.as_deref().unwrap_or_default());
+            // A pair needs a line of its own, as both of its names are what the question is about.
+            if example.item.value.is_some() {
+                let pair = format!("{} {}", example.item.title(), lacks(example));
+                return format!(
+                    "\n  {key}  {}\n     {link}",
+                    fitted(pair.trim_end(), self.width - 5).trim_end()
+                );
+            }
             format!(
                 "\n  {key}  {} {:<gaps$} {link}",
                 fitted(&example.item.label, names),
@@ -182,13 +190,18 @@ impl Card<'_> {
         let lines: String = self.examples.iter().zip(1..).map(line).collect();
         if lines.is_empty() {
             lines
+        } else if self.question.evidence.rule.is_about_pairs() {
+            format!(
+                "\n  Against it, as A → B. Is it missing, untrue, or is the premise wrong?{lines}\n"
+            )
         } else {
             format!("\n  Against it. Is each just incomplete, or truly without?{lines}\n")
         }
     }
 
     pub fn keys(&self) -> String {
-        let parts = self.question.evidence.parts.len();
+        let (parts, on_pairs) =
+            (self.question.evidence.parts.len(), self.question.evidence.rule.is_about_pairs());
         let keys = [
             Some("[y]es".to_owned()),
             (parts > 1).then(|| format!("[A-{}] one  [p]arts", letter(parts.min(26) - 1))),
@@ -197,8 +210,10 @@ impl Card<'_> {
                 1 => Some("[1] truly lacks".into()),
                 count => Some(format!("[1-{count}] truly lacks")),
             },
+            (on_pairs && !self.examples.is_empty()).then(|| "[w]rong premise".into()),
             Some("[n]o".into()),
-            (self.question.motive == Motive::Notable && parts == 1).then(|| "[g]eneral".into()),
+            (self.question.motive == Motive::Notable && parts == 1 && !on_pairs)
+                .then(|| "[g]eneral".into()),
             (parts == 1 && !self.examples.is_empty()).then(|| "[m]ore".into()),
             Some("[s]kip  [u]ndo  [q]uit  [?]".into()),
         ];

@@ -8,6 +8,7 @@ use super::card::HELP;
 use super::input::Key;
 use super::screen::{Terminal, print};
 use crate::app::{Dialogue, Error};
+use crate::explore::Mode;
 use crate::report::words;
 
 pub fn run(dialogue: &mut Dialogue, expert: Option<String>) -> Result<()> {
@@ -64,6 +65,11 @@ impl Terminal<'_> {
             ('c', _) => self.review(),
             ('f', _) => self.repair(),
             ('t', _) => self.dialogue.turn().map_err(Into::into).and_then(|()| self.present()),
+            ('=', _) => {
+                let is_on = self.dialogue.exploration().situation().mode() == Mode::Values;
+                self.dialogue.switch(if is_on { Mode::Gaps } else { Mode::Values })?;
+                self.present()
+            }
             ('m', None) => self.present(),
             ('b', Some(question)) => {
                 self.say(&self.words().motive(question.motive, &question.evidence, question.gain))

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::card::{Card, PAGE};
 use super::input::Input;
 use crate::analysis::Example;
-use crate::app::Dialogue;
+use crate::app::{Dialogue, Listed};
 use crate::cli::console::width;
 use crate::explore::{Question, Subject, completeness};
 use crate::model::Snapshot;
@@ -108,7 +108,8 @@ impl<'d> Terminal<'d> {
         let all = self.dialogue.exploration_mut().examples(skipped + PAGE)?;
         // A long checklist leaves less room on a screen of 24 lines.
         let parts = self.question.as_ref().map_or(0, |question| question.evidence.parts.len());
-        let page = 12usize.saturating_sub(parts).clamp(2, PAGE);
+        let lines = all.first().map_or(1, |own| 1 + usize::from(own.item.value.is_some()));
+        let page = (12usize.saturating_sub(parts) / lines).clamp(2, PAGE);
         self.skipped = if all.len() > skipped { skipped } else { 0 };
         self.examples = all.into_iter().skip(self.skipped).take(page).collect();
         Ok(())
@@ -116,6 +117,10 @@ impl<'d> Terminal<'d> {
 
     pub fn present(&mut self) -> Result<()> {
         self.show(0)
+    }
+
+    fn values_key(&self) -> &'static str {
+        if self.dialogue.offers_values() { "[=] ask about values  " } else { "" }
     }
 
     fn show(&mut self, skipped: usize) -> Result<()> {
@@ -129,9 +134,10 @@ impl<'d> Terminal<'d> {
             // A person stops here, so that a hasty key answers nothing. Piped keys are meant for the questions.
             if self.input.is_terminal() {
                 self.question = None;
-                return print(
-                    "[l] worklist  [m] weak questions  [r]ule of your own  [u]ndo  [q]uit",
-                );
+                return self.say(&format!(
+                    "[l] worklist  {}[m] weak questions  [r]ule  [u]ndo  [q]uit",
+                    self.values_key()
+                ));
             }
         }
         self.turn_page(skipped)?;
@@ -139,10 +145,13 @@ impl<'d> Terminal<'d> {
             let completeness = completeness(self.dialogue.exploration_mut())?;
             print("")?;
             self.say(&format!("Nothing is left to ask. {}", words::completeness(completeness)))?;
-            return print("[r]ule of your own  [a]dd attributes  [v] revisit  [u]ndo  [q]uit  [?]");
+            return self.say(&format!(
+                "{}[r]ule of your own  [a]dd attributes  [v] revisit  [u]ndo  [q]uit  [?]",
+                self.values_key()
+            ));
         };
         let (card, exploration) = (self.card(question), self.dialogue.exploration());
-        let heading = card.heading(self.dialogue.moves() + 1, exploration.state().missing());
+        let heading = card.heading(self.dialogue.moves() + 1, exploration.missing());
         let text = [heading, card.counts(), card.items(), card.keys()].join("\n");
         self.height = Some(text.lines().count());
         print(&text)
@@ -171,7 +180,7 @@ impl<'d> Terminal<'d> {
 
     /// A few entries for each reason, `limit` in all.
     pub fn worklist(&self, limit: usize) -> Result<()> {
-        let missing = counted(self.dialogue.exploration().state().missing(), "missing statement");
+        let missing = counted(self.dialogue.exploration().missing(), "missing statement");
         self.say(&format!("{missing}{}.", self.words().within()))?;
         for group in self.dialogue.groups(3)?.into_iter().take(limit.div_ceil(3)) {
             let given = if group.given.is_empty() {
@@ -185,7 +194,8 @@ impl<'d> Terminal<'d> {
                 self.words().attribute(&group.attribute),
                 group.held
             ))?;
-            for item in group.items {
+            for Listed { item, guess } in group.items {
+                let value = item.value_label.clone().or(guess.map(|own| own.to_string()));
                 print(
                     format!(
                         "  {} {}",
@@ -194,6 +204,7 @@ impl<'d> Terminal<'d> {
                     )
                     .trim_end(),
                 )?;
+                value.into_iter().try_for_each(|value| self.list("    → ", &value))?;
             }
         }
         Ok(())

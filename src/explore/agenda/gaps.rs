@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 use hashbrown::{HashMap, HashSet};
 
 use super::situation::{Motive, Situation};
-use crate::analysis::{Survey, certainty};
+use crate::analysis::{Survey, ValueFinding, certainty};
 use crate::explore::state::{Change, Effect, Grounds, Knowledge, State};
 use crate::fca::{AttributeSet, Counts, Implication, measure};
 use crate::model::Attribute;
@@ -95,6 +95,10 @@ enum Turn {
     Checklist,
     Due,
 }
+
+/// Whether a question is more than weak, its turn, and its score. A greater one comes earlier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Priority(bool, Turn, u64);
 
 #[derive(Clone, Debug)]
 struct Candidate {
@@ -182,30 +186,62 @@ impl Gaps {
             .filter(is_usual)
             .map(|own| (own.0.conclusion.clone(), NEARLY_ALL.1))
             .collect();
-        for (Implication { premise, conclusion }, counts, motive, merit) in all {
-            match allowance.get_mut(&conclusion).filter(|_| !premise.is_empty()) {
+        for (rule, counts, motive, merit) in all {
+            match allowance.get_mut(&rule.conclusion).filter(|_| !rule.premise.is_empty()) {
                 Some(0) => continue,
                 Some(left) => *left -= 1,
                 None => {}
             }
-            let (Some(conclusion), Some(confidence)) = (conclusion.first(), counts.confidence())
-            else {
-                continue;
-            };
-            gaps.by_premise.entry(premise.clone()).or_default().push(gaps.candidates.len());
-            gaps.candidates.push(Candidate {
-                premise,
-                conclusion,
-                counts,
-                confidence,
-                motive,
-                merit,
-                gain: counts.refuting as usize,
-                decided: None,
-                is_padded: false,
-            });
+            gaps.add(rule, counts, motive, merit);
         }
         gaps
+    }
+
+    /// The questions of values mode on one table.
+    pub fn of_values(situation: Situation) -> Self {
+        let (view, thresholds) = (situation.state.view(), situation.terms().thresholds);
+        let loaded =
+            situation.findings().filter_map(|own| Some((own, view.implication(&own.rule).ok()?)));
+        let (findings, rules): (Vec<_>, Vec<_>) = loaded.unzip();
+        let mut all = Vec::new();
+        for ((own, rule), measures) in
+            findings.into_iter().zip(&rules).zip(measure(view.context(), &rules))
+        {
+            let own = ValueFinding { counts: measures.counts, ..own.clone() };
+            let motive = match own.is_weak || certainty(own.counts) < thresholds.min_confidence {
+                true => Motive::Weak,
+                false if rule.premise.is_empty() => Motive::ClassWide,
+                false => Motive::Notable,
+            };
+            // Only a rule of one hop can become a constraint, and so be worth a question that finds nothing.
+            let is_worthwhile = own.counts.refuting > 0 || own.is_one_hop();
+            all.extend(is_worthwhile.then(|| (rule.clone(), own.counts, motive, own.merit())));
+        }
+        all.sort_by_key(|own| own.2 == Motive::Weak);
+        let mut gaps = Self::default();
+        all.into_iter()
+            .for_each(|(rule, counts, motive, merit)| gaps.add(rule, counts, motive, merit));
+        gaps
+    }
+
+    /// Weak candidates must be added last.
+    fn add(&mut self, rule: Implication, counts: Counts, motive: Motive, merit: f64) {
+        let (Some(conclusion), Some(confidence)) = (rule.conclusion.first(), counts.confidence())
+        else {
+            return;
+        };
+        self.by_premise.entry(rule.premise.clone()).or_default().push(self.candidates.len());
+        self.candidates.push(Candidate {
+            premise: rule.premise,
+            conclusion,
+            counts,
+            confidence,
+            motive,
+            merit,
+            gain: counts.refuting as usize,
+            decided: None,
+            is_padded: false,
+        });
     }
 
     /// The type to which a premise belongs, if the data has several.
@@ -249,7 +285,12 @@ impl Gaps {
     }
 
     /// The best open candidate whose premise is not `taken`.
-    fn best(&mut self, state: &State, history: &History, taken: &[AttributeSet]) -> Option<usize> {
+    fn best(
+        &mut self,
+        state: &State,
+        history: &History,
+        taken: &[AttributeSet],
+    ) -> Option<(usize, Priority)> {
         // Candidates that are not weak come first in the list, and mostly suffice.
         let first_weak = self.candidates.partition_point(|own| own.motive != Motive::Weak);
         [0..first_weak, first_weak..self.candidates.len()].into_iter().find_map(|range| {
@@ -269,7 +310,7 @@ impl Gaps {
                         score = (f64::from_bits(score) * freshness).to_bits();
                     }
                     if (turn, score) >= rank {
-                        return Some(index);
+                        return Some((index, Priority(index < first_weak, turn, score)));
                     }
                     heap.push(((turn, score), Reverse(index)));
                 }
@@ -279,9 +320,14 @@ impl Gaps {
     }
 
     /// The next question, leaving out the premises that are `taken`.
-    pub fn next(&mut self, state: &State, taken: &[AttributeSet]) -> Option<(Implication, Motive)> {
+    pub fn next(
+        &mut self,
+        state: &State,
+        taken: &[AttributeSet],
+    ) -> Option<(Implication, Motive, Priority)> {
         let history = &History::of(&state.known);
-        let lead = self.best(state, history, taken).map(|index| self.candidates[index].clone())?;
+        let (lead, priority) = self.best(state, history, taken)?;
+        let lead = self.candidates[lead].clone();
         let (size, company) = if lead.motive == Motive::ClassWide {
             (CHECKLIST, COMPANY / 2.0)
         } else {
@@ -301,7 +347,7 @@ impl Gaps {
         members.retain(|own| own.0.0 == lead.rank(history).0);
         members.sort_by_key(|own| Reverse(own.0));
         let conclusion: AttributeSet = members.iter().take(size).map(|own| own.1).collect();
-        Some((Implication::new(lead.premise, conclusion), lead.motive))
+        Some((Implication::new(lead.premise, conclusion), lead.motive, priority))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The question on the table, and the evidence that goes with it.
 
 use super::complete::Complete;
-use super::gaps::Gaps;
+use super::gaps::{Gaps, Priority};
 use super::situation::{Motive, Situation};
 use crate::analysis::{Evidence, Example, Examples, Survey, Terms};
 use crate::explore::error::Error;
@@ -33,7 +33,7 @@ pub struct Agenda {
     gaps: Option<Gaps>,
     complete: Option<Complete>,
     examples: Option<Examples>,
-    current: Option<Option<(Implication, Motive)>>,
+    current: Option<Option<(Implication, Motive, Option<Priority>)>>,
 }
 
 impl Agenda {
@@ -62,35 +62,55 @@ impl Agenda {
 
     /// The attributes that the table must load before the first question.
     pub fn prepare(&mut self, situation: Situation) -> Result<Vec<Attribute>, Error> {
-        if self.gaps.is_some() || !situation.is_open_to_all() {
-            return Ok(Vec::new());
-        }
-        let (view, rules) = (situation.state.view(), &self.survey(situation)?.notable);
-        let mut needed = Attribute::distinct(rules.iter().flat_map(|own| own.rule.attributes()));
-        needed.truncate((LOADED_CELLS / view.context().objects().max(1)).max(100));
+        let view = situation.state.view();
+        let mut needed = match situation.mode() {
+            _ if self.gaps.is_some() => return Ok(Vec::new()),
+            Mode::Values => {
+                Attribute::distinct(situation.findings().flat_map(|own| own.rule.attributes()))
+            }
+            _ if !situation.is_open_to_all() => return Ok(Vec::new()),
+            _ => Attribute::distinct(
+                self.survey(situation)?.notable.iter().flat_map(|own| own.rule.attributes()),
+            ),
+        };
+        // The paths make the pairs, whose number the survey has bounded already.
+        let objects =
+            if situation.perspective.on_pairs { 1 } else { view.context().objects().max(1) };
+        needed.truncate((LOADED_CELLS / objects).max(100));
         needed.retain(|attribute| view.index(attribute).is_none());
         Ok(needed)
     }
 
     pub fn gaps(&mut self, situation: Situation) -> Result<&mut Gaps, Error> {
-        let gaps = self.gaps.take().map_or_else(
-            || self.survey(situation).map(|survey| Gaps::new(situation, survey)),
-            Ok,
-        )?;
+        let gaps = match (self.gaps.take(), situation.mode()) {
+            (Some(gaps), _) => gaps,
+            (None, Mode::Values) => Gaps::of_values(situation),
+            (None, _) => Gaps::new(situation, self.survey(situation)?),
+        };
         Ok(self.gaps.insert(gaps))
     }
 
     fn current(&mut self, situation: Situation) -> Result<Option<(Implication, Motive)>, Error> {
         if self.current.is_none() {
             self.current = Some(match situation.mode() {
-                Mode::Gaps => self.gaps(situation)?.next(situation.state, &[]),
+                Mode::Gaps | Mode::Values => self
+                    .gaps(situation)?
+                    .next(situation.state, &[])
+                    .map(|own| (own.0, own.1, Some(own.2))),
                 Mode::Complete => self
                     .complete
                     .get_or_insert_with(|| Complete::new(situation))
-                    .next(&situation.state.known)?,
+                    .next(&situation.state.known)?
+                    .map(|own| (own.0, own.1, None)),
             });
         }
-        Ok(self.current.clone().flatten())
+        Ok(self.current.clone().flatten().map(|own| (own.0, own.1)))
+    }
+
+    /// How urgent the current question is, to compare with that on another table.
+    pub fn priority(&mut self, situation: Situation) -> Result<Option<Priority>, Error> {
+        self.current(situation)?;
+        Ok(self.current.as_ref().and_then(|own| own.as_ref()?.2))
     }
 
     pub fn question(&mut self, situation: Situation) -> Result<Option<Question>, Error> {
@@ -121,9 +141,9 @@ impl Agenda {
         } else {
             None
         });
-        while situation.mode() == Mode::Gaps && (1..count).contains(&rules.len()) {
+        while situation.mode() != Mode::Complete && (1..count).contains(&rules.len()) {
             let taken: Vec<_> = rules.iter().map(|rule| rule.premise.clone()).collect();
-            let Some((rule, _)) = self.gaps(situation)?.next(situation.state, &taken) else {
+            let Some((rule, ..)) = self.gaps(situation)?.next(situation.state, &taken) else {
                 break;
             };
             rules.push(rule);
@@ -148,7 +168,7 @@ impl Agenda {
             .into_iter()
             .flat_map(|own| own.further.clone())
         {
-            let who @ Who::Named(_) = Who::of(&state.known.table, &example.item.id)? else {
+            let who @ Who::Named(_) = Who::of(&state.known.table, &example.item.name())? else {
                 continue;
             };
             if let Some(object) = state.known.object(&who) {

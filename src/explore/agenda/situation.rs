@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::analysis::{Evidence, Mining, Terms, Withheld};
+use crate::analysis::{Evidence, Mining, Terms, ValueFinding, Withheld};
 use crate::explore::log::{Journal, Mode, Perspective, Subject};
 use crate::explore::state::{Effect, Knowledge, State};
 use crate::fca::Implication;
@@ -15,7 +15,7 @@ use crate::model::Attribute;
 pub enum Motive {
     /// Most items of the class have its conclusion.
     ClassWide,
-    /// It has far fewer exceptions than the richness of its items would explain.
+    /// It has far fewer exceptions than the richness of its items, or the usual values, would explain.
     Notable,
     /// It is confident, but perhaps only because its items are well described.
     Weak,
@@ -28,6 +28,8 @@ pub struct Situation<'a> {
     pub journal: &'a Journal,
     pub perspective: Perspective,
     pub state: &'a State,
+    /// The rules that values mode asks about, on either table.
+    pub values: &'a [ValueFinding],
 }
 
 /// Objects are few, so they are always explored completely.
@@ -52,7 +54,7 @@ pub fn withheld(
     let named = named(journal, known);
     match mode(journal, perspective) {
         Mode::Complete => Withheld::default(),
-        Mode::Gaps => Withheld::new(
+        Mode::Gaps | Mode::Values => Withheld::new(
             known.view().snapshot(),
             attributes,
             &named,
@@ -64,10 +66,15 @@ pub fn withheld(
 impl Situation<'_> {
     /// Whether questions can be about any attribute of the data.
     pub fn is_open_to_all(self) -> bool {
-        self.journal.settings.all_attributes && self.mode() == Mode::Gaps
+        self.journal.settings.all_attributes && self.mode() != Mode::Complete
     }
 
-    /// What gaps mode looks at. A true rule may be badly kept, so half the items are enough.
+    /// The rules that values mode asks about on this table.
+    pub fn findings(&self) -> impl Iterator<Item = &ValueFinding> {
+        self.values.iter().filter(|own| own.rule.is_about_pairs() == self.perspective.on_pairs)
+    }
+
+    /// What gaps mode and values mode look at. A true rule may be badly kept, so half the items are enough.
     pub fn terms(self) -> Terms {
         let (settings, view, all) =
             (&self.journal.settings, self.state.view(), self.is_open_to_all());

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{AnswerNumber, Attribute, Row, Rule};
+use crate::model::{AnswerNumber, Attribute, PropertyId, Row, Rule, Value};
 
 /// What an answer's rule ranges over: attributes, or the objects of the transposed context.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -47,7 +47,7 @@ pub struct Pending {
 }
 
 /// What an answer says. A `row` is what was recorded about the item at the time, and is missing
-/// for an object outside the data.
+/// for an object outside the data. The `item` of a pair is its name: see [`crate::model::Item::name`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "answer", rename_all = "snake_case")]
 pub enum Action {
@@ -75,6 +75,12 @@ pub enum Action {
         item: String,
         has: Vec<Attribute>,
         row: Option<Row>,
+    },
+    /// A person has approved this statement.
+    Value {
+        item: String,
+        attribute: PropertyId,
+        value: Value,
     },
     Skip {
         rule: Rule,
@@ -195,6 +201,28 @@ impl Action {
         first.iter().chain(second)
     }
 
+    /// What was recorded about its item.
+    pub fn row(&self) -> Option<&Row> {
+        match self {
+            Self::Counterexample { row, .. } => Some(row),
+            Self::Exception { row, .. } | Self::Wrong { row, .. } => row.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// Whether it can change what is known about pairs, or else about items.
+    pub fn bears_on(&self, pairs: bool) -> bool {
+        let has_path = |attributes: &[Attribute]| attributes.iter().any(|own| own.path().is_some());
+        match self {
+            Self::Mute { .. } | Self::Revisit | Self::Undo { .. } => true,
+            Self::Accept { rule } | Self::Skip { rule } => has_path(&rule.conclusion) == pairs,
+            Self::Wrong { has, row: Some(row), .. } => {
+                (has_path(has) || has_path(&row.has)) == pairs
+            }
+            _ => self.attributes().any(|own| own.path().is_some()) == pairs,
+        }
+    }
+
     /// What its item truly lacks, if it is a counterexample of either kind.
     pub fn confirmed_absent(&self) -> Option<&[Attribute]> {
         match self {
@@ -208,7 +236,8 @@ impl Action {
         match self {
             Self::Counterexample { item, .. }
             | Self::Exception { item, .. }
-            | Self::Wrong { item, .. } => Some(item),
+            | Self::Wrong { item, .. }
+            | Self::Value { item, .. } => Some(item),
             Self::Witness { name, .. } => name.as_deref(),
             _ => None,
         }

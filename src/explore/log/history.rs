@@ -12,6 +12,8 @@ pub struct Perspective {
     pub subject: Subject,
     /// An assistant's answers are proposals. It sees those as if they stood, so that its questions move on.
     pub proposing: bool,
+    /// Whether it is about the table of pairs, which rules with `?v` need, rather than that of items.
+    pub on_pairs: bool,
 }
 
 impl Perspective {
@@ -103,6 +105,13 @@ impl Log {
                 && !suspended.contains(&entry.number)
         };
         self.unsettled().filter(counts).collect()
+    }
+
+    /// Those of them that bear on the perspective's table.
+    pub fn on_table(&self, perspective: Perspective, suspended: &[Suspension]) -> Vec<&Entry> {
+        let mut entries = self.in_force(perspective, suspended);
+        entries.retain(|entry| entry.action.bears_on(perspective.on_pairs));
+        entries
     }
 
     /// The proposals that nobody has confirmed or rejected, oldest first.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::entry::Entry;
 use super::history::Log;
 use crate::analysis::Evidence;
-use crate::model::{Attribute, Item, Row, Rule, Snapshot, SnapshotError};
+use crate::model::{Attribute, Item, PropertyId, Row, Rule, Snapshot, SnapshotError, Value};
 
 /// The order in which questions come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -22,6 +22,8 @@ pub enum Mode {
     Gaps,
     /// Every rule, as the canonical basis, simplest first.
     Complete,
+    /// The rules that also say which value is missing.
+    Values,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,13 +42,25 @@ pub struct Settings {
     pub include_sensitive: bool,
 }
 
-/// An item in scope that the sample does not hold. It was fetched because an answer names it.
+/// An item or a pair in scope that the sample does not hold. It was fetched because an answer names it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Outsider {
     #[serde(flatten)]
     pub item: Item,
     pub row: Row,
+    /// The values of the item's statements.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<(PropertyId, Value)>,
     pub retrieved: Option<jiff::Timestamp>,
+}
+
+impl Outsider {
+    /// Its row, which also covers those of `attributes` that have no column.
+    pub fn row<'a>(&self, attributes: impl IntoIterator<Item = &'a Attribute> + Clone) -> Row {
+        let mut row = self.row.clone();
+        row.add_derived(attributes, &self.values);
+        row
+    }
 }
 
 pub type Outsiders = Arc<HashMap<String, Outsider>>;
@@ -118,7 +132,7 @@ impl Journal {
                 _ = Arc::make_mut(&mut self.counts).insert(own.rule.clone(), own)
             }
             Record::Outsider(own) => {
-                _ = Arc::make_mut(&mut self.outsiders).insert(own.item.id.clone(), own)
+                _ = Arc::make_mut(&mut self.outsiders).insert(own.item.name(), own)
             }
         }
         Ok(())
@@ -139,8 +153,8 @@ impl Journal {
         Ok(records)
     }
 
-    /// Whether answers can name the item with this id.
-    pub fn knows_item(&self, id: &str) -> Result<bool, SnapshotError> {
-        Ok(self.outsiders.contains_key(id) || self.data.key(id)?.is_some())
+    /// Whether answers can name the item or pair with this name.
+    pub fn knows_item(&self, name: &str) -> Result<bool, SnapshotError> {
+        Ok(self.outsiders.contains_key(name) || self.data.key(Item::split(name).0)?.is_some())
     }
 }

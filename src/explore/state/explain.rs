@@ -147,15 +147,21 @@ impl Knowledge {
         self.objects.iter().filter(|object| !object.answers.is_empty()).map(known).collect()
     }
 
-    /// For each object that an answer made a counterexample to `rule`, its id and all that it has.
-    pub fn against(&self, rule: &Rule) -> Result<Vec<(String, Vec<Attribute>)>, Error> {
+    /// For each object that an answer made a counterexample to `rule`, its name and all that it has,
+    /// of `ranges` too.
+    pub fn against(
+        &self,
+        rule: &Rule,
+        ranges: &[Attribute],
+    ) -> Result<Vec<(String, Vec<Attribute>)>, Error> {
         let (view, mut rows) = (self.view(), Vec::new());
         let conclusion = view.loaded(&rule.conclusion);
         for object in self.objects.iter().filter(|object| object.cells.lacks.meets(&conclusion)) {
-            let id = self.named_item(&object.who)?.id;
-            let mut has = match object.item() {
-                Some(item) => view.snapshot().row(view.key(item))?.has,
-                None => self.outsiders.get(&id).map(|own| own.row.has.clone()).unwrap_or_default(),
+            let (item, data) = (self.named_item(&object.who)?, view.snapshot().base());
+            let (id, derived) = (item.name(), ranges.iter().chain(&rule.premise));
+            let mut has = match object.item().and(data.key(&item.id)?) {
+                Some(key) => data.full_row(key, derived)?.has,
+                None => self.outsiders.get(&id).map(|own| own.row(derived).has).unwrap_or_default(),
             };
             has.retain(|attribute| view.index(attribute).is_none());
             has.extend(view.names(&object.sure));

@@ -57,16 +57,21 @@ impl Fact {
             Implication::new(view.loaded(&rule.premise), view.loaded(&rule.conclusion))
         };
         let mark = |id: &str, stored: Option<&Row>, marked| {
-            let (who, row) =
-                (Who::of(table, id)?, outsiders.get(id).map(|own| &own.row).or(stored));
-            let recorded = match (&who, row) {
-                (Who::Item(item), _) => table.recorded(*item),
-                (_, Some(row)) => {
-                    let mut row = row.clone();
-                    row.add_alternatives(view.attributes());
-                    table.cells(view.loaded(&row.has), view.loaded(&row.no_value))
-                }
-                (_, None) => Cells::default(),
+            let (who, all) = (Who::of(table, id)?, view.attributes());
+            let stored = || {
+                let mut row = stored?.clone();
+                row.add_derived(all, &[]);
+                Some(row)
+            };
+            let recorded = match who {
+                Who::Item(item) => table.recorded(item),
+                _ => outsiders
+                    .get(id)
+                    .map(|own| own.row(all))
+                    .or_else(stored)
+                    .map_or_else(Cells::default, |row| {
+                        table.cells(view.loaded(&row.has), view.loaded(&row.no_value))
+                    }),
             };
             Ok::<_, Error>(Effect::Mark { who, recorded, marked })
         };
@@ -92,7 +97,9 @@ impl Fact {
             Action::Mute { attributes } => Effect::Mute(view.loaded(attributes)),
             Action::Revisit => Effect::Revisit,
             Action::Add { .. } => Effect::Add,
-            Action::Reject { .. } | Action::Undo { .. } | Action::Lost => Effect::Nothing,
+            Action::Value { .. } | Action::Reject { .. } | Action::Undo { .. } | Action::Lost => {
+                Effect::Nothing
+            }
         };
         let (question, attributes) =
             (entry.question.as_ref().map(remainder), view.set(entry.attributes())?);

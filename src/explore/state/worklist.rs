@@ -78,6 +78,11 @@ impl State {
         self.view().refinements().into_iter().enumerate().filter_map(unrefined).sum()
     }
 
+    /// The objects that are on the worklist for `m`, unless there are plainly none.
+    pub fn derived(&self, m: usize) -> Option<ObjectSet> {
+        self.completion.derived(m)
+    }
+
     /// The entries that `premise -> m` would add directly.
     pub fn gain(&self, premise: &AttributeSet, m: usize) -> usize {
         let (context, settled) = (self.view().context(), self.completion.settled(m));
@@ -125,12 +130,10 @@ impl State {
         };
         for attribute in 0..self.view().attributes().len() {
             for (chain, items) in self.chains(attribute) {
-                let reason = worklist.reasons.len() as u32;
-                worklist.gaps.extend(items.into_iter().map(|item| Gap {
-                    item,
-                    attribute: attribute as u32,
-                    reason,
-                }));
+                let reason = worklist.reasons.len();
+                worklist
+                    .gaps
+                    .extend(items.into_iter().map(|item| Gap::new(item, attribute, reason)));
                 let confidence = chain
                     .iter()
                     .map(|&index| confidence(index, attribute))
@@ -138,13 +141,10 @@ impl State {
                 worklist.reasons.push(Reason {
                     chain: known.steps(&chain),
                     confidence,
-                    held: None,
+                    ..Reason::default()
                 });
             }
         }
-        let confidence = |gap: &Gap| worklist.reasons[gap.reason as usize].confidence;
-        worklist.gaps.sort_by(|a, b| confidence(b).total_cmp(&confidence(a)));
-        worklist.hold(self.view(), data.snapshot(), &BTreeMap::new())?;
         Ok(worklist)
     }
 

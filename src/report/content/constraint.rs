@@ -4,7 +4,9 @@ use serde::Serialize;
 
 use crate::analysis::{ConstraintDraft, Objection};
 use crate::fca::Counts;
-use crate::model::{Attribute, ItemId, PropertyId, Remedy, Rule, Snapshot, Source};
+use crate::model::{
+    Attribute, ConstraintKinds, ItemId, PropertyId, Remedy, Rule, Snapshot, Source,
+};
 use crate::report::document::{Body, Report};
 use crate::report::escape::{in_template, wikitext};
 use crate::report::words::{self, Words, and, number, percent};
@@ -60,28 +62,42 @@ fn facts(snapshot: &Snapshot, draft: &ConstraintDraft) -> Vec<String> {
         "Known exceptions: {}.",
         if exceptions.is_empty() { "none".into() } else { words::and(exceptions) }
     ));
-    facts.push(
-        match draft.exists {
-            Some(true) => "An item-requires-statement constraint says this already.",
-            Some(false) => "No item-requires-statement constraint says this yet.",
-            None => "Whether such a constraint exists is unknown: look at the property's page.",
+    let kind =
+        kind(ConstraintDraft::standard(&evidence.rule, &Default::default()).map(|own| own.1));
+    facts.push(match draft.exists {
+        Some(true) => {
+            format!("{} {kind} says this already.", if kind.starts_with('i') { "An" } else { "A" })
         }
-        .into(),
-    );
+        Some(false) => format!("No {kind} says this yet."),
+        None => "Whether such a constraint exists is unknown: look at the property's page.".into(),
+    });
     facts
 }
 
-fn manual_steps(draft: &ConstraintDraft, carrier: PropertyId) -> String {
+fn kind(kind: Option<ItemId>) -> &'static str {
+    match kind {
+        Some(ConstraintKinds::SYMMETRIC) => "symmetric constraint",
+        Some(ConstraintKinds::INVERSE) => "inverse constraint",
+        _ => "item-requires-statement constraint",
+    }
+}
+
+fn manual_steps(draft: &ConstraintDraft, (carrier, own): (PropertyId, ItemId)) -> String {
     let mut steps = vec![format!(
         "Open https://www.wikidata.org/wiki/Property:{carrier}#P2302 and check that no constraint says this."
     )];
     for required in &draft.evidence.rule.conclusion {
-        steps.push("Add a new value to property constraint (P2302): item-requires-statement constraint (Q21503247).".into());
-        let qualifiers = constraint_qualifiers(required, &draft.exceptions).into_iter();
         steps.push(format!(
-            "Give that new statement the qualifiers {}.",
-            words::and(qualifiers.map(|(property, value)| format!("{property} = {value}")))
+            "Add a new value to property constraint (P2302): {} ({own}).",
+            kind(Some(own))
         ));
+        let qualifiers = constraint_qualifiers(own, required, &draft.exceptions).into_iter();
+        let qualifiers =
+            words::and(qualifiers.map(|(property, value)| format!("{property} = {value}")));
+        steps.extend(
+            (!qualifiers.is_empty())
+                .then(|| format!("Give that new statement the qualifiers {qualifiers}.")),
+        );
     }
     steps
         .iter()
@@ -110,13 +126,13 @@ fn texts(snapshot: &Snapshot, draft: &ConstraintDraft) -> Texts {
                 Some(complex_constraint(&words.rule(rule), &scope, &draft.query))
         }
         Some(_) if draft.exists == Some(true) => {}
-        Some(carrier) if draft.suits_a_batch() => {
-            let qualifiers = constraint_qualifiers(&rule.conclusion[0], &draft.exceptions);
+        Some((carrier, kind)) if draft.suits_a_batch() => {
+            let qualifiers = constraint_qualifiers(kind, &rule.conclusion[0], &draft.exceptions);
             let qualifiers: String = qualifiers
                 .iter()
                 .map(|(property, value)| format!("\t{property}\t{value}"))
                 .collect();
-            texts.quickstatements = Some(format!("{carrier}\t!P2302\tQ21503247{qualifiers}"));
+            texts.quickstatements = Some(format!("{carrier}\t!P2302\t{kind}{qualifiers}"));
         }
         Some(carrier) => texts.manual_steps = Some(manual_steps(draft, carrier)),
     }
@@ -139,10 +155,15 @@ impl Report {
         report.notes.extend(facts);
         let texts = Texts::new(snapshot, draft);
         if texts.complex_constraint.is_some() {
-            report.note(Remedy::DropScope.after("Item-requires-statement applies to every use of one property, so this needs a complex constraint."));
+            report.note(Remedy::DropScope.after("A standard constraint applies to every use of one property, so this needs a complex constraint."));
         }
         report.notes.extend(texts.manual_steps.as_ref().map(|_| "There is no batch, because QuickStatements may attach the qualifiers to a constraint that the property already has.".into()));
-        report.notes.extend(texts.quickstatements.as_ref().map(|_| "The property has no item-requires-statement constraint. Run the batch only while that is so.".into()));
+        report.notes.extend(texts.quickstatements.as_ref().map(|_| {
+            format!(
+                "The property has no {}. Run the batch only while that is so.",
+                kind(draft.carrier().map(|own| own.1))
+            )
+        }));
         report.fields(&evidence.rule);
         report.fields(&texts);
         report.fields(serde_json::json!({
@@ -162,13 +183,17 @@ impl Report {
     }
 }
 
-/// The qualifiers of an item-requires-statement constraint.
+/// The qualifiers of a standard constraint.
 fn constraint_qualifiers(
+    kind: ItemId,
     required: &Attribute,
     exceptions: &[ItemId],
 ) -> Vec<(&'static str, String)> {
-    let property =
-        required.properties().into_iter().map(|property| ("P2306", property.to_string()));
+    let property = required
+        .properties()
+        .into_iter()
+        .filter(|_| kind != ConstraintKinds::SYMMETRIC)
+        .map(|property| ("P2306", property.to_string()));
     let value = required.item().map(|value| ("P2305", value.to_string()));
     property.chain(value).chain(exceptions.iter().map(|item| ("P2303", item.to_string()))).collect()
 }
@@ -193,7 +218,14 @@ fn talk_page(words: Words, rule: &Rule, scope: &str, facts: &[String], query: &s
     };
     let [premise, conclusion] =
         [&rule.premise, &rule.conclusion].map(|side| and(side.iter().map(linked)));
-    let rule = if premise.is_empty() {
+    let rule = if rule.is_about_pairs() {
+        let given = words::given(&rule.premise, &linked);
+        let stated = rule.conclusion.iter().filter_map(Attribute::stated);
+        format!(
+            "if {given}, A should have B as {}",
+            and(stated.map(|own| linked(&Attribute::Property(own))))
+        )
+    } else if premise.is_empty() {
         format!("each should have {conclusion}")
     } else {
         format!("whatever has {premise} should also have {conclusion}")

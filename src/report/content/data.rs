@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::analysis::{Evidence, Example, Mining, RuleKind, RuleSet, Withheld, Worklist};
 use crate::explore::Exploration;
-use crate::model::{Attribute, Remedy, Snapshot, SnapshotError, View};
+use crate::model::{Attribute, Item, Path, Remedy, Snapshot, SnapshotError, View};
 use crate::report::document::{Body, Cell, Report};
 use crate::report::fields::RuleFields;
 use crate::report::words::{self, Words, counted, number, percent};
@@ -48,6 +48,18 @@ impl Report {
         report.field("content_hash", snapshot.content_hash());
         report.notes.extend(Words(snapshot).fingerprints());
         report.field("exact", snapshot.provenance().is_whole());
+        let (values, around) = (snapshot.holds_values(), snapshot.holds_neighbours());
+        report.fields(json!({"values": values, "neighbours": around}));
+        report.notes.extend(snapshot.holds_entities().then(|| match (values, around) {
+            (_, true) => {
+                "It holds the values of statements, and what lies around its items.".into()
+            }
+            (true, false) => "It holds the values of its items' own statements.".into(),
+            _ if snapshot.stated_properties().any(|own| snapshot.holds_path(Path::direct(own))) => {
+                "It holds the values of some properties only.".into()
+            }
+            _ => "It holds no values.".into(),
+        }));
         report.field("answers", exploration.map_or(0, |exploration| exploration.log().len()));
         if let Some(exploration) = exploration {
             let (answers, standing) =
@@ -85,6 +97,9 @@ impl Report {
         report.fields(RuleFields::new(snapshot, evidence, examples.into()));
         report.note(words.extent(evidence));
         report.notes.extend(words.surprise(evidence));
+        report.notes.extend(evidence.rule.is_about_pairs().then(|| {
+            "Counts are pairs of an item and a value. Each pair against the rule is a statement that it predicts, unless the premise is what is wrong.".into()
+        }));
         let [supporting, refuting, no_value] =
             [counts.supporting, counts.refuting, counts.no_value].map(number);
         let confidence = words::confidence(counts, evidence.exact);
@@ -108,9 +123,12 @@ impl Report {
             } else {
                 String::new()
             };
+            let Item { value, value_label, .. } = &example.item;
+            let value =
+                value.as_ref().filter(|_| value != value_label).map(|id| format!(" ({id})"));
             vec![
                 Cell::Item(example.item.clone()),
-                Cell::Text(format!("{}{lacks}", example.item.label)),
+                Cell::Text(format!("{}{}{lacks}", example.item.title(), value.unwrap_or_default())),
             ]
         };
         report.table(
@@ -178,6 +196,9 @@ impl Report {
             ));
             self.field("counted_by", &set.counted_by);
         }
+        if set.details.iter().flat_map(|own| &own.examples).any(|own| own.value.is_some()) {
+            self.note("A rule with ?v counts pairs of an item and a value.");
+        }
         if set.expected.iter().any(Option::is_some) {
             self.note("Expected is how many would be against a rule, going only by how well its items are described.");
         }
@@ -208,6 +229,7 @@ impl Report {
     pub fn mined(view: &View, set: RuleSet, mining: &Mining, looked_at: &LookedAt) -> Self {
         let title = match mining.kind {
             RuleKind::Notable => counted(set.rules.len(), "notable rule"),
+            RuleKind::Values => counted(set.rules.len(), "value rule"),
             RuleKind::Horn => counted(set.rules.len(), "Horn rule"),
             RuleKind::Concise => counted(set.rules.len(), "concise rule"),
             RuleKind::Canonical => format!("Canonical basis: {}", counted(set.rules.len(), "rule")),

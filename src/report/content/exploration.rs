@@ -52,7 +52,7 @@ impl Report {
         exceptions: Exceptions,
     ) -> Self {
         let (view, subject, gaps) =
-            (exploration.view(), exploration.perspective().subject, exploration.state().missing());
+            (&summary.view, exploration.perspective().subject, exploration.missing());
         let words = Words(view.snapshot());
         let (rules, missing) =
             (counted(summary.answers.len(), "accepted rule"), counted(gaps, "missing statement"));
@@ -185,13 +185,21 @@ impl Report {
             report.field(
                 key,
                 gaps.iter()
-                    .map(|(item, attribute)| json!({"item": item, "attribute": attribute}))
+                    .map(|(item, attribute, value)| {
+                        let mut fields = json!({"item": item, "attribute": attribute});
+                        value.iter().for_each(|own| fields["value"] = own.to_string().into());
+                        fields
+                    })
                     .collect::<Vec<_>>(),
             );
-            let row = |(id, attribute): &(String, _)| {
+            let row = |(id, attribute, value): &(String, _, Option<_>)| {
+                let value = value
+                    .as_ref()
+                    .and_then(|own| snapshot.shown(own).ok())
+                    .map(|own| format!(": {own}"));
                 vec![
                     Cell::Text(snapshot.page(id).unwrap_or(id.clone())),
-                    Cell::Text(words.attribute(attribute)),
+                    Cell::Text(words.attribute(attribute) + &value.unwrap_or_default()),
                 ]
             };
             report.table(heading, &["item", "attribute"], gaps.iter().map(row));

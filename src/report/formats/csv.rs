@@ -7,6 +7,7 @@ use crate::analysis::{Diff, Held, Worklist};
 use crate::fca::AttributeSet;
 use crate::model::{View, is_formula};
 use crate::report::document::{Body, Cell, Report, Rules, Table};
+use crate::report::fields::{GuessFields, listed};
 use crate::report::formats::error::WriteError;
 use crate::report::words::{Words, inert};
 
@@ -141,7 +142,7 @@ fn write_rules(rules: &Rules, provenance: &str, out: &mut dyn Write) -> Result<(
         if let Some(detail) = rules.set.details.get(index) {
             text(
                 line,
-                &detail.examples.iter().map(|item| item.id.as_str()).collect::<Vec<_>>().join(", "),
+                &detail.examples.iter().map(|item| item.name()).collect::<Vec<_>>().join(", "),
             );
             text(line, detail.link.as_deref().unwrap_or_default());
         }
@@ -196,15 +197,15 @@ fn write_worklist(
     let words = Words(view.snapshot());
     let attributes: Vec<_> =
         view.attributes().iter().map(|a| [a.to_string(), view.snapshot().label(a)]).collect();
-    let reasons: Vec<_> =
-        worklist.reasons.iter().map(|reason| words.chain(&reason.chain)).collect();
+    let reasons: Vec<_> = worklist.reasons.iter().map(|reason| words.reason(reason)).collect();
     writeln!(
         out,
-        "item,label,url,attribute,attribute_label,because,confidence,exact,value,held,provenance"
+        "item,label,url,attribute,attribute_label,because,confidence,exact,value,held,value_label,guess,guess_label,guess_score,provenance"
     )?;
     write_rows(out, worklist.gaps.len(), |line, index| {
         let (gap, exact) = (worklist.gaps[index], if exact { "true" } else { "false" });
-        let (item, [id, label]) = (view.item(gap.item)?, &attributes[gap.attribute as usize]);
+        let (item, [id, label]) =
+            (listed(view, worklist, &gap)?, &attributes[gap.attribute as usize]);
         for field in [
             &item.id,
             &item.label,
@@ -217,7 +218,7 @@ fn write_worklist(
         }
         decimal(line, Some(worklist.reason(&gap).confidence));
         text(line, exact);
-        let statement = gap.lacks(view).statement();
+        let statement = worklist.statement(view, &gap);
         text(line, &statement.map(|(_, value)| value.to_string()).unwrap_or_default());
         text(
             line,
@@ -227,6 +228,16 @@ fn write_worklist(
                 None => "",
             },
         );
+        let constant =
+            || gap.lacks(view).statement().map(|own| view.snapshot().term(own.1.to_string()));
+        text(line, &item.value_label.or_else(constant).unwrap_or_default());
+        match GuessFields::of(worklist, &gap)? {
+            Some(guess) => {
+                [guess.value, guess.label].iter().for_each(|field| text(line, field));
+                decimal(line, Some(guess.score));
+            }
+            None => line.extend_from_slice(b",,,"),
+        }
         finish(line, index, provenance);
         Ok(())
     })

@@ -104,7 +104,9 @@ impl Report {
             Format::Shex => shapes::shex(self, rules()?, out),
             Format::Listeria => wiki::listeria(self, rules()?, out),
             Format::Quickstatements => match first {
-                Some(Body::Worklist(view, worklist)) => wiki::quickstatements(view, worklist, out),
+                Some(Body::Worklist(view, worklist)) => {
+                    wiki::quickstatements(view, worklist, &self.edits, out)
+                }
                 _ => Err(unsuitable("a worklist, or a constraint that a batch can add safely")),
             },
             Format::Text => text::write(self, out, width),

@@ -10,7 +10,7 @@ use super::rows::{Names, write_rows};
 use crate::analysis::{Detail, Diagram, Diff, Worklist};
 use crate::model::{AnswerNumber, Rule, SnapshotError, View};
 use crate::report::document::{Body, Report, Rules};
-use crate::report::fields::{CountFields, provenance};
+use crate::report::fields::{CountFields, GuessFields, listed, provenance};
 use crate::report::formats::error::WriteError;
 
 /// Passes JSON on with its active characters escaped, which changes nothing for a parser.
@@ -170,6 +170,7 @@ fn write_worklist(view: &View, worklist: &Worklist, out: &mut dyn Write) -> Resu
     let reasons = worklist.reasons.iter().map(|reason| {
         let mut fields = json!({"because": reason.chain, "confidence": reason.confidence});
         reason.held.iter().for_each(|held| fields["held"] = json!(held));
+        reason.approved.iter().for_each(|number| fields["approved"] = json!(number));
         fields
     });
     let values: Vec<_> = view
@@ -180,15 +181,17 @@ fn write_worklist(view: &View, worklist: &Worklist, out: &mut dyn Write) -> Resu
     let reasons: Vec<_> = reasons.map(|fields| fields.to_string()).collect();
     write_array(out, "missing", worklist.gaps.len(), |line, index| {
         let gap = worklist.gaps[index];
-        serde_json::to_writer(&mut *line, &view.item(gap.item)?)?;
+        serde_json::to_writer(&mut *line, &listed(view, worklist, &gap)?)?;
         line.pop();
-        Ok(write!(
-            line,
-            ",\"attribute\":{},\"value\":{},{}",
-            names.get(gap.attribute as usize),
-            values[gap.attribute as usize],
-            &reasons[gap.reason as usize][1..]
-        )?)
+        write!(line, ",\"attribute\":{}", names.get(gap.attribute as usize))?;
+        if gap.value.is_none() {
+            write!(line, ",\"value\":{}", values[gap.attribute as usize])?;
+        }
+        if let Some(guess) = GuessFields::of(worklist, &gap)? {
+            line.extend_from_slice(b",\"guess\":");
+            serde_json::to_writer(&mut *line, &guess)?;
+        }
+        Ok(write!(line, ",{}", &reasons[gap.reason as usize][1..])?)
     })
 }
 

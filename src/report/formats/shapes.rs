@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::model::{Attribute, ItemId, Remedy, Rule, Scope, Wikibase};
+use crate::model::{Attribute, Hop, ItemId, Path, Remedy, Rule, Scope, Wikibase};
 use crate::report::document::{Report, Rules};
 use crate::report::formats::error::WriteError;
 use crate::report::words::inert;
@@ -96,6 +96,26 @@ pub(super) fn shacl(report: &Report, rules: &Rules, out: &mut dyn Write) -> Resu
     };
     let not = |shape: String| format!("[ sh:not {shape} ]");
     text += "PREFIX sh: <http://www.w3.org/ns/shacl#>\nPREFIX rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#>\n";
+    let hop = |hop: Hop| match hop.is_inverse {
+        true => format!("[ sh:inversePath wdt:{} ]", hop.property),
+        false => format!("wdt:{}", hop.property),
+    };
+    // The premise's values lie among the conclusion's if both together are just the conclusion's.
+    let complies = |rule: &Rule| {
+        let paths = Vec::from_iter(rule.premise.iter().filter_map(Attribute::path));
+        let (premise, own) = match (&paths[..], rule.conclusion[0].stated()) {
+            ([], _) => return has(&rule.conclusion[0]),
+            ([Path { first, second: None }], Some(own)) => (hop(*first), own),
+            ([Path { first, second: Some(second) }], Some(own)) if *second != first.reversed() => {
+                (format!("( {} {} )", hop(*first), hop(*second)), own)
+            }
+            _ => return unsuitable(rule),
+        };
+        Ok(path(
+            format!("[ sh:alternativePath ( {premise} wdt:{own} ) ]"),
+            format!("sh:equals wdt:{own}"),
+        ))
+    };
     for Shape { rule, excused } in shapes {
         // Each alternative is a way to pass: being out of scope, lacking the premise, or complying.
         let mut ways = vec![not(r#"[ sh:pattern "/entity/Q[0-9]+$" ]"#.into())];
@@ -105,14 +125,14 @@ pub(super) fn shacl(report: &Report, rules: &Rules, out: &mut dyn Write) -> Resu
                 .map(|class| path(format!("( {instance} )"), format!("sh:hasValue wd:{class}")));
             ways.push(not(format!("[ sh:or ( {} ) ]", each.collect::<Vec<_>>().join(" "))));
         }
-        for (holds, attribute) in conditions(scope, &rule) {
+        for (holds, attribute) in conditions(scope, &rule).filter(|own| own.1.path().is_none()) {
             ways.push(if holds { not(has(attribute)?) } else { has(attribute)? });
         }
         ways.extend(
             scope.items.iter().map(|listed| not(format!("[ sh:in ( {} ) ]", items(listed)))),
         );
         ways.extend((!excused.is_empty()).then(|| format!("[ sh:in ( {} ) ]", items(&excused))));
-        ways.push(has(&rule.conclusion[0])?);
+        ways.push(complies(&rule)?);
         let mut no_value = Vec::new();
         for property in main_properties(&rule.conclusion[0]) {
             no_value.extend([
@@ -135,6 +155,10 @@ pub(super) fn shacl(report: &Report, rules: &Rules, out: &mut dyn Write) -> Resu
             required.or(scope.classes.first().map(|_| wikibase.instance_of.to_string())),
             &scope.items,
         ) {
+            _ if let Some(path) = rule.premise.iter().find_map(Attribute::path) => {
+                let end = if path.first.is_inverse { "Objects" } else { "Subjects" };
+                format!("sh:target{end}Of wdt:{}", path.first.property)
+            }
             (Some(property), _) => format!("sh:targetSubjectsOf wdt:{property}"),
             (None, Some(listed)) => format!("sh:targetNode {}", items(listed).replace(' ', ", ")),
             // With nothing to go by, the focus is whatever has a property that the data knows.

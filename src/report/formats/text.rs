@@ -8,6 +8,7 @@ use super::rows::{Names, write_rows};
 use crate::analysis::Worklist;
 use crate::model::{Item, View};
 use crate::report::document::{Body, Cell, Report, Rules, Table};
+use crate::report::fields::{GuessFields, listed};
 use crate::report::formats::error::WriteError;
 use crate::report::words::{self, Words, fitted, hanging, number, percent};
 
@@ -88,7 +89,7 @@ fn write_rules(rules: &Rules, out: &mut dyn Write, width: Option<usize>) -> Resu
             write!(
                 text,
                 "; against: {}",
-                detail.examples.iter().map(|item| item.id.as_str()).collect::<Vec<_>>().join(", ")
+                detail.examples.iter().map(Item::name).collect::<Vec<_>>().join(", ")
             )?;
         }
         Ok(writeln!(line, "{}", hanging(&lead, &String::from_utf8_lossy(&text), width))?)
@@ -98,6 +99,15 @@ fn write_rules(rules: &Rules, out: &mut dyn Write, width: Option<usize>) -> Resu
 /// The link comes first, so that a long label never pushes it off the line.
 fn item_line(item: &Item) -> String {
     match &item.url {
+        Some(url) if item.value.is_some() => {
+            let (value, label) =
+                (item.value.as_deref().unwrap_or_default(), item.value_label.clone());
+            format!(
+                "{url:<40}  {} → {}",
+                item.label,
+                words::labelled(label.unwrap_or_default(), value)
+            )
+        }
         Some(url) if item.label == item.id => url.clone(),
         Some(url) => format!("{url:<40}  {}", item.label),
         None => item.to_string(),
@@ -117,12 +127,9 @@ fn write_worklist(
             || (gaps[index - 1].reason, gaps[index - 1].attribute) != (gap.reason, gap.attribute)
         {
             let attribute = words.attribute(gap.lacks(view)) + words::held(reason.held);
-            let because = format!(
-                "{} ({} hold{})",
-                words.chain(&reason.chain),
-                percent(Some(reason.confidence)),
-                words.within()
-            );
+            let holds = format!(" ({} hold{})", percent(Some(reason.confidence)), words.within());
+            let because =
+                words.reason(reason) + if reason.approved.is_none() { &holds } else { "" };
             writeln!(
                 line,
                 "\n{}\n{}",
@@ -130,7 +137,11 @@ fn write_worklist(
                 hanging("because ", &because, width)
             )?;
         }
-        let item = item_line(&view.item(gap.item)?);
+        let guess = GuessFields::of(worklist, &gap)?.map(|guess| format!(" → {guess}"));
+        let item = item_line(&listed(view, worklist, &gap)?);
+        // A value is what the line is for, so such a line is never cut.
+        let width = width.filter(|_| gap.value.is_none() && guess.is_none());
+        let item = item + &guess.unwrap_or_default();
         let item = width.map_or_else(
             || words::inert(&item).into_owned(),
             |width| fitted(&item, width.max(60) - 2),

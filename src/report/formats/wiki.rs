@@ -4,36 +4,64 @@ use std::io::Write;
 
 use super::markup::Markup;
 use super::rows::write_rows;
-use crate::analysis::{Gap, Worklist};
-use crate::model::{Attribute, Remedy, View};
+use crate::analysis::{Edit, Reason, Worklist};
+use crate::model::{Attribute, Remark, Remedy, Value, View};
 use crate::report::document::{Report, Rules};
 use crate::report::escape::in_template;
 use crate::report::formats::error::WriteError;
+use crate::report::words::inert;
 
-/// A line for each missing statement whose value an accepted rule gives.
+fn written(value: &Value) -> String {
+    match value {
+        Value::Text(text) => format!("\"{text}\""),
+        Value::Date(date) => date.timestamp().unwrap_or_default(),
+        other => other.to_string(),
+    }
+}
+
+/// A line for each edit, with its reference and an edit summary.
 pub(super) fn quickstatements(
     view: &View,
     worklist: &Worklist,
+    edits: &[Edit],
     out: &mut dyn Write,
 ) -> Result<(), WriteError> {
-    if worklist.reasons.iter().any(|reason| reason.chain.iter().all(|step| step.answer.is_none())) {
+    let is_mined = |reason: &Reason| {
+        reason.approved.is_none() && reason.chain.iter().all(|step| step.answer.is_none())
+    };
+    if worklist.reasons.iter().any(is_mined) {
         let cause = "QuickStatements needs rules that somebody accepted, not mined ones";
         return Err(WriteError::Unsuitable(Remedy::Explore(None).after(cause)));
     }
-    let has_value = |gap: &Gap| matches!(gap.lacks(view), Attribute::Value(..));
-    if !worklist.gaps.is_empty() && !worklist.gaps.iter().any(has_value) {
-        let remedy = "QuickStatements needs values, and no accepted rule concludes one, as `P131 -> P17=Q155` would. Use another format, such as csv";
-        return Err(WriteError::Unsuitable(remedy.into()));
+    if !worklist.gaps.is_empty()
+        && worklist.gaps.iter().all(|gap| worklist.statement(view, gap).is_none())
+    {
+        let cause = "QuickStatements needs values, and no accepted rule gives one, as `P131/P17=?v -> P17=?v` would";
+        return Err(WriteError::Unsuitable(Remedy::AskAboutValues.after(cause)));
     }
-    write_rows(out, worklist.gaps.len(), |line, index| {
-        let gap = worklist.gaps[index];
-        if let Some((property, value)) = gap.lacks(view).statement()
-            && let Some(item) = view.entity(gap.item)?
-            && worklist.reason(&gap).held.is_none()
-        {
-            writeln!(line, "{item}\t{property}\t{value}")?;
+    let summary = |reason: &Reason| {
+        let rules =
+            Vec::from_iter(reason.chain.iter().map(|step| step.rule.to_string())).join("; ");
+        let how = match (reason.approved, rules.is_empty()) {
+            (None, _) => "by the rule ",
+            (Some(_), false) => "value chosen by hand, missing by the rule ",
+            (Some(_), true) => "value chosen by hand",
+        };
+        // A column's name could end the comment, or the line.
+        format!("implicata: {how}{}", inert(&rules).replace(['*', '|'], " "))
+    };
+    let summaries = Vec::from_iter(worklist.reasons.iter().map(summary));
+    let is_wikidata = view.snapshot().provenance().wikibase.iter().any(|own| own.is_wikidata());
+    write_rows(out, edits.len(), |line, index| {
+        let Edit { statement: (item, property, value), qualifiers, source, reason } = &edits[index];
+        write!(line, "{item}\t{property}\t{}", written(value))?;
+        for (qualifier, value) in qualifiers {
+            write!(line, "\t{qualifier}\t{}", written(value))?;
         }
-        Ok(())
+        if let Some(source) = source.filter(|_| is_wikidata) {
+            write!(line, "\tS{}\t{source}", Remark::INFERENCES[0].0)?;
+        }
+        Ok(writeln!(line, "\t/* {} */", summaries[*reason])?)
     })
 }
 

@@ -77,7 +77,7 @@ pub fn completeness(completeness: Completeness) -> String {
         Completeness::Skipped => "Not complete: skipped questions remain undecided.".into(),
         Completeness::Unfinished => "Not complete: questions remain.".into(),
         Completeness::Selective { unasked } => format!(
-            "Not complete: gaps mode asks only about likely rules, and has {} left. Rarer and longer ones are never asked.",
+            "Not complete: this mode asks only about likely rules, and has {} left. Rarer and longer ones are never asked.",
             number(unasked as u64)
         ),
     }
@@ -110,6 +110,9 @@ impl Words<'_> {
             Motive::ClassWide => {
                 format!("It holds for most {}s, so it may be true of them all.", self.noun())
             }
+            Motive::Notable if surprise.is_empty() => {
+                "It holds far more often than the usual values would explain.".into()
+            }
             Motive::Notable => surprise,
             Motive::Weak => {
                 format!("{surprise} It is a weak question, and may be no more than a correlation.")
@@ -136,9 +139,14 @@ impl Words<'_> {
     }
 
     /// What to say when only weak questions are left.
-    pub fn run_out(self, rules: usize, missing: usize) -> String {
+    pub fn run_out(self, rules: usize, missing: usize, has_values: bool) -> String {
+        let values = if has_values {
+            "go on with questions that also say which value is missing, "
+        } else {
+            ""
+        };
         format!(
-            "The good questions have run out. You have {}, and {}{}. Work through the worklist, explore another scope, or go on with the weak questions, which are mostly correlations.",
+            "The good questions have run out. You have {}, and {}{}. Work through the worklist, {values}explore another scope, or go on with the weak questions, which are mostly correlations.",
             counted(rules, "accepted rule"),
             counted(missing, "missing statement"),
             self.within()
@@ -217,10 +225,19 @@ impl Words<'_> {
         vote.reason.as_ref().map_or(said.clone(), |reason| format!("{said} ({reason})"))
     }
 
-    /// The item with this id, with its label if the data has one.
-    pub fn named(self, id: &str) -> String {
-        let known = self.0.key(id).ok().flatten().and_then(|key| self.0.item(key).ok());
-        known.as_ref().map_or(id.into(), Item::to_string)
+    /// The item or pair with this name, with labels if the data has them.
+    pub fn named(self, name: &str) -> String {
+        let (data, (item, value)) = (self.0.base(), Item::split(name));
+        let labelled = |id: &str| super::labelled(data.term(id.into()), id);
+        match value.filter(|_| data.holds_entities()) {
+            Some(value) => format!("{} → {}", labelled(item), labelled(value)),
+            None => data
+                .key(name)
+                .ok()
+                .flatten()
+                .and_then(|key| data.item(key).ok())
+                .map_or(name.into(), |own| own.to_string()),
+        }
     }
 
     /// What a stored answer did, as a sentence.
@@ -231,7 +248,7 @@ impl Words<'_> {
             _ if entry.subject == Subject::Objects => String::new(),
             (1.., _) => format!(" That found {changed}{within}."),
             (..0, _) => format!(" That took {changed} off the list."),
-            (0, Action::Accept { .. }) if mode == Mode::Gaps => {
+            (0, Action::Accept { .. }) if mode != Mode::Complete => {
                 format!(" That found no missing statement{within}.")
             }
             _ => String::new(),
@@ -293,6 +310,14 @@ impl Words<'_> {
             }
             Action::Wrong { item, has, .. } => {
                 format!("{} wrongly has {}", self.named(item), self.list(has))
+            }
+            Action::Value { item, attribute, value } => {
+                let value = self.0.shown(value).map_or(value.to_string(), |own| own.to_string());
+                format!(
+                    "{} should have {}: {value}",
+                    self.named(item),
+                    self.0.term(attribute.to_string())
+                )
             }
             Action::Skip { rule } => format!("skipped {}", self.rule(rule)),
             Action::Mute { attributes } => format!("stop asking about {}", self.list(attributes)),

@@ -3,18 +3,28 @@
 mod answers;
 mod data;
 mod plain;
+mod values;
 
 pub use self::answers::{NO_REPAIR, attribution, completeness, held, recovery, status, torn};
 pub use self::data::note;
 pub use self::plain::{
     and, argument, counted, fitted, hanging, inert, is_active, moment, number, percent, sentence,
 };
-use crate::analysis::Step;
+pub use self::values::{given, omission};
+use crate::analysis::{Reason, Step};
 use crate::fca::Counts;
 use crate::model::{Attribute, Rule, Snapshot, Source, quoted};
 
 pub(super) fn labelled(label: String, id: &str) -> String {
     if label == id { label } else { format!("{label} ({id})") }
+}
+
+fn sides(rule: &Rule, name: impl Fn(&Attribute) -> String) -> [String; 2] {
+    let side = |side: &[Attribute]| Vec::from_iter(side.iter().map(&name)).join(", ");
+    [
+        if rule.premise.is_empty() { "(all)".into() } else { side(&rule.premise) },
+        side(&rule.conclusion),
+    ]
 }
 
 /// The items for and against.
@@ -61,13 +71,9 @@ impl Words<'_> {
 
     /// The two sides of a rule, by labels alone.
     pub fn sides(self, rule: &Rule) -> [String; 2] {
-        let side = |side: &[Attribute]| {
-            Vec::from_iter(side.iter().map(|a| quoted(&self.0.label(a)))).join(", ")
-        };
-        [
-            if rule.premise.is_empty() { "(all)".into() } else { side(&rule.premise) },
-            side(&rule.conclusion),
-        ]
+        sides(rule, |own| {
+            quoted(&self.0.label(own)) + if own.path().is_some() { "=?v" } else { "" }
+        })
     }
 
     /// Labels joined with "and".
@@ -77,14 +83,7 @@ impl Words<'_> {
 
     /// A rule with labels and ids.
     pub fn rule(self, rule: &Rule) -> String {
-        let side = |side: &[Attribute]| {
-            side.iter().map(|a| self.in_rule(a)).collect::<Vec<_>>().join(", ")
-        };
-        format!(
-            "{} -> {}",
-            if rule.premise.is_empty() { "(all)".into() } else { side(&rule.premise) },
-            side(&rule.conclusion)
-        )
+        sides(rule, |own| self.in_rule(own)).join(" -> ")
     }
 
     /// A rule with where it comes from.
@@ -98,6 +97,14 @@ impl Words<'_> {
     /// A chain of rules in one line.
     pub fn chain(self, chain: &[Step]) -> String {
         chain.iter().map(|step| self.step(step)).collect::<Vec<_>>().join("; then ")
+    }
+
+    /// Why an entry is on a worklist.
+    pub fn reason(self, reason: &Reason) -> String {
+        let approval =
+            reason.approved.map(|number| format!("the value was approved [answer {number}]"));
+        let steps = reason.chain.iter().map(|step| self.step(step));
+        Vec::from_iter(steps.chain(approval)).join("; then ")
     }
 
     /// What to add to a number that is only a sample's.
@@ -129,6 +136,12 @@ impl Words<'_> {
     }
 
     fn ask(self, premise: &[Attribute], conclusion: &str) -> String {
+        if premise.iter().any(|own| own.path().is_some()) {
+            return format!(
+                "If {}, must A have B as {conclusion}?",
+                given(premise, &|own| self.0.label(own))
+            );
+        }
         let (noun, given) = (self.noun(), self.list(premise));
         match (self.0.provenance().transposed, premise.len()) {
             (false, 0) => format!("Must every {noun} have {conclusion}?"),

@@ -3,7 +3,8 @@
 use std::io::{self, Read};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::facts::{Collected, Facts, Wanted};
+use super::facts::{Collected, Facts};
+use super::wanted::Wanted;
 use crate::model::{Message, Remedy};
 use crate::source::compression::Stream;
 

@@ -1,117 +1,18 @@
 //! What readers find in a dump, whatever its syntax, and where it is gathered.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
-use super::{Error, Import};
-use crate::model::{Attribute, Column, ConstraintKinds, Draft, ItemId, PropertyId, Texts, bitmap};
-use crate::source::sites::site_url;
-
-/// Wikidata's "property constraint", and what its statements say.
-pub(super) const CONSTRAINT: PropertyId = PropertyId(2302);
-
-/// An import, arranged for quick questions.
-pub(super) struct Wanted<'a> {
-    pub import: &'a Import,
-    /// The attributes that are not plain properties or types.
-    pub richer: Vec<Attribute>,
-    /// For a property, the positions in `richer` of the attributes that depend on its statements.
-    by_property: HashMap<PropertyId, Vec<usize>>,
-    /// The address of each wanted sitelink's site, with its position.
-    pub sites: Vec<(String, usize)>,
-    /// The properties whose statements are kept, because a value of theirs is asked for by name.
-    pub valued: BTreeSet<PropertyId>,
-    /// Whether the best-rank statements of all others are kept too.
-    all_values: bool,
-    /// Whether any attribute has a qualifier.
-    pub qualifies: bool,
-}
-
-impl<'a> Wanted<'a> {
-    pub fn new(import: &'a Import, all_values: bool) -> Result<Self, Error> {
-        let all: BTreeSet<_> = import
-            .attributes
-            .iter()
-            .chain(import.scope.attributes())
-            .flat_map(Attribute::members)
-            .collect();
-        let richer =
-            all.iter().copied().filter(|attribute| !import.wikibase.always_records(attribute));
-        let mut wanted = Self {
-            import,
-            richer: richer.cloned().collect(),
-            by_property: HashMap::new(),
-            sites: Vec::new(),
-            all_values,
-            qualifies: all.iter().any(|attribute| attribute.properties().len() > 1),
-            valued: all.iter().filter_map(|attribute| Some(attribute.statement()?.0)).collect(),
-        };
-        for (index, attribute) in wanted.richer.iter().enumerate() {
-            if let Attribute::Sitelink(site) = attribute {
-                wanted.sites.push((
-                    site_url(site).map_err(|cause| Error::Unsuitable(cause.into()))?,
-                    index,
-                ));
-            }
-            attribute
-                .properties()
-                .first()
-                .into_iter()
-                .for_each(|&p| wanted.by_property.entry(p).or_default().push(index));
-        }
-        Ok(wanted)
-    }
-
-    /// The richer attributes of `property`, with their positions.
-    pub fn of(&self, property: PropertyId) -> impl Iterator<Item = (usize, &Attribute)> {
-        self.by_property
-            .get(&property)
-            .into_iter()
-            .flatten()
-            .map(|&index| (index, &self.richer[index]))
-    }
-
-    pub fn keeps_statements(&self, property: PropertyId) -> bool {
-        self.all_values || self.valued.contains(&property)
-    }
-
-    /// Whether the values of `property` matter.
-    pub fn needs_values(&self, property: PropertyId) -> bool {
-        let wikibase = &self.import.wikibase;
-        property == wikibase.instance_of
-            || property == wikibase.subclass_of
-            || self.all_values
-            || self.by_property.contains_key(&property)
-    }
-
-    /// Whether the deprecated statements of `property` matter.
-    pub fn needs_ranks(&self, property: PropertyId) -> bool {
-        property == self.import.wikibase.instance_of || self.valued.contains(&property)
-    }
-
-    /// Whether the parts of a statement of `property` must be joined.
-    pub fn needs_statement(&self, property: PropertyId) -> bool {
-        property == CONSTRAINT || self.needs_ranks(property) || self.needs_qualifiers(property)
-    }
-
-    /// Whether the qualifiers of `property` matter.
-    pub fn needs_qualifiers(&self, property: PropertyId) -> bool {
-        self.of(property).any(|(_, attribute)| {
-            matches!(attribute, Attribute::Qualifier(..) | Attribute::QualifierValue(..))
-        })
-    }
-
-    /// How good a label in `language` is, if it is of any use.
-    pub fn rank(&self, language: &str) -> Option<u8> {
-        ["en", "mul", &self.import.language]
-            .iter()
-            .rposition(|code| code.eq_ignore_ascii_case(language))
-            .map(|rank| rank as u8)
-    }
-}
+use super::wanted::{CONSTRAINT, Wanted};
+use crate::model::{
+    self, Attribute, Column, ConstraintKinds, Date, Draft, ItemId, Pairs, PropertyId, Remark,
+    Texts, Values, bitmap,
+};
 
 /// A set of items being collected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -127,10 +28,13 @@ pub(super) enum Key {
 }
 
 /// What a statement or a qualifier says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Value {
     Item(ItemId),
     Property(PropertyId),
+    Literal(model::Value),
+    /// A date whose source has the Julian calendar.
+    Julian(Date),
     /// Any other value, or an unknown one.
     Other,
     None,
@@ -142,8 +46,17 @@ impl Value {
         ItemId::from_id(id).map(Self::Item).or_else(|| PropertyId::from_id(id).map(Self::Property))
     }
 
-    pub fn item(self) -> Option<ItemId> {
-        if let Self::Item(item) = self { Some(item) } else { None }
+    pub fn item(&self) -> Option<ItemId> {
+        if let Self::Item(item) = self { Some(*item) } else { None }
+    }
+
+    /// The value, if a snapshot can keep it.
+    fn kept(&self) -> Option<model::Value> {
+        match self {
+            Self::Literal(value) => Some(value.clone()),
+            Self::Julian(date) => Some(model::Value::Date(*date)),
+            other => other.item().map(model::Value::Item),
+        }
     }
 }
 
@@ -155,7 +68,37 @@ pub(super) struct Statement {
     pub value: Option<Value>,
     pub is_best: bool,
     pub is_deprecated: bool,
+    pub is_inferred: bool,
     pub qualifiers: Vec<(PropertyId, Value)>,
+    /// The RDF nodes that say more about it, by the hash of their name.
+    pub nodes: Vec<(Part, u128)>,
+}
+
+/// What an RDF node is to a statement.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Part {
+    Value,
+    Qualifier(PropertyId),
+    Reference,
+}
+
+/// An RDF node for a date.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Time {
+    pub date: Option<Date>,
+    pub precision: Option<u8>,
+    pub is_julian: bool,
+}
+
+/// What is kept of one property's statements.
+#[derive(Default)]
+pub(super) struct Kept {
+    pub best: Pairs,
+    pub literals: Values,
+    /// The dates whose precision RDF states apart from them.
+    pub precise: Vec<(ItemId, Date)>,
+    pub deprecated: Values,
+    pub remarks: Vec<(ItemId, model::Value, Remark)>,
 }
 
 /// What a stretch of a dump says.
@@ -176,10 +119,12 @@ pub(super) struct Facts {
     pub constraints: Vec<(PropertyId, PropertyId, Option<ItemId>)>,
     /// A property whose own statements are shown, with a kind of constraint and what it suggests.
     pub constraint_kinds: Vec<(PropertyId, Option<ItemId>, Option<PropertyId>)>,
-    /// The property, item and value of the best-rank statements that are kept.
-    pub best: Vec<(PropertyId, ItemId, Option<ItemId>)>,
-    /// The same for deprecated statements.
-    pub deprecated: Vec<(PropertyId, ItemId, Option<ItemId>)>,
+    pub kept: HashMap<PropertyId, Kept>,
+    /// How many literals are among those.
+    pub literals: usize,
+    pub times: HashMap<u128, Time>,
+    /// The RDF references that mark an inference.
+    pub inferences: HashSet<u128>,
     /// Whether the source shows ranks. A truthy dump does not.
     pub has_ranks: bool,
     /// RDF statement nodes, by the hash of their name.
@@ -196,19 +141,21 @@ pub(super) struct Facts {
 }
 
 impl Facts {
-    /// A best-rank statement with a value, given that value if it is an item.
-    pub fn value(
-        &mut self,
-        wanted: &Wanted,
-        item: ItemId,
-        property: PropertyId,
-        value: Option<ItemId>,
-    ) {
+    /// A best-rank statement with a value, or with an unknown one.
+    pub fn value(&mut self, wanted: &Wanted, item: ItemId, property: PropertyId, value: &Value) {
         if self.cells.last() != Some(&(Key::Has(property), item.0)) {
             self.cells.push((Key::Has(property), item.0));
         }
-        self.best.extend(wanted.keeps_statements(property).then_some((property, item, value)));
-        let Some(value) = value else { return };
+        let Some(value) = value.item() else {
+            if let Some(literal) = value.kept().filter(|_| wanted.keeps_literals(property)) {
+                self.kept.entry(property).or_default().literals.push(item, &literal);
+                self.literals += 1;
+            }
+            return;
+        };
+        if wanted.keeps_statements(property) {
+            self.kept.entry(property).or_default().best.push((item, Some(value)));
+        }
         let wikibase = &wanted.import.wikibase;
         self.cells.extend((property == wikibase.instance_of).then_some((Key::Type(value), item.0)));
         self.hierarchy.extend((property == wikibase.subclass_of).then_some((value, item)));
@@ -229,38 +176,51 @@ impl Facts {
     /// A whole statement, for its qualifiers.
     pub fn statement(&mut self, wanted: &Wanted, statement: &Statement) {
         let said =
-            |property| statement.qualifiers.iter().filter(move |q| q.0 == property).map(|q| q.1);
-        match (statement.of, statement.value) {
-            (Some((Value::Item(item), property)), Some(value))
-                if statement.is_best && value != Value::None =>
+            |property| statement.qualifiers.iter().filter(move |q| q.0 == property).map(|q| &q.1);
+        match (&statement.of, &statement.value) {
+            (&Some((Value::Item(item), property)), Some(value))
+                if statement.is_best && *value != Value::None =>
             {
+                let restated =
+                    |own: &Value| own.kept().filter(|_| !matches!(own, Value::Julian(_)));
+                let mutual = statement
+                    .qualifiers
+                    .iter()
+                    .filter(|own| Remark::MUTUAL.contains(&own.0) && own.1 != Value::None);
+                let remarks =
+                    mutual.map(|(qualifier, own)| Remark::Qualifier(*qualifier, restated(own)));
+                for remark in remarks.chain(statement.is_inferred.then_some(Remark::Inferred)) {
+                    let kept = &mut self.kept.entry(property).or_default().remarks;
+                    kept.extend(value.kept().map(|value| (item, value.truthy(), remark)));
+                }
                 for (index, attribute) in wanted.of(property) {
                     let Some(&qualifier) = attribute.properties().get(1) else { continue };
                     for value in said(qualifier) {
                         let has =
-                            attribute.item().is_none_or(|expected| value == Value::Item(expected));
+                            attribute.item().is_none_or(|expected| *value == Value::Item(expected));
                         let key =
-                            if value == Value::None { Key::RicherNoValue } else { Key::Richer };
+                            if *value == Value::None { Key::RicherNoValue } else { Key::Richer };
                         self.cells.extend(
-                            (has || value == Value::None).then(|| (key(index as u32), item.0)),
+                            (has || *value == Value::None).then(|| (key(index as u32), item.0)),
                         );
                     }
                 }
             }
-            (Some((Value::Item(item), property)), Some(value))
+            (&Some((Value::Item(item), property)), Some(value))
                 if statement.is_deprecated && wanted.needs_ranks(property) =>
             {
-                self.deprecated.push((property, item, value.item()))
+                let kept = &mut self.kept.entry(property).or_default().deprecated;
+                value.kept().into_iter().for_each(|value| kept.push(item, &value.truthy()));
             }
             // The ids are those of queries/constraints.rq.
-            (Some((Value::Property(property), CONSTRAINT)), Some(Value::Item(kind))) => {
+            (&Some((Value::Property(property), CONSTRAINT)), &Some(Value::Item(kind))) => {
                 self.constraint_kinds.push((property, Some(kind), None));
                 let applies =
                     kind == ConstraintKinds::REQUIRES_STATEMENT && !statement.is_deprecated;
                 for requires in said(PropertyId(2306)).filter(|_| applies) {
-                    let Value::Property(requires) = requires else { continue };
+                    let &Value::Property(requires) = requires else { continue };
                     if said(PropertyId(2316))
-                        .any(|status| status == Value::Item(ItemId(62_026_391)))
+                        .any(|status| *status == Value::Item(ItemId(62_026_391)))
                     {
                         self.constraint_kinds.push((property, None, Some(requires)));
                         continue;
@@ -272,6 +232,36 @@ impl Facts {
             }
             _ => {}
         }
+    }
+
+    /// A statement of RDF, once `all` has the nodes that it refers to.
+    pub fn joined(&mut self, wanted: &Wanted, mut statement: Statement, all: &Self) {
+        let mut precise = Vec::new();
+        for (part, node) in std::mem::take(&mut statement.nodes) {
+            let time = all.times.get(&node).copied().unwrap_or_default();
+            let date = time.date.zip(time.precision).map(|(date, own)| date.with_precision(own));
+            match (part, date, &statement.of) {
+                (Part::Reference, ..) => statement.is_inferred |= all.inferences.contains(&node),
+                (Part::Qualifier(own), Some(date), _) if time.is_julian => {
+                    precise.push((own, Value::Julian(date)))
+                }
+                (Part::Qualifier(own), Some(date), _) => {
+                    precise.push((own, Value::Literal(model::Value::Date(date))))
+                }
+                (Part::Value, Some(date), &Some((Value::Item(item), property)))
+                    if statement.is_best =>
+                {
+                    self.kept.entry(property).or_default().precise.push((item, date))
+                }
+                _ => {}
+            }
+        }
+        let is_vague = |own: &(PropertyId, Value)| {
+            matches!(own.1, Value::Literal(_)) && precise.iter().any(|other| other.0 == own.0)
+        };
+        statement.qualifiers.retain(|own| !is_vague(own));
+        statement.qualifiers.extend(precise);
+        self.statement(wanted, &statement);
     }
 
     /// A label or description, for the attributes that ask whether there is one.
@@ -298,9 +288,15 @@ pub(super) struct Collected {
     pub is_cut: bool,
     /// Whether some file showed no ranks, so that deprecated statements may be missing.
     pub lacks_ranks: bool,
+    /// It is shared with [`Wanted`].
+    details: Arc<AtomicUsize>,
 }
 
 impl Collected {
+    pub fn new(wanted: &Wanted) -> Self {
+        Self { details: wanted.details.clone(), ..Self::default() }
+    }
+
     /// Moves everything out of `facts`.
     pub fn absorb(&mut self, facts: &mut Facts) {
         facts.cells.drain(..).for_each(|(key, item)| self.sets.entry(key).or_default().push(item));
@@ -313,13 +309,29 @@ impl Collected {
         rest.redirects.append(&mut facts.redirects);
         rest.constraints.append(&mut facts.constraints);
         rest.constraint_kinds.append(&mut facts.constraint_kinds);
-        rest.best.append(&mut facts.best);
-        rest.deprecated.append(&mut facts.deprecated);
+        for (property, mut part) in facts.kept.drain() {
+            let whole = rest.kept.entry(property).or_default();
+            whole.best.append(&mut part.best);
+            whole.literals.append(&part.literals);
+            whole.precise.append(&mut part.precise);
+            whole.deprecated.append(&part.deprecated);
+            whole.remarks.append(&mut part.remarks);
+        }
+        for (node, part) in facts.times.drain() {
+            let whole = rest.times.entry(node).or_default();
+            (whole.date, whole.precision) =
+                (whole.date.or(part.date), whole.precision.or(part.precision));
+            whole.is_julian |= part.is_julian;
+        }
+        rest.inferences.extend(facts.inferences.drain());
+        let nodes = rest.statements.len();
         for (node, part) in
             facts.statements.drain().filter(|(node, _)| !facts.dismissed.contains(node))
         {
             let whole = rest.statements.entry(node).or_default();
-            (whole.of, whole.value) = (whole.of.or(part.of), whole.value.or(part.value));
+            (whole.of, whole.value) =
+                (whole.of.take().or(part.of), whole.value.take().or(part.value));
+            whole.nodes.extend(part.nodes);
             whole.is_best |= part.is_best;
             whole.is_deprecated |= part.is_deprecated;
             whole.qualifiers.extend(part.qualifiers);
@@ -329,6 +341,9 @@ impl Collected {
             let whole = rest.pages.entry(page).or_default();
             *whole = (whole.0.or(part.0), whole.1.or(part.1));
         }
+        // A statement node takes the memory of several literals.
+        let details = std::mem::take(&mut facts.literals) + 4 * (rest.statements.len() - nodes);
+        self.details.fetch_add(details, Relaxed);
         facts.dismissed.clear();
         rest.is_full |= facts.is_full;
         rest.has_ranks |= facts.has_ranks;

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use roaring::RoaringBitmap;
 
-use super::facts::{Collected, Facts, Key, Wanted};
+use super::facts::{Collected, Facts, Kept, Key};
+use super::wanted::Wanted;
 use super::{Error, Import};
 use crate::model::{
     Attribute, Column, Constraint, Draft, ItemId, Note, Population, PropertyId, Provenance,
@@ -20,9 +21,11 @@ pub(super) fn snapshot(
 ) -> Result<Snapshot, Error> {
     let import = wanted.import;
     let mut joined = Facts::default();
-    std::mem::take(&mut collected.rest.statements)
-        .values()
-        .for_each(|statement| joined.statement(wanted, statement));
+    // Joining counts no further details, so this is final.
+    let keeps_details = wanted.keeps_details();
+    for statement in std::mem::take(&mut collected.rest.statements).into_values() {
+        joined.joined(wanted, statement, &collected.rest);
+    }
     let pages = collected
         .rest
         .pages
@@ -67,8 +70,12 @@ pub(super) fn snapshot(
     let mut requested = import.attributes.clone();
     requested.sort();
     requested.dedup();
-    let statements = statements(wanted, &facts, &columns, from_lists, collected.lacks_ranks);
-    let notes = notes(&facts, collected.is_cut, items.len());
+    let statements = match from_lists {
+        true => BTreeMap::new(),
+        false => statements(wanted, &mut facts, &columns, collected.lacks_ranks),
+    };
+    let mut notes = notes(&facts, collected.is_cut, items.len());
+    notes.extend((import.values.is_none() && !keeps_details).then_some(Note::NoLiterals));
     let sampling =
         if facts.skipped > 0 || collected.is_cut { Sampling::Partial } else { Sampling::Whole };
     let source = Source::Dump { files, skipped: facts.skipped };
@@ -84,6 +91,11 @@ pub(super) fn snapshot(
     (draft.items, draft.columns, draft.labels) =
         (items, columns.into_iter().collect(), facts.labels);
     draft.hierarchy = (!from_lists).then_some(facts.hierarchy);
+    draft.statements = statements;
+    if !from_lists {
+        draft.reach.whole = wanted.all_values;
+        draft.reach.paths = import.attributes.iter().filter_map(Attribute::path).collect();
+    }
     let (properties, _) = draft.mentioned();
     facts.terms.sort();
     draft.terms = facts
@@ -94,7 +106,6 @@ pub(super) fn snapshot(
         .collect();
     draft.identifiers =
         facts.identifiers.into_iter().filter(|property| properties.contains(property)).collect();
-    draft.statements = statements;
     // A dump without any constraint has had them stripped, and says nothing about them.
     if import.wikibase.is_wikidata() && facts.constraint_kinds.iter().any(|found| found.1.is_some())
     {
@@ -120,7 +131,9 @@ pub(super) fn snapshot(
 
 /// An attribute that the source cannot show would look absent everywhere.
 fn check_sources(wanted: &Wanted, collected: &Collected) -> Result<(), Error> {
-    for attribute in &wanted.richer {
+    let named = wanted.import.attributes.iter().chain(wanted.import.scope.attributes());
+    let derived = named.flat_map(Attribute::members).filter(|own| own.is_derived());
+    for attribute in wanted.richer.iter().chain(derived) {
         let in_full_only = matches!(
             attribute,
             Attribute::Qualifier(..) | Attribute::QualifierValue(..) | Attribute::Sitelink(_)
@@ -163,28 +176,29 @@ fn join_value_classes(wanted: &Wanted, facts: &Facts, columns: &mut Columns) {
 
 fn statements(
     wanted: &Wanted,
-    facts: &Facts,
+    facts: &mut Facts,
     columns: &Columns,
-    from_lists: bool,
     lacks_ranks: bool,
 ) -> BTreeMap<PropertyId, Statements> {
-    let [mut best, mut deprecated] = [&facts.best, &facts.deprecated].map(|all| {
-        let mut grouped = hashbrown::HashMap::<_, Vec<_>>::new();
-        all.iter().for_each(|one| grouped.entry(one.0).or_default().push((one.1, one.2)));
-        grouped
-    });
-    let properties =
-        columns.keys().flat_map(Attribute::properties).chain([wanted.import.wikibase.instance_of]);
+    let (wikibase, mut kept) = (&wanted.import.wikibase, std::mem::take(&mut facts.kept));
+    let properties = columns.keys().flat_map(Attribute::properties).chain(wanted.valued.clone());
+    let has_remarks = !lacks_ranks && wanted.keeps_details() && wikibase.is_wikidata();
     let statements = |property| {
+        let Kept { best, mut literals, precise, deprecated, remarks } =
+            kept.remove(&property).unwrap_or_default();
+        if !precise.is_empty() {
+            literals = literals.with_precisions(&precise);
+        }
         let own = Statements {
-            best: (!from_lists && wanted.keeps_statements(property))
-                .then(|| best.remove(&property).unwrap_or_default()),
-            deprecated: (!lacks_ranks && wanted.needs_ranks(property))
-                .then(|| deprecated.remove(&property).unwrap_or_default()),
+            best: wanted.keeps_statements(property).then_some(best),
+            literals: wanted.keeps_literals(property).then_some(literals),
+            deprecated: (!lacks_ranks && wanted.needs_ranks(property)).then_some(deprecated),
+            remarks: has_remarks.then_some(remarks),
         };
         (own != Statements::default()).then_some((property, own))
     };
-    BTreeSet::from_iter(properties).into_iter().filter_map(statements).collect()
+    let properties = BTreeSet::from_iter(properties.chain([wikibase.instance_of]));
+    properties.into_iter().filter_map(statements).collect()
 }
 
 fn notes(facts: &Facts, is_cut: bool, items: u64) -> Vec<Note> {

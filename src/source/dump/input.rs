@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex};
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::facts::{Collected, Facts, Wanted};
+use super::facts::{Collected, Facts};
+use super::wanted::Wanted;
 use super::{Error, Observer, blocks, json, ntriples, turtle};
 use crate::model::{Message, Provenance, Remedy, Source, SourceFile};
 use crate::source::Event;

@@ -4,13 +4,18 @@
 
 use std::borrow::Cow;
 use std::marker::PhantomData;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny};
 use serde_json::value::RawValue;
 
-use super::facts::{self, CONSTRAINT, Facts, Key, Value, Wanted};
-use crate::model::{Attribute, ItemId, PropertyId};
+use super::facts::{self, Facts, Key, Value};
+use super::wanted::{CONSTRAINT, Wanted};
+use crate::model::{self, Attribute, Date, ItemId, PropertyId, Remark};
+use crate::source::JULIAN;
 
 #[derive(Deserialize)]
 struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
@@ -79,6 +84,21 @@ struct Statement<'a> {
     mainsnak: Snak<'a>,
     rank: Rank,
     qualifiers: Option<&'a RawValue>,
+    references: Option<&'a RawValue>,
+}
+
+/// Whether unparsed JSON has one of `properties` as a string of its own.
+fn mentions(json: Option<&RawValue>, properties: &[PropertyId]) -> bool {
+    static START: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"P"));
+    let text = json.map_or("", RawValue::get);
+    let id = |start: usize| PropertyId::from_id(text[start + 1..].split('"').next()?);
+    START.find_iter(text.as_bytes()).filter_map(id).any(|own| properties.contains(&own))
+}
+
+impl Statement<'_> {
+    fn is_inferred(&self) -> bool {
+        mentions(self.references, &Remark::INFERENCES)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -94,6 +114,7 @@ enum Rank {
 struct Snak<'a> {
     snaktype: SnakType,
     datavalue: Option<&'a RawValue>,
+    datatype: Option<Text<'a>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -109,31 +130,58 @@ struct Holder<T> {
     value: T,
 }
 
+/// The fields of the values that are objects. Old dumps give an entity only by type and number.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", bound(deserialize = "'de: 'a"))]
+struct Fields<'a> {
+    id: Option<Text<'a>>,
+    entity_type: Option<Text<'a>>,
+    numeric_id: Option<u32>,
+    amount: Option<Text<'a>>,
+    time: Option<Text<'a>>,
+    precision: Option<f64>,
+    calendarmodel: Option<Text<'a>>,
+}
+
+impl Fields<'_> {
+    fn value(self) -> Option<Value> {
+        if let Some(time) = self.time {
+            let is_julian = self.calendarmodel.is_some_and(|model| model.0 == JULIAN);
+            let date = Date::from_json(&time.0, self.precision? as u8, is_julian)?;
+            return Some(if is_julian {
+                Value::Julian(date)
+            } else {
+                Value::Literal(model::Value::Date(date))
+            });
+        }
+        match (self.id, self.entity_type.as_ref().map(|kind| &*kind.0)) {
+            (Some(id), _) => Value::of(&id.0),
+            (None, Some("item")) => Some(Value::Item(ItemId(self.numeric_id?))),
+            (None, Some("property")) => Some(Value::Property(PropertyId(self.numeric_id?))),
+            _ => model::Value::amount(&self.amount?.0).map(Value::Literal),
+        }
+    }
+}
+
 impl Snak<'_> {
-    fn value(&self) -> Value {
-        /// Old dumps give only the type and the number.
-        #[derive(Deserialize)]
-        #[serde(rename_all = "kebab-case", bound(deserialize = "'de: 'a"))]
-        struct Id<'a> {
-            id: Option<Text<'a>>,
-            entity_type: Option<Text<'a>>,
-            numeric_id: Option<u32>,
-        }
-        let entity = || {
-            let Id { id, entity_type, numeric_id } =
-                serde_json::from_str::<Holder<Id>>(self.datavalue?.get()).ok()?.value;
-            match (id, entity_type.as_ref().map(|kind| &*kind.0)) {
-                (Some(id), _) => Value::of(&id.0),
-                (None, Some("item")) => Some(Value::Item(ItemId(numeric_id?))),
-                (None, Some("property")) => Some(Value::Property(PropertyId(numeric_id?))),
-                _ => None,
-            }
+    /// Its value. A literal is read only if `literals` are wanted.
+    fn value(&self, literals: bool) -> Value {
+        let (json, datatype) = (self.datavalue.map_or("", RawValue::get), self.datatype.as_ref());
+        let fields = || serde_json::from_str::<Holder<Fields>>(json).ok()?.value.value();
+        let text = || {
+            let text = serde_json::from_str::<Holder<Text>>(json).ok()?.value;
+            model::Value::text(&text.0).map(Value::Literal)
         };
-        if self.snaktype == SnakType::NoValue {
-            Value::None
-        } else {
-            entity().unwrap_or(Value::Other)
-        }
+        // RDF gives addresses, files and formulas as something other than a plain text.
+        let value = match datatype.map(|own| &*own.0) {
+            _ if self.snaktype == SnakType::NoValue => return Value::None,
+            Some("wikibase-item" | "wikibase-property") => fields(),
+            Some("time" | "quantity") if literals => fields(),
+            Some("string" | "external-id" | "musical-notation") if literals => text(),
+            Some(_) => None,
+            None => fields().or_else(text),
+        };
+        value.unwrap_or(Value::Other)
     }
 }
 
@@ -168,11 +216,14 @@ impl Entity<'_> {
             let property = PropertyId::from_id(&property.0)
                 .ok_or_else(|| de::Error::custom("a key of its claims is no property id"))?;
             let is_deprecated = |statement: &Statement| statement.rank == Rank::Deprecated;
+            let has_remark =
+                |own: &Statement| mentions(own.qualifiers, &Remark::MUTUAL) || own.is_inferred();
             if property == CONSTRAINT
                 || wanted.needs_qualifiers(property)
+                || wanted.keeps_details() && statements.iter().any(has_remark)
                 || statements.iter().any(is_deprecated) && wanted.needs_ranks(property)
             {
-                qualified.extend(with_qualifiers(subject, property, statements)?);
+                qualified.extend(with_qualifiers(&subject, property, statements)?);
             }
         }
         let asks = |test: fn(&Attribute) -> bool| wanted.richer.iter().any(test);
@@ -236,12 +287,13 @@ impl Entity<'_> {
             {
                 match snak.snaktype {
                     SnakType::NoValue => facts.cells.push((Key::NoValue(property), item.0)),
-                    _ => facts.value(
+                    _ if needs_values => facts.value(
                         wanted,
                         item,
                         property,
-                        needs_values.then(|| snak.value().item()).flatten(),
+                        &snak.value(wanted.keeps_literals(property)),
                     ),
+                    _ => facts.value(wanted, item, property, &Value::Other),
                 }
             }
         }
@@ -254,7 +306,7 @@ fn best_rank(statements: &[Statement]) -> Rank {
 }
 
 fn with_qualifiers(
-    subject: Value,
+    subject: &Value,
     property: PropertyId,
     statements: &[Statement],
 ) -> serde_json::Result<Vec<facts::Statement>> {
@@ -266,13 +318,15 @@ fn with_qualifiers(
             .iter()
             .filter_map(|(id, snaks)| Some((PropertyId::from_id(&id.0)?, snaks)));
         Ok(facts::Statement {
-            of: Some((subject, property)),
-            value: Some(statement.mainsnak.value()),
+            of: Some((subject.clone(), property)),
+            value: Some(statement.mainsnak.value(true)),
+            is_inferred: statement.is_inferred(),
+            nodes: Vec::new(),
             is_best: statement.rank == best,
             is_deprecated: statement.rank == Rank::Deprecated,
             qualifiers: qualifiers
                 .flat_map(|(qualifier, snaks)| {
-                    snaks.iter().map(move |snak| (qualifier, snak.value()))
+                    snaks.iter().map(move |snak| (qualifier, snak.value(true)))
                 })
                 .collect(),
         })

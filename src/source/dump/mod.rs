@@ -12,6 +12,7 @@ mod json;
 mod ntriples;
 mod rdf;
 mod turtle;
+mod wanted;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -39,13 +40,10 @@ pub struct Import {
     pub wikibase: Wikibase,
     /// Whether to count bad lines rather than fail on them.
     pub skip_bad_lines: bool,
-    /// Whether to keep the values of all statements. By default it does so for small files that
-    /// are imported whole.
+    /// Whether to keep all values of statements, or none. By default it keeps those that are items,
+    /// and the short literals of a dump that has five million at most.
     pub values: Option<bool>,
 }
-
-/// Up to this many bytes of files, values are kept unasked. Each statement then takes memory.
-const SMALL: u64 = 256 << 20;
 
 impl Default for Import {
     fn default() -> Self {
@@ -111,15 +109,9 @@ impl Import {
             return Err(Error::Unsuitable("a sample needs at least one item".into()));
         }
         let (paths, size) = input::survey(paths)?;
-        let is_whole = self.scope.is_everything() && self.sample.is_none();
-        if self.values == Some(true) && !is_whole {
-            let cause = "paths lead out of a scope or sample, so values are kept only for whole dumps. Leave out one or the other";
-            return Err(Error::Unsuitable(cause.into()));
-        }
-        let is_small = size.is_some_and(|size| size <= SMALL);
-        let wanted = facts::Wanted::new(self, self.values.unwrap_or(is_whole && is_small))?;
+        let wanted = wanted::Wanted::new(self)?;
         observer(Event::Bytes(size));
-        let mut collected = facts::Collected::default();
+        let mut collected = facts::Collected::new(&wanted);
         let files = paths.iter().map(|path| input::read(path, &wanted, &mut collected, &observer));
         let files = files.collect::<Result<_, _>>()?;
         observer(Event::Stage("building the snapshot", None));

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::facts::{Facts, Wanted};
+use super::facts::Facts;
 use super::rdf::Object;
-use crate::source::syntax::triple;
+use super::wanted::Wanted;
+use crate::source::syntax::{Term, triple};
 
-/// The text of a literal. Only labels are ever needed, so the slow, complete parser will do.
+/// The text of a literal. Escapes are rare, so the slow, complete parser will do.
 fn unescape(text: &str) -> Cow<'_, str> {
     let parsed = || {
         format!("\"{text}\"")
@@ -21,12 +22,12 @@ pub(super) fn line(line: &str, wanted: &Wanted, facts: &mut Facts) -> Result<(),
     if line.starts_with('#') {
         return Ok(());
     }
-    let (subject, predicate, object, language) = triple(line).ok_or("it is not a triple")?;
+    let (subject, predicate, object, kind) = triple(line).ok_or("it is not a triple")?;
     let text = || unescape(object);
-    let object = match language {
-        None => Object::Node(object),
-        Some("") => Object::Other,
-        Some(language) => Object::Text(language, &text),
+    let object = match kind {
+        Term::Node => Object::Node(object),
+        Term::Typed(datatype) => Object::Literal(datatype, &text),
+        Term::Tagged(language) => Object::Text(language, &text),
     };
     facts.triple(wanted, subject, predicate, &object);
     Ok(())

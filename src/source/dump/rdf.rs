@@ -7,8 +7,10 @@ use std::borrow::Cow;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::facts::{Facts, Key, Statement, Value, Wanted};
-use crate::model::PropertyId;
+use super::facts::{Facts, Key, Part, Statement, Value};
+use super::wanted::Wanted;
+use crate::model::{self, Date, PropertyId, Remark};
+use crate::source::JULIAN;
 
 /// The object of a triple.
 pub(super) enum Object<'a> {
@@ -16,7 +18,37 @@ pub(super) enum Object<'a> {
     Node(&'a str),
     /// A text that has a language.
     Text(&'a str, &'a dyn Fn() -> Cow<'a, str>),
-    Other,
+    /// Any other literal, with its datatype.
+    Literal(&'a str, &'a dyn Fn() -> Cow<'a, str>),
+}
+
+impl Object<'_> {
+    fn node(&self) -> &str {
+        if let Self::Node(node) = self { node } else { "" }
+    }
+
+    fn text(&self) -> Cow<'_, str> {
+        if let Self::Literal(_, text) = self { text() } else { "".into() }
+    }
+
+    fn value(&self, base: &str) -> Value {
+        let value = match self {
+            Self::Literal(datatype, text) => {
+                model::Value::from_rdf(&text(), datatype).map(Value::Literal)
+            }
+            other => entity(base, other.node()),
+        };
+        value.unwrap_or(Value::Other)
+    }
+}
+
+fn entity(base: &str, iri: &str) -> Option<Value> {
+    Value::of(iri.strip_prefix(base)?.strip_prefix("entity/")?)
+}
+
+/// The property that `iri` names, if it has this prefix.
+fn property(base: &str, iri: &str, prefix: &str) -> Option<PropertyId> {
+    PropertyId::from_id(iri.strip_prefix(base)?.strip_prefix("prop/")?.strip_prefix(prefix)?)
 }
 
 const TYPE: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type";
@@ -39,26 +71,20 @@ impl Facts {
         object: &Object,
     ) {
         let base = wanted.import.wikibase.base.as_str();
-        let entity = |iri: &str| Value::of(iri.strip_prefix(base)?.strip_prefix("entity/")?);
-        let node = if let Object::Node(node) = object { *node } else { "" };
-        let no_value =
-            || PropertyId::from_id(node.strip_prefix(base)?.strip_prefix("prop/novalue/")?);
-        let path = predicate.strip_prefix(base).and_then(|rest| rest.strip_prefix("prop/"));
-        let property = |prefix| PropertyId::from_id(path?.strip_prefix(prefix)?);
-        let Some(about) = entity(subject) else {
-            let value = entity(node).unwrap_or(Value::Other);
-            return self.about_node(
-                wanted,
-                subject,
-                predicate,
-                node,
-                [property("statement/"), property("qualifier/"), no_value()],
-                value,
-            );
+        let Some(about) = entity(base, subject) else {
+            return self.about_node(wanted, subject, predicate, object);
         };
-        match (about, predicate, object) {
+        let (node, no_value) = (object.node(), || property(base, object.node(), "novalue/"));
+        let property = |prefix| property(base, predicate, prefix);
+        match (about.clone(), predicate, object) {
             (Value::Item(item), ..) if let Some(property) = property("direct/") => {
-                self.value(wanted, item, property, entity(node).and_then(Value::item))
+                let is_read = matches!(object, Object::Node(_)) || wanted.keeps_literals(property);
+                self.value(
+                    wanted,
+                    item,
+                    property,
+                    &if is_read { object.value(base) } else { Value::Other },
+                )
             }
             _ if let Some(property) = property("") => {
                 self.is_full = true;
@@ -86,7 +112,7 @@ impl Facts {
                 self.cells.extend(no_value().map(|property| (Key::NoValue(property), item.0)))
             }
             (Value::Item(item), "http://www.w3.org/2002/07/owl#sameAs", _) => {
-                self.redirects.extend(entity(node).and_then(Value::item).map(|new| (item, new)))
+                self.redirects.extend(object.value(base).item().map(|new| (item, new)))
             }
             (Value::Property(property), ..)
                 if ontology(predicate) == Some("propertyType")
@@ -98,23 +124,25 @@ impl Facts {
         }
     }
 
-    /// A triple about a statement, a page or a data set.
-    fn about_node(
-        &mut self,
-        wanted: &Wanted,
-        subject: &str,
-        predicate: &str,
-        node: &str,
-        [main, qualifier, no_value]: [Option<PropertyId>; 3],
-        value: Value,
-    ) {
-        let key = || xxh3_128(subject.as_bytes());
-        // Without qualifiers to look for, an item's statement matters only if it is deprecated.
-        let follows = || {
-            wanted.qualifies
-                || !subject.contains("/statement/Q") && !subject.contains("/statement/q")
+    /// A triple about a statement, a reference, a value, a page or a data set.
+    fn about_node(&mut self, wanted: &Wanted, subject: &str, predicate: &str, object: &Object) {
+        let (base, node) = (wanted.import.wikibase.base.as_str(), object.node());
+        let (key, no_value) = (|| xxh3_128(subject.as_bytes()), property(base, node, "novalue/"));
+        let property = |prefix| property(base, predicate, prefix);
+        let is_detailed = wanted.keeps_details();
+        // Without details or qualifiers to look for, an item's statement matters only if it is deprecated.
+        let is_joined = is_detailed || wanted.qualifies || !wanted.valued.is_empty();
+        let follows =
+            || is_joined || !subject.contains("/statement/Q") && !subject.contains("/statement/q");
+        let part = || match (property("statement/value/"), property("qualifier/value/")) {
+            (Some(own), _) => wanted.keeps_literals(own).then_some(Part::Value),
+            (_, Some(own)) => {
+                (is_detailed && Remark::MUTUAL.contains(&own)).then_some(Part::Qualifier(own))
+            }
+            _ => (is_detailed && predicate.ends_with("/prov#wasDerivedFrom"))
+                .then_some(Part::Reference),
         };
-        match (predicate, value) {
+        match (predicate, entity(base, node).unwrap_or(Value::Other)) {
             ("http://schema.org/about", Value::Item(item))
                 if subject.contains("Special:EntityData/") =>
             {
@@ -130,14 +158,34 @@ impl Facts {
                     None => _ = self.dismissed.insert(key()),
                 }
             }
-            _ if let Some(property) = main => match wanted.needs_statement(property) {
-                true => self.node(subject).value = Some(value),
-                false => _ = self.dismissed.insert(key()),
-            },
-            _ if let Some(qualifier) = qualifier
+            _ if let Some(part) = part() => {
+                self.node(subject).nodes.push((part, xxh3_128(node.as_bytes())))
+            }
+            _ if property("reference/").is_some_and(|own| Remark::INFERENCES.contains(&own)) => {
+                self.inferences.extend(is_detailed.then(key))
+            }
+            _ if is_joined && ontology(predicate) == Some("timeValue") => {
+                self.times.entry(key()).or_default().date = Date::from_rdf(&object.text())
+            }
+            _ if is_joined && ontology(predicate) == Some("timePrecision") => {
+                self.times.entry(key()).or_default().precision = object.text().parse().ok()
+            }
+            _ if is_joined
+                && node == JULIAN
+                && ontology(predicate) == Some("timeCalendarModel") =>
+            {
+                self.times.entry(key()).or_default().is_julian = true
+            }
+            _ if let Some(property) = property("statement/") => {
+                match wanted.needs_statement(property) {
+                    true => self.node(subject).value = Some(object.value(base)),
+                    false => _ = self.dismissed.insert(key()),
+                }
+            }
+            _ if let Some(qualifier) = property("qualifier/")
                 && follows() =>
             {
-                self.node(subject).qualifiers.push((qualifier, value))
+                self.node(subject).qualifiers.push((qualifier, object.value(base)))
             }
             (TYPE, _)
                 if let Some(qualifier) = no_value
@@ -145,7 +193,7 @@ impl Facts {
             {
                 self.node(subject).qualifiers.push((qualifier, Value::None))
             }
-            (TYPE, _) if wanted.qualifies && ontology(node) == Some("BestRank") => {
+            (TYPE, _) if is_joined && ontology(node) == Some("BestRank") => {
                 self.node(subject).is_best = true
             }
             _ if ontology(predicate) == Some("rank") => {

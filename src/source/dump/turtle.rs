@@ -4,8 +4,9 @@ use oxrdf::{NamedOrBlankNode, Term};
 use oxttl::{TurtleParseError, TurtleParser};
 
 use super::blocks::{bad_line, broken};
-use super::facts::{Collected, Facts, Wanted};
+use super::facts::{Collected, Facts};
 use super::rdf::Object;
+use super::wanted::Wanted;
 use crate::model::Message;
 use crate::source::compression::Stream;
 
@@ -39,9 +40,10 @@ pub(super) fn read(
         let object = match &triple.object {
             Term::NamedNode(node) => Object::Node(node.as_str()),
             Term::BlankNode(node) => Object::Node(node.as_str()),
-            _ => literal
-                .and_then(|literal| literal.language())
-                .map_or(Object::Other, |language| Object::Text(language, &text)),
+            _ => match literal.and_then(|literal| literal.language()) {
+                Some(language) => Object::Text(language, &text),
+                None => Object::Literal(literal.map_or("", |own| own.datatype().as_str()), &text),
+            },
         };
         facts.triple(wanted, subject, triple.predicate.as_str(), &object);
         if count.is_multiple_of(50_000) {

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use roaring::RoaringBitmap;
+
 use super::batch::{pairs, words};
 use super::error::unless_heavy;
 use super::patterns::{Patterns, direct};
@@ -47,7 +49,7 @@ impl Remote {
         Ok(columns)
     }
 
-    /// Those of `attributes` that `plain_columns` does not cover.
+    /// Those of `attributes` that need a column which `plain_columns` does not give.
     pub(super) fn richer<'a>(
         &self,
         attributes: impl IntoIterator<Item = &'a Attribute>,
@@ -57,13 +59,15 @@ impl Remote {
             .flat_map(Attribute::members)
             .filter(|a| !self.endpoint.wikibase.always_records(a))
             .collect();
-        let crosses =
-            richer.iter().find(|a| matches!(a, Attribute::ValueClass(..) | Attribute::Incoming(_)));
+        let crosses = richer.iter().find(|own| {
+            matches!(own, Attribute::ValueClass(..) | Attribute::Incoming(_))
+                || own.path().is_some_and(|path| path.property().is_none())
+        });
         if let Some(attribute) = crosses.filter(|_| self.endpoint.graph == Graph::Scholarly) {
             let cause = format!("{attribute} depends on items outside the scholarly graph");
             return Err(Error::Invalid(crate::model::Remedy::endpoints(&["qlever"]).after(cause)));
         }
-        Ok(richer.into_iter().cloned().collect())
+        Ok(richer.into_iter().filter(|own| !own.is_derived()).cloned().collect())
     }
 
     /// Cell `n` is attribute `n`, and `!n` its qualifier's "no value".
@@ -148,10 +152,14 @@ impl Remote {
         Ok(labels)
     }
 
-    /// Labels the draft's items.
-    pub(super) async fn add_labels(&self, draft: &mut Draft) -> Result<(), Error> {
-        self.tell(Event::Stage("labels", Some(draft.items.len())));
-        let items: Vec<_> = draft.items.iter().map(|key| ItemId(key).into()).collect();
+    /// Labels the entities with these keys.
+    pub(super) async fn add_labels(
+        &self,
+        draft: &mut Draft,
+        keys: RoaringBitmap,
+    ) -> Result<(), Error> {
+        self.tell(Event::Stage("labels", Some(keys.len())));
+        let items: Vec<_> = keys.iter().map(|key| ItemId(key).into()).collect();
         for (id, label, _) in self.labels(&items, &draft.provenance.language, false).await? {
             if let Some((item, label)) = ItemId::from_id(&id).zip(label) {
                 draft.labels.push(item.0, &label);

@@ -29,12 +29,20 @@ impl Remote {
             let within =
                 |pattern| Ok::<_, Error>(Sparql::all([resolved.pattern(&patterns)?, pattern]));
             let all: Vec<_> = rule.attributes().cloned().collect();
-            fill!(
-                "counts",
-                premise = within(patterns.has_all(&rule.premise)?)?,
-                supporting = within(patterns.has_all(&all)?)?,
-                refuting = within(patterns.refuting(rule)?)?,
-            )
+            let premise = within(patterns.has_all(&rule.premise)?)?;
+            let (supporting, refuting) =
+                (within(patterns.has_all(&all)?)?, within(patterns.refuting(rule)?)?);
+            match rule.is_about_pairs() {
+                true => fill!(
+                    "pair_counts",
+                    premise = premise,
+                    supporting = supporting,
+                    refuting = refuting
+                ),
+                false => {
+                    fill!("counts", premise = premise, supporting = supporting, refuting = refuting)
+                }
+            }
         };
         let read = |body: &[u8]| {
             let [row] = &reply::solutions(body)?[..] else { return None };
@@ -54,15 +62,16 @@ impl Remote {
     }
 
     /// The items in the scope of `like` that refute any of `rules`, with its attributes, and
-    /// whether that is all of them. It is, unless there are more than `limit`.
+    /// whether that is all of them. It is, unless there are more than `limit`. The items `also` come too.
     pub async fn fetch_refuting(
         &self,
         like: &Provenance,
         rules: &[Rule],
+        also: &[ItemId],
         limit: Option<usize>,
     ) -> Result<(Snapshot, bool), Error> {
         let job = async {
-            let (resolved, mut draft, whole) = self.find_refuting(like, rules, limit).await?;
+            let (resolved, mut draft, whole) = self.find_refuting(like, rules, also, limit).await?;
             self.drop_vanished(&resolved, &mut draft).await?;
             Ok((draft.finish(), whole))
         };
@@ -77,7 +86,8 @@ impl Remote {
         limit: usize,
     ) -> Result<Snapshot, Error> {
         let (resolved, mut draft, _) =
-            self.find_refuting(like, std::slice::from_ref(rule), Some(limit)).await?;
+            self.find_refuting(like, std::slice::from_ref(rule), &[], Some(limit)).await?;
+        self.add_values(&mut draft, true).await?;
         draft.items -= resolved.visibly_outside(&draft);
         Ok(draft.finish())
     }
@@ -86,11 +96,12 @@ impl Remote {
         &self,
         like: &Provenance,
         rules: &[Rule],
+        also: &[ItemId],
         limit: Option<usize>,
     ) -> Result<(Resolved, Draft, bool), Error> {
         let resolved = self.resolve(&like.scope).await?;
         self.tell(Event::Stage("rules", Some(rules.len() as u64)));
-        let (mut items, mut whole) = (BTreeSet::new(), true);
+        let (mut items, mut whole) = (BTreeSet::from_iter(also.iter().copied()), true);
         for rule in rules {
             let pattern = self.refuting_pattern(&resolved, rule)?;
             // Sorting makes the service read every match, so the first try goes without.
@@ -108,7 +119,11 @@ impl Remote {
             self.tell(Event::Advance(1));
         }
         let items: Vec<_> = items.into_iter().collect();
-        Ok((resolved, self.describe(&items, like.clone()).await?, whole))
+        Ok((
+            resolved,
+            self.describe(&items, like.asking(rules.iter().flat_map(Rule::attributes))).await?,
+            whole,
+        ))
     }
 
     /// Adds the items that match, page by page. Says whether it reached the end.

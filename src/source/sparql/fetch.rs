@@ -33,6 +33,9 @@ pub struct Request {
     pub seed: u64,
     /// The language of labels.
     pub language: String,
+    /// Whether to keep all values of statements, or none. By default it keeps those that are items,
+    /// and for up to 100,000 items also short literals and the statements around them.
+    pub values: Option<bool>,
 }
 
 impl Request {
@@ -46,6 +49,7 @@ impl Request {
             sample: None,
             seed: 0,
             language: "en".into(),
+            values: None,
         }
     }
 }
@@ -57,7 +61,10 @@ impl Remote {
         attributes.extend(request.expand.iter().flat_map(|&p| self.directions(p, &request.kinds)));
         let mut scope = request.scope.clone();
         if (Scope { without: Vec::new(), ..scope.clone() }).is_everything() {
-            scope.any_of = attributes.clone();
+            scope.any_of = attributes.iter().filter(|own| own.path().is_none()).cloned().collect();
+        }
+        if let Some(path) = scope.attributes().find_map(Attribute::path) {
+            return Err(Error::invalid(format!("{path} has ?v, so it can stand only in a rule")));
         }
         let listed = scope.items.as_ref().map_or(0, Vec::len);
         if request.sample == Some(0)
@@ -143,7 +150,7 @@ impl Remote {
             notes,
             ..Provenance::new(Source::Blank)
         };
-        self.complete(&resolved, &items, provenance).await
+        self.complete(&resolved, &items, provenance, request.values).await
     }
 
     /// The current ids of `listed`, sorted, and those that do not exist.
@@ -171,7 +178,8 @@ impl Remote {
         draft.items = items.iter().map(|item| item.0).collect();
         draft.columns = columns.into_iter().collect();
         self.add_statements(&mut draft, &attributes).await?;
-        self.add_labels(&mut draft).await?;
+        let keys = draft.items.clone();
+        self.add_labels(&mut draft, keys).await?;
         draft.provenance.source = Source::Endpoint { url: self.endpoint.public_url() };
         draft.provenance.wikibase = Some(self.endpoint.wikibase.clone());
         draft.provenance.retrieved = self.oldest();
@@ -183,8 +191,10 @@ impl Remote {
         resolved: &Resolved,
         items: &[ItemId],
         provenance: Provenance,
+        values: Option<bool>,
     ) -> Result<Snapshot, Error> {
         let mut draft = self.describe(items, provenance).await?;
+        self.add_graph(&mut draft, values).await?;
         self.add_terms(&mut draft).await?;
         self.add_hierarchy(&mut draft).await?;
         self.add_constraints(&mut draft).await?;
@@ -204,6 +214,7 @@ impl Remote {
             let resolved = self.resolve(&like.scope).await?;
             let members = self.still_in_scope(&resolved, like, items).await?;
             let mut draft = self.describe(&members, like.clone()).await?;
+            self.add_values(&mut draft, true).await?;
             draft.items -= resolved.visibly_outside(&draft);
             Ok(draft.finish())
         };
@@ -230,12 +241,20 @@ impl Remote {
         old: &Snapshot,
         attributes: &[Attribute],
     ) -> Result<Snapshot, Error> {
-        let provenance = old.provenance().clone();
+        let mut provenance = old.provenance().clone();
+        provenance
+            .notes
+            .retain(|note| !matches!(note, Note::NoLiterals | Note::FetchedSeparately(..)));
+        let values = old
+            .holds_values()
+            .then(|| old.holds_neighbours().then_some(true))
+            .unwrap_or(Some(false));
         let new = if provenance.sampling == Sampling::Whole {
             let request = Request {
                 attributes: provenance.requested.clone(),
                 sample: Some((old.items().len() as usize * 4).clamp(20_000, MAX_ITEMS)),
                 language: provenance.language,
+                values,
                 ..Request::new(provenance.scope)
             };
             self.fetch(&request).await?
@@ -247,7 +266,7 @@ impl Remote {
                 if members.is_empty() {
                     return Err(Error::EmptyScope);
                 }
-                self.complete(&resolved, &members, provenance).await
+                self.complete(&resolved, &members, provenance, values).await
             };
             self.resumable(&items, job).await?
         };
@@ -277,7 +296,7 @@ impl Remote {
             self.drop_vanished(&resolved, &mut draft).await
         };
         self.resumable((&items, &new), job).await?;
-        if !self.richer(&new)?.is_empty() {
+        if !new.iter().all(|own| self.endpoint.wikibase.always_records(own)) {
             let (time, url) = (self.oldest().unwrap_or_default(), self.endpoint.public_url());
             draft.provenance.notes.push(Note::FetchedSeparately(new.clone(), time, url));
         }

@@ -17,7 +17,8 @@ pub fn refuting_query(data: &Provenance, rule: &Rule, excused: &[ItemId]) -> Opt
     let lacking = patterns.refuting(&Rule::new(Vec::new(), rule.conclusion.clone())).ok()?;
     let excepted = (!excused.is_empty())
         .then(|| fill!("patterns/minus", pattern = fill!("patterns/among", items = excused)));
-    listing(data, Sparql::all([within, lacking].into_iter().chain(excepted)))
+    let columns = if rule.is_about_pairs() { "?item ?_value" } else { "?item" };
+    listing(data, columns, Sparql::all([within, lacking].into_iter().chain(excepted)))
 }
 
 /// The query for the items in the scope of `data` that meet any of `ways`: a scope, and classes that
@@ -36,11 +37,14 @@ pub fn selecting_query(data: &Provenance, ways: &[(Scope, Vec<ItemId>)]) -> Opti
         Some(Sparql::all([within].into_iter().chain(outside)))
     };
     let mut ways = ways.iter().map(way).collect::<Option<Vec<_>>>()?;
-    listing(data, if ways.len() == 1 { ways.remove(0) } else { Sparql::any(ways) })
+    listing(data, "?item", if ways.len() == 1 { ways.remove(0) } else { Sparql::any(ways) })
 }
 
-fn listing(data: &Provenance, pattern: Sparql) -> Option<String> {
-    let (select, wikibase) = (fill!("listing", pattern = pattern), data.wikibase.as_ref()?);
+fn listing(data: &Provenance, columns: &'static str, pattern: Sparql) -> Option<String> {
+    let (select, wikibase) = (
+        fill!("listing", columns = Sparql::fixed(columns), pattern = pattern),
+        data.wikibase.as_ref()?,
+    );
     let (body, query) = (select.to_string(), select.into_query(wikibase).ok()?);
     // A link is shorter without the prefixes that its query does not use.
     let used = |prefix| [" ", "/"].iter().any(|before| body.contains(&format!("{before}{prefix}")));

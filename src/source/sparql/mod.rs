@@ -7,6 +7,7 @@ mod batch;
 mod cache;
 mod client;
 mod columns;
+mod constraints;
 mod count;
 mod endpoint;
 mod error;
@@ -20,7 +21,7 @@ mod reply;
 mod sampling;
 mod scope;
 mod search;
-mod statements;
+mod values;
 
 use super::Event;
 pub use cache::{CacheUsage, DiskCache};

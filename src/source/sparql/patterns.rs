@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::Error;
 use super::query::{Sparql, fill};
-use crate::model::{Attribute, ItemId, PropertyId, Rule, Wikibase};
+use crate::model::{Attribute, Hop, ItemId, Path, PropertyId, Range, Rule, Value, Wikibase};
 use crate::source::sites::site_url;
 
 /// Builds the patterns of one query, each with variables of its own.
@@ -48,6 +48,56 @@ impl<'a> Patterns<'a> {
             classes = classes,
             instance_of = instance_of,
             subclass_of = subclass_of
+        )
+    }
+
+    /// The path leads from the item to `?_value`.
+    fn path(&self, path: Path) -> Sparql {
+        let (item, value, prefix) =
+            (Sparql::fixed("?item"), Sparql::fixed("?_value"), self.item_prefix());
+        let hop = |hop: Hop, from: &Sparql, end: &Sparql| {
+            let (item, value) = hop.orient((from, end));
+            fill!(
+                "patterns/hop",
+                item = item,
+                direct = direct(hop.property),
+                value = value,
+                end = end,
+                prefix = &prefix
+            )
+        };
+        let hops = match (path.property(), path.second) {
+            (Some(own), _) => {
+                return fill!(
+                    "patterns/own_value",
+                    direct = direct(own),
+                    longest = Value::LONGEST,
+                    prefix = prefix
+                );
+            }
+            (None, None) => hop(path.first, &item, &value),
+            (None, Some(second)) => {
+                let middle = self.variable();
+                Sparql::all([hop(path.first, &item, &middle), hop(second, &middle, &value)])
+            }
+        };
+        Sparql::all([hops, fill!("patterns/other_item")])
+    }
+
+    /// A value of the item lies in the range for sure, or else perhaps.
+    fn range(&self, range: &Range, is_sure: bool) -> Sparql {
+        let day_signs = [[">", ">="], ["<", "<="]];
+        fill!(
+            "patterns/range",
+            v = self.variable(),
+            direct = direct(range.property),
+            statement = Sparql::property("p", range.property),
+            value_node = Sparql::property("psv", range.property),
+            sign = Sparql::fixed(range.sign()),
+            amount = Sparql::number(range.amount()),
+            end = usize::from(range.is_below == is_sure),
+            day_sign = Sparql::fixed(day_signs[usize::from(range.is_below)][usize::from(is_sure)]),
+            day = Sparql::number(range.day().map(|day| day as f64)),
         )
     }
 
@@ -96,6 +146,8 @@ impl<'a> Patterns<'a> {
             Attribute::Any(members) => {
                 Sparql::any(members.iter().map(|own| self.has(own)).collect::<Result<Vec<_>, _>>()?)
             }
+            Attribute::Range(range) => self.range(range, true),
+            Attribute::Path(path) => self.path(*path),
             Attribute::Named(name) => {
                 return Err(Error::invalid(format!(
                     "{name:?} is not an attribute that an endpoint can count"
@@ -110,7 +162,11 @@ impl<'a> Patterns<'a> {
 
     /// The attribute's qualifier is stated as "no value".
     pub fn qualifier_no_value(&self, attribute: &Attribute) -> Option<Sparql> {
-        let [main, qualifier] = attribute.properties()[..] else { return None };
+        let (Attribute::Qualifier(main, qualifier) | Attribute::QualifierValue(main, qualifier, _)) =
+            *attribute
+        else {
+            return None;
+        };
         Some(fill!(
             "patterns/qualifier_no_value",
             v = self.variable(),
@@ -140,10 +196,12 @@ impl<'a> Patterns<'a> {
                 v = self.variable()
             )
         });
+        let has = match attribute {
+            Attribute::Range(range) => self.range(range, false),
+            other => self.has(other)?,
+        };
         Ok(Sparql::any(
-            [Some(self.has(attribute)?), no_value, self.qualifier_no_value(attribute)]
-                .into_iter()
-                .flatten(),
+            [Some(has), no_value, self.qualifier_no_value(attribute)].into_iter().flatten(),
         ))
     }
 

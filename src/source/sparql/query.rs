@@ -83,6 +83,16 @@ impl Sparql {
         Self(format!("?_v{number}"))
     }
 
+    /// A variable, a sign or a keyword that the program itself names.
+    pub fn fixed(text: &'static str) -> Self {
+        Self(text.into())
+    }
+
+    /// A number. Without one it is a variable that is never bound, so that a comparison fails.
+    pub fn number(number: Option<f64>) -> Self {
+        Self(number.map_or("?_none".into(), |own| format!("({own})")))
+    }
+
     pub fn text(text: &str) -> Self {
         Literal::new_simple_literal(text).into()
     }
@@ -142,6 +152,9 @@ impl Sparql {
             statement = iri("prop/")?,
             statement_value = iri("prop/statement/")?,
             qualifier = iri("prop/qualifier/")?,
+            value_node = iri("prop/statement/value/")?,
+            qualifier_node = iri("prop/qualifier/value/")?,
+            reference = iri("prop/reference/")?,
             query = self,
         );
         Ok(query.0)

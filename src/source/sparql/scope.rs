@@ -117,8 +117,12 @@ impl Resolved {
             };
             inside &= having(&|id| id.statement().is_some_and(is_type));
         }
-        self.scope.with.iter().for_each(|attribute| inside &= any(std::slice::from_ref(attribute)));
-        if !self.scope.any_of.is_empty() {
+        // A range has no column to look at.
+        let is_visible = |own: &Attribute| !own.members().iter().any(Attribute::is_derived);
+        for attribute in self.scope.with.iter().filter(|own| is_visible(own)) {
+            inside &= any(std::slice::from_ref(attribute));
+        }
+        if !self.scope.any_of.is_empty() && self.scope.any_of.iter().all(is_visible) {
             inside &= any(&self.scope.any_of);
         }
         &draft.items - inside

@@ -57,7 +57,8 @@ pub(super) fn read(text: &str, draft: &mut Draft) -> Result<(), TableError> {
     }
     draft.hierarchy = Some(edges(wikibase.subclass_of).collect());
     let statements =
-        |(property, pairs)| (property, Statements { best: Some(pairs), deprecated: None });
+        |(property, pairs)| (property, Statements { best: Some(pairs), ..Statements::default() });
+    draft.reach.whole = true;
     draft.statements = graph.into_iter().map(statements).collect();
     Ok(())
 }

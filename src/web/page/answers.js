@@ -1,9 +1,12 @@
 // From a click or a key to an answer, asking for whatever that leaves open.
 
 import { boxes, dialog, pick } from "./dialogs.js";
-import { field, h } from "./dom.js";
+import { field, h, title } from "./dom.js";
 
 /** @import { About, Answer, Card, Example } from "#server" */
+
+/** @param {Example} example */
+const naming = ({ item, value }) => ({ item, value });
 
 /**
  * The answers to one question.
@@ -17,14 +20,14 @@ export function answers(question, about, ticked, send, verb) {
   /** @type {(ids: string[]) => [string, string][]} */
   const named = (ids) => ids.map((id) => [id, question.labels[id]]);
   const meant = () => (ticked().length ? ticked() : question.conclusion);
-  /** @type {(title: string, ids: string[], answer: (chosen: string[]) => Answer) => Promise<unknown>} */
-  const choose = async (title, ids, answer) => {
-    const chosen = await pick(title, named(ids), verb);
+  /** @type {(heading: string, ids: string[], answer: (chosen: string[]) => Answer) => Promise<unknown>} */
+  const choose = async (heading, ids, answer) => {
+    const chosen = await pick(heading, named(ids), verb);
     return chosen && send(answer(chosen));
   };
-  /** @type {(title: string, answer: (chosen: string[]) => Answer) => Promise<unknown>} */
-  const ofParts = (title, answer) =>
-    ticked().length ? send(answer(ticked())) : choose(title, question.conclusion, answer);
+  /** @type {(heading: string, answer: (chosen: string[]) => Answer) => Promise<unknown>} */
+  const ofParts = (heading, answer) =>
+  ticked().length ? send(answer(ticked())) : choose(heading, question.conclusion, answer);
 
   const describe = () => {
     const name = h("input", { required: true, maxlength: 100, autocomplete: "off" });
@@ -70,21 +73,13 @@ export function answers(question, about, ticked, send, verb) {
     skip: () => send({ answer: "skip", conclusion: meant() }),
     mute: () => ofParts("Stop asking about which?", (attributes) => ({ answer: "mute", attributes })),
     /** @param {Example} item */
-    against: ({ item, label, lacks }) =>
-      choose(`Which does ${label} truly lack?`, lacks, (own) => ({
-        answer: "counterexample",
-        item,
-        lacks: own,
-      })),
+    against: (item) =>
+      choose(`Which does ${title(item)} truly lack?`, item.lacks, (lacks) => ({ answer: "counterexample", ...naming(item), lacks })),
     /** @param {Example} item */
-    excuse: ({ item, label, lacks }) =>
-      choose(`Excuse ${label} from which?`, lacks, (own) => ({ answer: "exception", item, lacks: own })),
+    excuse: (item) =>
+      choose(`Excuse ${title(item)} from which?`, item.lacks, (lacks) => ({ answer: "exception", ...naming(item), lacks })),
     /** @param {Example} item */
-    wrong: ({ item, label }) =>
-      choose(`Which statement of ${label} is wrong?`, question.premise, (has) => ({
-        answer: "wrong",
-        item,
-        has,
-      })),
-  };
+    wrong: (item) =>
+      choose(`Which statement of ${title(item)} is wrong?`, question.premise, (has) => ({ answer: "wrong", ...naming(item), has })),
+    };
 }

@@ -7,7 +7,7 @@
  * @typedef {Union extends Record<Name & string, infer Content> ? Content : never} Variant
  */
 /**
- * @typedef {"open" | "answer" | "turn" | "vote" | "reveal" | "commit" | "set-aside" | "remove"} Changing
+ * @typedef {"open" | "answer" | "turn" | "mode" | "vote" | "reveal" | "commit" | "set-aside" | "remove"} Changing
  * @typedef {{element: HTMLElement, update: (state: State) => unknown, key?: (key: string) => unknown}} View
  */
 

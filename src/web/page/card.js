@@ -3,7 +3,7 @@
 import { answers } from "./answers.js";
 import { call, Refusal } from "./api.js";
 import { boxes, dialog } from "./dialogs.js";
-import { button, field, fill, h, latest, link, number, percent } from "./dom.js";
+import { button, field, fill, h, latest, linked, number, percent, title } from "./dom.js";
 
 /** @import { Answer, Card, Example, Game, Names, Part } from "#server" */
 
@@ -74,8 +74,9 @@ export function card(first, { about }, send, isGuest) {
   let question = first;
   const { conclusion, labels } = question;
   const isList = conclusion.length > 1;
+  const onPairs = conclusion[0].endsWith("=?v");
   const canGeneralise =
-    !isGuest && question.motive.kind !== "undecided" && question.premise.length > question.class.length;
+  !isGuest && !onPairs && question.motive.kind !== "undecided" && question.premise.length > question.class.length;
   const ticks = conclusion.map(() => h("input", { type: "checkbox", onchange: () => drawButtons() }));
   const ticked = () => conclusion.filter((_, place) => ticks[place].checked);
   const say = answers(question, about, ticked, send, isGuest ? "Vote" : "Answer");
@@ -105,6 +106,7 @@ export function card(first, { about }, send, isGuest) {
   /** @type {Example[]} */
   let items = [];
   let limit = PAGE;
+  const lacking = onPairs ? "Not true" : "Truly lacks it";
   const list = h("ol", { class: "items" });
   const after = h("div");
   /** @type {HTMLInputElement} */
@@ -120,7 +122,7 @@ export function card(first, { about }, send, isGuest) {
     const options = [["excuse", "It is an exception. The rule may hold, but not for this one."]];
     if (question.premise.length) options.push(["wrong", "Its statement in the premise is an error."]);
     const group = boxes("What is the matter?", options, "radio");
-    const choice = await dialog(item.label, group.element, {
+    const choice = await dialog(title(item), group.element, {
       label: "Answer",
       submit: () => group.values()[0],
     });
@@ -136,16 +138,17 @@ export function card(first, { about }, send, isGuest) {
         h(
           "span",
           { class: "name" },
-          link(item.url, item.label, about.language),
+          linked(item, about.language),
           isList && h("small", {}, `without ${item.lacks.map((id) => labels[id]).join(", ")}`),
         ),
-        button(["Truly lacks it", place < 9 && hint(String(place + 1))], () => say.against(item), {
-          "aria-label": `Truly lacks it: ${item.label}`,
+        button([lacking, place < 9 && hint(String(place + 1))], () => say.against(item), {
+          "aria-label": `${lacking}: ${title(item)}`,
         }),
+        !isGuest && onPairs && button("Premise is wrong", () => say.wrong(item), { "aria-label": `Premise is wrong: ${title(item)}` }),
         !isGuest &&
           button("⋯", () => other(item), {
             class: "quiet",
-            "aria-label": `Exception or error: ${item.label}`,
+            "aria-label": `Exception or error: ${title(item)}`,
             title: "Exception or error",
           }),
       );
@@ -171,15 +174,15 @@ export function card(first, { about }, send, isGuest) {
   const request = () => call("items", { text: search.value, limit: limit + 1 });
   const find = latest(request, (reply) => drawItems(reply.items), 120);
   const more = () => ((limit += 2 * PAGE), find());
-  /** @type {(title: string, act: (item: Example) => unknown) => Promise<unknown>} */
-  const which = async (title, act) => {
+  /** @type {(heading: string, act: (item: Example) => unknown) => Promise<unknown>} */
+  const which = async (heading, act) => {
     const group = boxes(
       "Items against it",
-      items.map(({ label }, place) => [String(place), label]),
+      items.map((item, place) => [String(place), title(item)]),
       "radio",
     );
     const item = items.length
-      ? await dialog(title, group.element, {
+      ? await dialog(heading, group.element, {
           label: "Answer",
           submit: () => items[Number(group.values()[0])],
         })
@@ -191,7 +194,7 @@ export function card(first, { about }, send, isGuest) {
   const against = h(
     "section",
     { class: "evidence", "aria-label": "Items against it" },
-    h("div", { class: "head" }, h("h2", {}, "Against it: just incomplete, or truly without?"), search),
+    h("div", { class: "head" }, h("h2", {}, onPairs ? "Against it, as A → B: just missing, or not true?" : "Against it: just incomplete, or truly without?"), search),
     list,
     after,
   );

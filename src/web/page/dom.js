@@ -82,6 +82,25 @@ export function link(url, text, lang) {
     : h("span", { lang }, text);
 }
 
+/** @typedef {Pick<import("#server").Example, "label" | "url" | "value_label" | "value_url">} Shown */
+
+/**
+ * The name of an item, or of a pair.
+ * @param {Shown} item
+ */
+export const title = ({ label, value_label }) => (value_label ? `${label} → ${value_label}` : label);
+
+/**
+ * The same with links.
+ * @param {Shown} item
+ * @param {string} [lang]
+ * @returns {Child}
+ */
+export const linked = ({ url, label, value_url, value_label }, lang) => [
+  link(url, label, lang),
+  value_label && [h("span", { class: "arrow" }, " → "), link(value_url, value_label, lang)],
+];
+
 /** @param {string} svg A drawing that the server has made, and escaped. */
 export const picture = (svg) =>
   /** @type {SVGSVGElement} */ (

@@ -12,12 +12,14 @@ import {
   h,
   latest,
   link,
+  linked,
   number,
+  percent,
   select,
   sentence,
 } from "./dom.js";
 
-/** @import { About, Answer, EntryCard, Format, Game, Group, Known } from "#server" */
+/** @import { About, Answer, EntryCard, Format, Game, Group, Known, Listed } from "#server" */
 /** @import { Child } from "./dom.js" */
 /** @typedef {[string, "undo" | "confirm" | "reject"][]} Verbs */
 
@@ -143,7 +145,7 @@ function crossTable(rows, { attributes, language }) {
             h(
               "tr",
               {},
-              h("th", { scope: "row" }, link(row.url, row.label, language)),
+              h("th", { scope: "row" }, linked(row, language)),
               columns.map(([id]) => cell(row, id)),
             ),
           ),
@@ -213,6 +215,16 @@ export function panels(send) {
       )
     );
   };
+  /** @type {(entry: Listed, attribute: string) => Child} */
+  const guessed = ({ item, label, guess }, attribute) =>
+    guess && [
+      h("span", { class: "faint", title: guess.because }, ` perhaps ${guess.label}, ${percent(guess.score)} `),
+      button("Approve", () => send({ answer: "value", item, attribute, value: guess.value }), {
+        class: "quiet inline",
+        "aria-label": `Approve ${guess.label} for ${label}`,
+      }),
+    ];
+
   /** @param {Group[]} groups */
   const worklist = (groups) =>
     groups.length > 0 && [
@@ -224,7 +236,7 @@ export function panels(send) {
         ),
       groups
         .sort((a, b) => (b.latest ?? 0) - (a.latest ?? 0))
-        .map(({ label, given, held, total, items }) =>
+        .map(({ attribute, label, given, held, total, items }) =>
           h(
             "section",
             { class: "group" },
@@ -232,8 +244,8 @@ export function panels(send) {
             given && h("small", {}, `given ${given}`),
             h(
               "ul",
-              {},
-              items.map((item) => h("li", {}, link(item.url, item.label, game.about.language))),
+              { class: items.some((item) => item.value || item.guess) && "valued" },
+              items.map((item) => h("li", {}, linked(item, game.about.language), guessed(item, attribute))),
             ),
           ),
         ),

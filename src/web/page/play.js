@@ -3,7 +3,7 @@
 import { call, session } from "./api.js";
 import { hint, mustDescribe, table } from "./card.js";
 import { boxes, dialog, typed } from "./dialogs.js";
-import { arrows, bullets, button, field, fill, h } from "./dom.js";
+import { arrows, bullets, button, field, fill, h, number } from "./dom.js";
 import { panels } from "./panels.js";
 import { repair } from "./repair.js";
 import { room } from "./room.js";
@@ -33,6 +33,7 @@ const KEYS = [
   ["k", "Look up a rule"],
   ["f", "True, but only for…"],
   ["t", "Objects or attributes"],
+  ["=", "Ask about values, or stop that"],
   ["l", "Worklist"],
   ["h", "History"],
   ["c", "Proposals"],
@@ -175,6 +176,11 @@ export function play() {
     return true;
   }
 
+  const toggleValues = () =>
+    store(() => call("mode", { ...current.asked, mode: current.host?.mode === "values" ? "gaps" : "values" }));
+  /** @param {Game} game */
+  const offerValues = ({ host }) => host?.offers_values && button(["Ask about values", hint("=")], toggleValues);
+
   const side = panels(send);
   const votes = room((name, asked) => store((resolve) => call("commit", { name, resolve, ...asked })));
   const cards = table(send, false, (game) =>
@@ -191,6 +197,7 @@ export function play() {
         "div",
         { class: "actions" },
         button("Download the results", side.downloads, { class: "primary" }),
+        offerValues(game),
         h("a", { class: "button", href: "#lattice" }, "See the lattice"),
       ),
     ),
@@ -209,6 +216,7 @@ export function play() {
         send({ answer: "add", attributes: text.split(",") }),
       ),
     t: () => store(() => call("turn", current.asked)),
+    "=": toggleValues,
     k: why,
     f: narrow,
     "?": help,
@@ -231,6 +239,8 @@ export function play() {
       tool("Look up a rule", "k"),
       tool("Add attributes", "a"),
       host?.can_turn && tool(about.subject === "objects" ? "Ask about attributes" : "Ask about objects", "t"),
+      host?.offers_values && tool("Ask about values", "="),
+      host?.mode === "values" && tool("Ask about properties", "="),
       tool("Help", "?"),
     );
   };
@@ -247,7 +257,7 @@ export function play() {
   const runOut = h("article", { class: "card", hidden: true });
   /** Stands in for the first weak question, until the user chooses to go on. */
   const drawRunOut = () => {
-    const [notice, key] = [current.question?.notice, `weak ${current.asked.exploration}`];
+    const [notice, key] = [current.question?.notice, `weak ${current.asked.exploration} ${current.host?.mode}`];
     const goOn = () => ((sessionStorage[key] = "yes"), drawRunOut(), cards.card()?.heading.focus());
     runOut.hidden = !notice || Boolean(sessionStorage[key]);
     cards.element.hidden = !runOut.hidden;
@@ -260,6 +270,7 @@ export function play() {
           "div",
           { class: "actions" },
           button("Download the worklist", side.downloads, { class: "primary" }),
+          offerValues(current),
           h("a", { class: "button", href: "#start" }, "Explore another scope"),
           button("Go on with the weak questions", goOn),
         ),
@@ -269,11 +280,12 @@ export function play() {
   };
   /** @param {string} key */
   const action = (key) => keys[key] ?? (runOut.hidden ? cards.card()?.action(key) : undefined);
+  const busy = h("p", { class: "faint", role: "status" });
   const warning = h("p", { class: "problem", role: "alert" });
   const element = h(
     "div",
     { class: "play" },
-    h("div", {}, warning, !localStorage.introduced && welcome, runOut, cards.element, status, tools, source),
+    h("div", {}, warning, !localStorage.introduced && welcome, runOut, cards.element, busy, status, tools, source),
     h("div", {}, votes.element, side.element),
   );
   let drawn = "";
@@ -286,6 +298,8 @@ export function play() {
       current = game;
       cards.update(game);
       votes.update(state);
+      const { name, done, total } = state.progress ?? {};
+      busy.textContent = name ? `Fetching ${name}${total ? `: ${number(done ?? 0)} of ${number(total)}` : ""}…` : "";
       const key = `${game.stamp} ${game.host.latest}`;
       if (key === drawn) return;
       drawn = key;

@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { dialog } from "./dialogs.js";
-import { field, fill, h, latest, link, number, select } from "./dom.js";
+import { field, fill, h, latest, linked, number, select, title } from "./dom.js";
 
 /** @import { Answer, Offer } from "#server" */
 
@@ -17,7 +17,7 @@ export async function repair(rule, wider, send) {
     select({ "": "Not checked", counterexamples: "Truly lacks it", incomplete: "Just incomplete" }),
   );
   /** @type {(mark: string) => string[]} */
-  const marked = (mark) => items.filter((_, place) => marks[place].value === mark).map(({ item }) => item);
+  const marked = (mark) => items.filter((_, place) => marks[place].value === mark).map(({ item, value }) => (value ? `${item} ${value}` : item));
 
   /** @type {Offer[]} */
   let offers = [];
@@ -43,8 +43,8 @@ export async function repair(rule, wider, send) {
   await learn();
 
   const rows = items.map((item, place) => {
-    marks[place].setAttribute("aria-label", item.label);
-    return h("li", {}, h("span", { class: "name" }, link(item.url, item.label)), marks[place]);
+    marks[place].setAttribute("aria-label", title(item));
+    return h("li", {}, h("span", { class: "name" }, linked(item)), marks[place]);
   });
   const more = h(
     "details",

@@ -90,6 +90,7 @@ function chooser(label, property, settings) {
 export function start() {
   const mode = select({
     gaps: "Likely rules that find missing statements",
+    values: "Rules that also say which value is missing",
     complete: "Every rule, simplest first",
   });
   const closed = h("input", { type: "checkbox" });

@@ -1,0 +1,167 @@
+//! Guesses of values: for the items that a user names, and for the entries of a worklist.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::{Arc, PoisonError};
+
+use rayon::prelude::*;
+
+use super::error::{Error, usage};
+use super::files::read_text;
+use super::settings::App;
+use crate::analysis::{Gap, Guesser, Worklist, is_sensitive};
+use crate::model::{Attribute, ItemId, PropertyId, Snapshot, View, id_fields, lines};
+use crate::report::Report;
+use crate::report::words::{Words, number};
+
+/// The most entries of a worklist that get a guess, and the most items that guesses are learnt from.
+const GUESSED: usize = 100_000;
+const LEARNT_FROM: u64 = 2_000_000;
+
+impl App {
+    /// A guesser for `properties`. The last one is kept, since a page asks again after each answer.
+    fn guesser(
+        &self,
+        data: &Snapshot,
+        mut properties: BTreeSet<PropertyId>,
+    ) -> Result<Arc<Guesser>, Error> {
+        let mut kept = self.guesser.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, guesser)) = kept.as_ref().filter(|own| own.0.is_same(data)) {
+            if properties.iter().all(|&own| guesser.knows(own)) {
+                return Ok(guesser.clone());
+            }
+            properties.extend(data.properties().filter(|&own| guesser.knows(own)));
+        }
+        Ok(kept.insert((data.clone(), Guesser::new(data, &properties)?.into())).1.clone())
+    }
+
+    /// Gives each entry that lacks just a property its likeliest value, as `data` suggests it. If
+    /// that holds no values and `may_fetch`, its endpoint is asked for them. Says what was not done.
+    pub(super) fn add_guesses(
+        &self,
+        view: &View,
+        worklist: &mut Worklist,
+        data: &Snapshot,
+        include_sensitive: bool,
+        may_fetch: bool,
+    ) -> Result<Option<String>, Error> {
+        let guessable = |attribute: &Attribute| match *attribute {
+            Attribute::Property(own)
+                if data.holds_entities()
+                    && data.datatype(own).is_none_or(|kind| kind == "Item") =>
+            {
+                (include_sensitive || !is_sensitive(data, &Attribute::Value(own, ItemId(1))))
+                    .then_some(own)
+            }
+            _ => None,
+        };
+        let properties = Vec::from_iter(view.attributes().iter().map(guessable));
+        let query = |gap: &Gap| {
+            let item = Some(view.key(gap.item).0).filter(|&key| data.items().contains(key))?;
+            Some((*gap, ItemId(item), properties[gap.attribute as usize]?))
+        };
+        let mut queries = Vec::from_iter(worklist.gaps.iter().filter_map(query).take(GUESSED + 1));
+        let data = &match data.holds_values() {
+            _ if queries.is_empty() || data.items().len() > LEARNT_FROM => return Ok(None),
+            true => data.clone(),
+            false if !may_fetch || self.is_offline() || !Self::is_fetched(data) => return Ok(None),
+            false => match self.fetch_values(data, false) {
+                Ok(valued) => valued,
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                Err(error) => {
+                    return Ok(Some(format!("No value is guessed: {}.", self.worded(&error))));
+                }
+            },
+        };
+        let is_cut = queries.drain(GUESSED.min(queries.len())..).count() > 0;
+        let guesser = self.guesser(data, queries.iter().map(|own| own.2).collect())?;
+        let guess = |&(gap, item, property): &(Gap, _, _)| {
+            Some(((gap.item, gap.attribute), guesser.guess(item, property, 1).pop()?))
+        };
+        worklist.guesses =
+            queries.par_iter().filter_map(guess).collect::<Vec<_>>().into_iter().collect();
+        worklist.guessed_from = Some(data.clone());
+        Ok(is_cut.then(|| {
+            format!("Values are guessed for the first {} entries only.", number(GUESSED as u64))
+        }))
+    }
+}
+
+/// An item, and the property whose value is wanted.
+type Query = (ItemId, PropertyId);
+
+/// Data, ready for any number of guesses.
+pub struct Guesses<'a> {
+    app: &'a App,
+    data: Snapshot,
+    include_sensitive: bool,
+}
+
+impl<'a> Guesses<'a> {
+    pub fn new(app: &'a App, data: &Snapshot, include_sensitive: bool) -> Result<Self, Error> {
+        Ok(Self { app, data: app.with_values(data)?, include_sensitive })
+    }
+
+    /// A well-formed id need not occur in the data, but a name must.
+    pub fn query(&self, item: &str, property: &str) -> Result<Query, Error> {
+        let item = ItemId::parse(item)
+            .map_or_else(|| self.data.find_item(item).map(|key| ItemId(key.0)), Ok)?;
+        match Attribute::parse(property).map_or_else(|| self.data.find_attribute(property), Ok)? {
+            Attribute::Property(property) => Ok((item, property)),
+            other => usage(format!("{other} is not a property. Give one such as P17")),
+        }
+    }
+
+    /// The queries of a file, which may start with a heading.
+    pub fn read(&self, path: &Path) -> Result<Vec<Query>, Error> {
+        let (text, mut queries) = (read_text(path)?, Vec::new());
+        for (number, line) in lines(&text) {
+            let fields = Vec::from_iter(id_fields(line));
+            let has_id = fields
+                .iter()
+                .any(|own| ItemId::parse(own).is_some() || PropertyId::parse(own).is_some());
+            match fields[..] {
+                [] => {}
+                _ if queries.is_empty() && !has_id => {}
+                [item, property]
+                    if let Some(query) = ItemId::parse(item).zip(PropertyId::parse(property)) =>
+                {
+                    queries.push(query)
+                }
+                _ => {
+                    return Err(Error::file(
+                        path,
+                        format!(
+                            "line {number} is not an item and a property. Write it as `Q64 P17`"
+                        ),
+                    ));
+                }
+            }
+        }
+        if queries.is_empty() {
+            return Err(Error::file(path, "it names no item. Write each line as `Q64 P17`"));
+        }
+        Ok(queries)
+    }
+
+    /// Up to `limit` guesses for each query.
+    pub fn reports(&self, queries: &[Query], limit: usize) -> Result<Vec<Report>, Error> {
+        let guesser = self.app.guesser(&self.data, queries.iter().map(|own| own.1).collect())?;
+        let report = |&(item, property): &Query| {
+            let mut guesses = guesser.guess(item, property, limit);
+            let is_withheld = |value| {
+                !self.include_sensitive
+                    && is_sensitive(&self.data, &Attribute::Value(property, value))
+            };
+            let is_cut = guesses.extract_if(.., |own| is_withheld(own.value)).count() > 0;
+            let mut report = Report::guesses(&self.data, item, property, &guesses)?;
+            if let Some(note) =
+                Words(&self.data).withheld(&[Attribute::Property(property)]).filter(|_| is_cut)
+            {
+                report.note(note);
+            }
+            Ok(report)
+        };
+        queries.par_iter().map(report).collect()
+    }
+}

@@ -1,0 +1,189 @@
+//! The statements of a snapshot, and the attributes and paths that follow from them.
+
+use std::sync::Arc;
+
+use roaring::RoaringBitmap;
+
+use super::neighbourhood::{LinkSource, Links, Step};
+use super::{
+    Attribute, Column, Hop, ItemId, Pairs, Path, PropertyId, Reach, Snapshot, SnapshotError,
+    Statements, Value, bitmap,
+};
+
+/// Pairs of a start and an end, in order.
+pub(super) type Ends = Vec<(ItemId, ItemId)>;
+
+/// The pairs that start at `from`.
+pub(crate) fn starting_at<T>(pairs: &[(ItemId, T)], from: ItemId) -> &[(ItemId, T)] {
+    let rest = &pairs[pairs.partition_point(|pair| pair.0 < from)..];
+    &rest[..rest.partition_point(|pair| pair.0 == from)]
+}
+
+impl Snapshot {
+    /// Which paths it can follow.
+    pub fn reach(&self) -> &Reach {
+        &self.file.header.reach
+    }
+
+    /// Whether it holds the values of all statements of its items.
+    pub fn holds_values(&self) -> bool {
+        self.holds_entities() && self.properties().all(|own| self.holds_links(own))
+    }
+
+    /// Whether it holds what lies around its items too, so that rules about values can be found.
+    pub fn holds_neighbours(&self) -> bool {
+        self.reach().whole || self.reach().neighbours.is_some()
+    }
+
+    /// Whether its items are all those of a whole graph.
+    pub fn holds_graph(&self) -> bool {
+        let provenance = self.provenance();
+        self.reach().whole && provenance.scope.is_everything() && provenance.is_whole()
+    }
+
+    fn holds_links(&self, property: PropertyId) -> bool {
+        self.file.header.statements.get(&property).is_some_and(|own| own.best.is_some())
+    }
+
+    pub(crate) fn holds_literals(&self, property: PropertyId) -> bool {
+        self.file.header.statements.get(&property).is_some_and(|own| own.literals.is_some())
+    }
+
+    /// Whether the data shows that the values of `property` are not items.
+    pub(crate) fn takes_literals(&self, property: PropertyId) -> bool {
+        let is_had =
+            || self.column(&Attribute::Property(property)).is_ok_and(|own| !own.has.is_empty());
+        self.statements(property).is_ok_and(|own| {
+            let has_literals = || own.literals.as_ref().map_or_else(is_had, |own| !own.is_empty());
+            own.links().next().is_none() && has_literals()
+        })
+    }
+
+    /// The plain properties among its attributes.
+    pub fn properties(&self) -> impl Iterator<Item = PropertyId> {
+        self.attributes().filter_map(|own| match own {
+            Attribute::Property(property) => Some(*property),
+            _ => None,
+        })
+    }
+
+    /// The properties of which it holds statements, its neighbours' included.
+    pub(crate) fn stated_properties(&self) -> impl Iterator<Item = PropertyId> {
+        self.file.header.statements.keys().copied()
+    }
+
+    /// All that its file holds of `property`, whether or not the subjects are among its items.
+    pub fn statements(&self, property: PropertyId) -> Result<Arc<Statements>, SnapshotError> {
+        let Some(entry) = self.file.header.statements.get(&property) else {
+            return Ok(Arc::default());
+        };
+        let read = entry.read.get_or_init(|| entry.statements(&self.file.bytes).ok().map(Arc::new));
+        read.clone().ok_or(SnapshotError::Damaged)
+    }
+
+    /// Whether it holds every statement along `path`, for each of its items.
+    pub fn holds_path(&self, path: Path) -> bool {
+        match path.property() {
+            Some(own) => {
+                self.holds_literals(own) || self.holds_links(own) && !self.takes_literals(own)
+            }
+            None => {
+                let is_link = |own| self.holds_links(own) && !self.takes_literals(own);
+                self.reach().covers(path) && path.hops().all(|hop| is_link(hop.property))
+            }
+        }
+    }
+
+    /// Whether its statements tell which items have `attribute`.
+    pub(super) fn can_derive(&self, attribute: &Attribute) -> bool {
+        match attribute {
+            Attribute::Value(property, _) => self.holds_links(*property),
+            Attribute::Incoming(own) => self.holds_path(Hop::forward(*own).reversed().into()),
+            Attribute::Range(range) => self.holds_literals(range.property),
+            Attribute::Path(path) => self.holds_path(*path),
+            _ => false,
+        }
+    }
+
+    /// The items that have `attribute` by their statements. Only a pair can have a path.
+    pub(super) fn derive(&self, attribute: &Attribute) -> Result<Column, SnapshotError> {
+        let Some(&property) = attribute.properties().first().filter(|_| self.can_derive(attribute))
+        else {
+            return Ok(Column::default());
+        };
+        let (statements, mut has, mut unknown) =
+            (self.statements(property)?, Vec::new(), Vec::new());
+        match attribute {
+            Attribute::Value(_, value) => {
+                has.extend(statements.links().filter(|own| own.1 == *value).map(|own| own.0.0))
+            }
+            Attribute::Incoming(_) => {
+                has.extend(statements.links().filter(|own| own.0 != own.1).map(|own| own.1.0))
+            }
+            Attribute::Range(range) => {
+                for (item, value) in statements.literals.iter().flat_map(|own| own.iter()) {
+                    match range.contains(&value) {
+                        Some(is_inside) => has.extend(is_inside.then_some(item.0)),
+                        None => unknown.push(item.0),
+                    }
+                }
+            }
+            _ => {}
+        }
+        let [has, unknown] = [has, unknown].map(|keys| bitmap(keys) & self.items());
+        Ok(Column { no_value: unknown - &has, has })
+    }
+
+    /// The values of one item, as far as they are held. It reads every statement.
+    pub(crate) fn values_of(
+        &self,
+        item: ItemId,
+    ) -> Result<Vec<(PropertyId, Value)>, SnapshotError> {
+        let mut values = Vec::new();
+        for property in self.stated_properties() {
+            let own = self.statements(property)?;
+            let links = starting_at(own.best.as_deref().unwrap_or_default(), item).iter();
+            let literals =
+                own.literals.iter().flat_map(|all| all.among(|key| key == item.0).sorted());
+            let all =
+                links.filter_map(|own| own.1.map(Value::Item)).chain(literals.map(|own| own.1));
+            values.extend(all.map(|value| (property, value)));
+        }
+        Ok(values)
+    }
+
+    /// Every pair of entities that `hop` connects.
+    pub(crate) fn along(&self, hop: Hop) -> Result<Ends, SnapshotError> {
+        let mut ends =
+            Vec::from_iter(self.statements(hop.property)?.links().map(|own| hop.orient(own)));
+        ends.sort_unstable();
+        Ok(ends)
+    }
+}
+
+impl LinkSource for Snapshot {
+    type Error = SnapshotError;
+
+    async fn leaving(&self, entities: &[ItemId]) -> Result<Links, SnapshotError> {
+        let from = RoaringBitmap::from_iter(entities.iter().map(|id| id.0));
+        let mut links = Links::new();
+        for property in self.stated_properties() {
+            let pairs = links_from(&*self.statements(property)?, Hop::forward(property), &from);
+            links.extend((!pairs.is_empty()).then_some((property, pairs)));
+        }
+        Ok(links)
+    }
+
+    async fn take(&self, steps: &[Step]) -> Result<Vec<Pairs>, SnapshotError> {
+        let take = |Step { hop, from, .. }: &Step| {
+            let from = from.iter().map(|id| id.0).collect();
+            Ok(links_from(&*self.statements(hop.property)?, *hop, &from))
+        };
+        steps.iter().map(take).collect()
+    }
+}
+
+fn links_from(statements: &Statements, hop: Hop, from: &RoaringBitmap) -> Pairs {
+    let links = statements.links().filter(|&own| from.contains(hop.orient(own).0.0));
+    links.map(|(item, value)| (item, Some(value))).collect()
+}
