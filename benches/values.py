@@ -1,4 +1,4 @@
-"""Times `mine --rules horn`, and scores `suggest --values` on the values that editors added.
+"""Times `mine --rules horn` and values mode, and scores both against the values that editors added.
 
 Usage: python benches/values.py CORPUS
 
@@ -9,12 +9,15 @@ import csv
 import gzip
 import json
 import os
+import random
 import shlex
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 BINARY = str(Path(__file__).parent.parent / "target" / "release" / "implicata")
 
@@ -87,9 +90,82 @@ def guesses(corpus: Path, directory: Path) -> None:
         )
 
 
+Json = dict[str, Any]
+
+
+def play(
+    data: Path, file: Path, questions: int, answers: Callable[[Json], list[Json]]
+) -> list[float]:
+    """Answers so many questions of values mode. Gives the seconds to the first, and then of each answer."""
+    command = [BINARY, "explore", str(data), "--mode", "values", "--json", "--save", str(file)]
+    start = time.perf_counter()
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as child:
+        assert child.stdin and child.stdout
+        reply = json.loads(child.stdout.readline())
+        times = [time.perf_counter() - start]
+        for _ in range(questions):
+            for answer in answers(reply["question"]) if "question" in reply else []:
+                start = time.perf_counter()
+                print(json.dumps(answer), file=child.stdin, flush=True)
+                reply = json.loads(child.stdout.readline())
+                times.append(time.perf_counter() - start)
+                assert "stored" in reply, reply
+    return times
+
+
+def foresight(corpus: Path, directory: Path) -> None:
+    """The expert accepts the inverse constraints that editors enforce, and skips the rest."""
+    with (corpus / "fixes/constraints.tsv").open() as lines:
+        true = {
+            (f"^{a}=?v", f"{b}=?v") for kind, a, b in map(str.split, lines) if kind == "inverse"
+        }
+
+    def answers(question: Json) -> list[Json]:
+        held = [own for own in question["conclusion"] if (*question["premise"], own) in true]
+        return [{"answer": "accept", "conclusion": held} if held else {"answer": "skip"}]
+
+    file = directory / "evolve.implicata"
+    play(corpus / "graphs/evolve-1.tsv.gz", file, 25, answers)
+    report = json.loads(subprocess.check_output([BINARY, "missing", file, "--format", "json"]))
+    found = {
+        (own["item"], own["attribute"].split("=")[0], own["value"]) for own in report["missing"]
+    }
+    with gzip.open(corpus / "graphs/evolve-2.tsv.gz", "rt") as later:
+        made = found & {tuple(line.split()) for line in later}
+    print(
+        f"25 questions on evolve-1 give {len(found)} statements, of which {len(made)} are in evolve-2"
+    )
+
+
+def latency(directory: Path) -> None:
+    """Fifty symmetric properties, each of which links 20,000 pairs."""
+    rng, graph = random.Random(1), directory / "pairs.tsv"
+    with graph.open("w") as file:
+        for number in range(500_000):
+            a, b = rng.sample(range(1, 300_000), 2)
+            print(f"Q{a} P{9000 + number % 50} Q{b}", file=file)
+            if rng.random() < 0.85:
+                print(f"Q{b} P{9000 + number % 50} Q{a}", file=file)
+
+    def answers(question: Json) -> list[Json]:
+        pair = {key: question["examples"][0][key] for key in ["item", "value"]}
+        last = rng.choice([{"answer": "accept"}, {"answer": "accept"}, {"answer": "skip"}])
+        return [{"answer": rng.choice(["exception", "wrong"]), **pair}, last]
+
+    first, *times = play(graph, directory / "pairs.implicata", 50, answers)
+    median, slow = (sorted(times)[len(times) * share // 100] * 1000 for share in [50, 95])
+    print(
+        f"A million pairs: first question in {first:.1f} s, answers in {median:.1f} ms, p95 {slow:.1f} ms"
+    )
+
+
 if __name__ == "__main__":
     root = Path(sys.argv[1] if sys.argv[1:] else sys.exit(__doc__))
     with tempfile.TemporaryDirectory() as temporary:
         for name in ["codex-m-train", "evolve-1"]:
             horn(root / "graphs" / f"{name}.tsv.gz", Path(temporary))
         guesses(root, Path(temporary))
+        foresight(root, Path(temporary))
+        latency(Path(temporary))

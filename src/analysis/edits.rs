@@ -52,6 +52,9 @@ pub struct Batch {
 /// Statements that an entry rests on together.
 type Grounds = Vec<Statement>;
 
+/// For each attribute of a premise, the ways in which an item has it.
+type Premises = Vec<Vec<Grounds>>;
+
 /// What is known about the statements that edits rest on.
 pub struct Sources<'a> {
     view: &'a View,
@@ -135,7 +138,7 @@ impl<'a> Sources<'a> {
         worklist: &Worklist,
         gap: &Gap,
         (item, _, value): &Statement,
-    ) -> Result<Vec<Vec<Grounds>>, SnapshotError> {
+    ) -> Result<Premises, SnapshotError> {
         let reason = worklist.reason(gap);
         let premises = match worklist.guess(gap).filter(|own| Value::Item(own.value) == *value) {
             Some(guess) => match guess.basis {
@@ -171,7 +174,7 @@ impl<'a> Sources<'a> {
     fn entries(
         &mut self,
         worklist: &Worklist,
-    ) -> Result<Vec<(Gap, Statement, Vec<Vec<Grounds>>)>, SnapshotError> {
+    ) -> Result<Vec<(Gap, Statement, Premises)>, SnapshotError> {
         let mut entries = Vec::new();
         for gap in worklist.gaps.iter().filter(|gap| worklist.reason(gap).held.is_none()) {
             if let Some((property, value)) = worklist.statement(self.view, gap)

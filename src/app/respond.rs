@@ -18,7 +18,7 @@ pub enum Reply {
     Proposals(Vec<EntryCard>),
     Conflict {
         #[serde(flatten)]
-        first: Clash,
+        first: Box<Clash>,
         #[serde(flatten)]
         all: Conflict,
     },
@@ -49,7 +49,7 @@ impl Dialogue {
                     }
                     Err(error) => match error.conflict() {
                         Some(conflict) => Reply::Conflict {
-                            first: conflict.clashes[0].clone(),
+                            first: conflict.clashes[0].clone().into(),
                             all: conflict.clone(),
                         },
                         None => return Err(error),

@@ -11,6 +11,8 @@ use crate::model::{Message, Snapshot};
 use crate::source::Event;
 use crate::source::sparql::{DiskCache, Endpoint, Remote};
 
+type KeptGuesser = (Snapshot, Arc<Guesser>);
+
 #[derive(Clone)]
 pub struct App {
     pub(super) options: Options,
@@ -19,7 +21,7 @@ pub struct App {
     /// The client that completes names.
     pub(super) completer: Arc<Mutex<Option<Remote>>>,
     /// The latest guesser, with its data.
-    pub(super) guesser: Arc<Mutex<Option<(Snapshot, Arc<Guesser>)>>>,
+    pub(super) guesser: Arc<Mutex<Option<KeptGuesser>>>,
     pub(super) runtime: Arc<OnceLock<tokio::runtime::Runtime>>,
 }
 

@@ -82,7 +82,7 @@ impl App {
             thresholds,
         };
         let (found, background) =
-            (value_rules(snapshot, &terms)?, self.read_backgrounds(snapshot, search)?);
+            (value_rules(snapshot, &terms, thresholds)?, self.read_backgrounds(snapshot, search)?);
         let seen =
             if all { &Vec::from_iter(snapshot.attributes().cloned()) } else { &terms.attributes };
         let withheld = Withheld::new(snapshot, seen, &terms.named, search.include_sensitive);

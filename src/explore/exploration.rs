@@ -176,7 +176,9 @@ impl Exploration {
     pub(super) fn agendas(&mut self) -> Result<Vec<(&mut Agenda, Situation<'_>)>, Error> {
         let has_values = self.situation().mode() == Mode::Values;
         if has_values && self.values.is_none() {
-            self.values = Some(value_rules(&self.journal.data, &self.situation().terms())?);
+            let (terms, reverse) =
+                (self.situation().terms(), self.situation().reverse_thresholds());
+            self.values = Some(value_rules(&self.journal.data, &terms, reverse)?);
         }
         let mut agendas = Vec::new();
         for inquiry in self.inquiries.iter_mut().take(1 + usize::from(has_values)) {

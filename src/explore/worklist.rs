@@ -124,8 +124,8 @@ impl Exploration {
         let mut stated = BTreeMap::new();
         for (&(item, property), (number, value)) in &approvals {
             let Some(position) = view.position(ItemKey(item.0)) else { continue };
-            if !stated.contains_key(&property) {
-                stated.insert(property, view.snapshot().statements(property)?.values());
+            if let std::collections::btree_map::Entry::Vacant(slot) = stated.entry(property) {
+                slot.insert(view.snapshot().statements(property)?.values());
             }
             let entries = filled.remove(&(item, property)).unwrap_or_default();
             let is_listed = |gap| worklist.statement(view, gap).is_some_and(|own| own.1 == *value);

@@ -55,7 +55,7 @@ impl Snapshot {
             || self.column(&Attribute::Property(property)).is_ok_and(|own| !own.has.is_empty());
         self.statements(property).is_ok_and(|own| {
             let has_literals = || own.literals.as_ref().map_or_else(is_had, |own| !own.is_empty());
-            own.links().next().is_none() && has_literals()
+            own.best.is_some() && own.links().next().is_none() && has_literals()
         })
     }
 

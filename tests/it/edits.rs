@@ -64,7 +64,7 @@ fn entries_that_contradict_their_item_are_held() {
         ])
     );
     assert!(sandbox.ok("missing file").starts_with("3 missing statements"));
-    assert_eq!(sandbox.ok("missing file --format quickstatements"), "Q202\tP17\tQ155\n");
+    assert_eq!(sandbox.statements("file"), ["Q202 P17 Q155"]);
     assert_eq!(
         column(&sandbox.json("missing file --only P17")["missing"], "item"),
         ["Q202", "Q200"]
@@ -105,7 +105,7 @@ fn data_without_ranks_is_checked_at_the_endpoint_or_says_that_it_was_not() {
         .write("list", "item\tattributes\nQ1\tP131 P17 P17=Q155\nQ2\tP131\nQ3\tP131\nQ4\tP131\n");
     accept(&sandbox, "list", &["P131 -> P17=Q155"]);
     endpoint.update("INSERT DATA { wd:Q4 wdt:P17 wd:Q45 }");
-    assert_eq!(sandbox.ok("missing file --format quickstatements"), "Q3\tP17\tQ155\n");
+    assert_eq!(sandbox.statements("file"), ["Q3 P17 Q155"]);
     sandbox.ok("cache clear");
     let output = sandbox.run("missing file --format quickstatements --offline", "");
     assert!(String::from_utf8_lossy(&output.stderr).contains("could not be checked"));

@@ -238,9 +238,11 @@ fn refresh_shows_what_changed_and_suspends_what_the_data_contradicts() {
 fn real_humans_end_to_end() {
     let endpoint = Endpoint::serve(oxigraph::io::RdfFormat::NTriples, unpacked("rdf/mixed.nt.gz"));
     let sandbox = Sandbox::with_endpoint(&endpoint.url);
-    sandbox.ok("fetch --class Q5 -o humans");
-    assert_eq!(sandbox.json("info humans")["items"], 3033);
+    sandbox.ok("fetch --class Q5 --no-values -o bare");
     assert!(endpoint.take_requests().len() < 30);
+    sandbox.ok("fetch --class Q5 -o humans");
+    assert!(endpoint.take_requests().len() < 70);
+    assert_eq!(sandbox.json("info humans")["items"], 3033);
     let check = sandbox.json("check humans 'P20 -> P570' --limit 99");
     sandbox.pipe("explore humans --save file", "r P20 -> P570\n");
     let [mut refuting, mut missing] = [

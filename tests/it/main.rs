@@ -20,6 +20,8 @@ mod manual;
 mod merging;
 mod notable;
 mod objects;
+mod pairs;
+mod paths;
 mod proposals;
 mod reports;
 mod samples;

@@ -105,10 +105,7 @@ fn worklists_group_filter_and_give_only_accepted_values() {
     sandbox
         .expert("file")
         .store(json!({"answer": "exception", "item": "Q3", "lacks": ["P17=Q155"]}));
-    assert_eq!(
-        sandbox.ok("missing file --format quickstatements"),
-        "Q1\tP17\tQ155\nQ2\tP17\tQ155\n"
-    );
+    assert_eq!(sandbox.statements("file"), ["Q1 P17 Q155", "Q2 P17 Q155"]);
     assert_eq!(sandbox.json("missing list --rules concise --attributes P1 --only P2")["total"], 3);
     sandbox.fails("missing list --rules concise --format quickstatements", "not mined ones");
     let items = |options: &str| {

@@ -142,14 +142,15 @@ fn version_2_files_open_whole() {
     let sandbox = Sandbox::new();
     sandbox.write("snapshot", include_bytes!("../fixtures/version-2.snapshot"));
     sandbox.write("exploration", include_bytes!("../fixtures/version-2.implicata"));
-    assert_eq!(sandbox.json("check snapshot 'P131 -> P17=Q9'")["refuting"], 3);
-    let held = Vec::from_iter(
-        sandbox.json("missing exploration")["missing"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|entry| entry["held"].clone()),
+    for rule in ["P131 -> P17=Q9", "P131/P17=?v -> P17=?v", "P571<1900 -> P17=Q9"] {
+        assert_eq!(sandbox.json(&format!("check snapshot '{rule}'"))["refuting"], 3, "{rule}");
+    }
+    let listed = &sandbox.json("missing exploration")["missing"];
+    let held = Vec::from_iter(listed.as_array().unwrap().iter().map(|entry| entry["held"].clone()));
+    assert_eq!(json!(held), json!([null, null, "deprecated"]));
+    assert_eq!(
+        sandbox.statements("exploration"),
+        ["Q10 P281 12-345", "Q50 P17 Q9"].map(|own| own.replace("12-345", "\"12-345\""))
     );
-    assert_eq!(held, [json!(null), json!("deprecated"), json!("other value")]);
     assert!(sandbox.pipe("explore exploration", "h\n").contains("[from rules.txt]"));
 }

@@ -70,12 +70,11 @@ fn a_rule_lists_the_statements_that_it_predicts() {
         sandbox.run("check graph 'P131/P17=?v -> P17=?v' --min-confidence 1", "").status.code();
     assert_eq!(code, Some(1));
     sandbox.fails("check graph 'P131/P131/P17=?v -> P17=?v'", "one or two steps");
-    sandbox.fails("propose graph 'P131/P17=?v -> P17=?v'", "can only be checked");
     sandbox.fails("check graph 'P131/P18=?v -> P17=?v'", "P18");
 }
 
 #[test]
-fn part_of_a_graph_is_refused() {
+fn horn_rules_need_a_whole_graph() {
     let sandbox = towns();
     sandbox.ok("import dump.nt --no-values -o bare");
     sandbox.ok("import dump.nt --class Q515 -o scoped");
@@ -84,7 +83,10 @@ fn part_of_a_graph_is_refused() {
     for data in ["bare", "scoped", "narrowed.snapshot", "old", "sample", "graph --class Q515"] {
         sandbox.fails(&format!("mine {data} --rules horn"), "values of a whole graph");
     }
-    sandbox.fails("import dump.nt --values --class Q515 -o other", "whole dumps");
+    for data in ["bare", "old"] {
+        sandbox.fails(&format!("explore {data} --mode values"), "holds no values");
+        assert!(sandbox.ok(&format!("info {data}")).contains("It holds no values."));
+    }
     sandbox.fails("missing graph --rules horn", "only be mined");
     sandbox.write("cut", "Q1\tP17\tQ155\nQ2\tP17\tQ15");
     sandbox.fails("info cut", "cut short");

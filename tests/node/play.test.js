@@ -2,12 +2,12 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { click, inspect, sandbox, sees, visit } from "./support.js";
+import { click, download, inspect, sandbox, sees, visit } from "./support.js";
 
 /** @import { Page } from "playwright-core" */
 
@@ -19,14 +19,6 @@ ostrich,x,,,x
 bat,,x,,
 kiwi,x,,,
 `;
-
-/** @type {(page: Page, name: string) => Promise<string>} */
-async function download(page, name) {
-  // Chromium drops the eleventh download in a second.
-  await page.waitForTimeout(120);
-  const [file] = await Promise.all([page.waitForEvent("download"), click(page, name)]);
-  return readFileSync(await file.path(), "utf8");
-}
 
 /** @type {(page: Page, key: string, text: string) => Promise<void>} */
 async function type(page, key, text) {

@@ -66,6 +66,10 @@ export type Request =
              * With `lacks`, a rule to refute other than the question.
              */
             premise?: string[] | null;
+            /**
+             * With a rule that has `?v`, the value that it is paired with.
+             */
+            value?: string | null;
           }
         | {
             answer: "exception";
@@ -77,6 +81,10 @@ export type Request =
              * What it is excused from.
              */
             lacks?: string[] | null;
+            /**
+             * With a rule that has `?v`, the value that it is paired with.
+             */
+            value?: string | null;
           }
         | {
             answer: "wrong";
@@ -88,6 +96,25 @@ export type Request =
              * The item.
              */
             item: string;
+            /**
+             * With a rule that has `?v`, the value that it is paired with.
+             */
+            value?: string | null;
+          }
+        | {
+            answer: "value";
+            /**
+             * The property.
+             */
+            attribute: string;
+            /**
+             * The item.
+             */
+            item: string;
+            /**
+             * The value: an item, or an identifier.
+             */
+            value: string;
           }
         | {
             answer: "skip";
@@ -161,6 +188,15 @@ export type Request =
       /**
        * A request about the exploration that its sender saw.
        */
+      mode: {
+        exploration: string;
+        mode: Mode;
+      };
+    }
+  | {
+      /**
+       * A request about the exploration that its sender saw.
+       */
       vote: (
         | {
             answer: "accept";
@@ -195,6 +231,10 @@ export type Request =
              * With `lacks`, a rule to refute other than the question.
              */
             premise?: string[] | null;
+            /**
+             * With a rule that has `?v`, the value that it is paired with.
+             */
+            value?: string | null;
           }
         | {
             answer: "exception";
@@ -206,6 +246,10 @@ export type Request =
              * What it is excused from.
              */
             lacks?: string[] | null;
+            /**
+             * With a rule that has `?v`, the value that it is paired with.
+             */
+            value?: string | null;
           }
         | {
             answer: "wrong";
@@ -217,6 +261,25 @@ export type Request =
              * The item.
              */
             item: string;
+            /**
+             * With a rule that has `?v`, the value that it is paired with.
+             */
+            value?: string | null;
+          }
+        | {
+            answer: "value";
+            /**
+             * The property.
+             */
+            attribute: string;
+            /**
+             * The item.
+             */
+            item: string;
+            /**
+             * The value: an item, or an identifier.
+             */
+            value: string;
           }
         | {
             answer: "skip";
@@ -366,7 +429,7 @@ export type Request =
 /**
  * The order in which questions come.
  */
-export type Mode = "gaps" | "complete";
+export type Mode = "gaps" | "complete" | "values";
 /**
  * The place of an answer in its exploration, from 1.
  */
@@ -409,6 +472,10 @@ export type Answer =
        * With `lacks`, a rule to refute other than the question.
        */
       premise?: string[] | null;
+      /**
+       * With a rule that has `?v`, the value that it is paired with.
+       */
+      value?: string | null;
     }
   | {
       answer: "exception";
@@ -420,6 +487,10 @@ export type Answer =
        * What it is excused from.
        */
       lacks?: string[] | null;
+      /**
+       * With a rule that has `?v`, the value that it is paired with.
+       */
+      value?: string | null;
     }
   | {
       answer: "wrong";
@@ -431,6 +502,25 @@ export type Answer =
        * The item.
        */
       item: string;
+      /**
+       * With a rule that has `?v`, the value that it is paired with.
+       */
+      value?: string | null;
+    }
+  | {
+      answer: "value";
+      /**
+       * The property.
+       */
+      attribute: string;
+      /**
+       * The item.
+       */
+      item: string;
+      /**
+       * The value: an item, or an identifier.
+       */
+      value: string;
     }
   | {
       answer: "skip";
@@ -787,6 +877,10 @@ export interface Done {
   answers: number;
   complete: boolean;
   completeness?: Completeness | null;
+  /**
+   * Whether the dialogue can go on with questions about values.
+   */
+  has_values: boolean;
   missing: number;
   rules: number;
   sentence: string;
@@ -801,6 +895,8 @@ export interface Host {
   entities: boolean;
   file: string;
   latest: number;
+  mode: Mode;
+  offers_values: boolean;
   proposals: number;
   provenance: string[];
   /**
@@ -891,6 +987,18 @@ export interface Example {
    * Its page, if it is an entity.
    */
   url?: string | null;
+  /**
+   * The value of a pair: an id, or the literal itself.
+   */
+  value?: string | null;
+  /**
+   * The value's label, or failing that the value.
+   */
+  value_label?: string | null;
+  /**
+   * The value's page, if it is an entity.
+   */
+  value_url?: string | null;
 }
 export interface Part {
   attribute: string;
@@ -1019,7 +1127,7 @@ export interface Group {
    */
   given: string;
   held: string;
-  items: Item[];
+  items: Listed[];
   label: string;
   /**
    * The latest answer that it rests on.
@@ -1028,9 +1136,10 @@ export interface Group {
   total: number;
 }
 /**
- * An item as it is shown to people.
+ * An item on the worklist, with its value or a guess of it.
  */
-export interface Item {
+export interface Listed {
+  guess?: GuessFields | null;
   /**
    * Its id, or its name in a table.
    */
@@ -1043,6 +1152,39 @@ export interface Item {
    * Its page, if it is an entity.
    */
   url?: string | null;
+  /**
+   * The value of a pair: an id, or the literal itself.
+   */
+  value?: string | null;
+  /**
+   * The value's label, or failing that the value.
+   */
+  value_label?: string | null;
+  /**
+   * The value's page, if it is an entity.
+   */
+  value_url?: string | null;
+}
+/**
+ * A guessed value.
+ */
+export interface GuessFields {
+  /**
+   * Its strongest reason, in words.
+   */
+  because: string;
+  /**
+   * Its label.
+   */
+  label: string;
+  /**
+   * The chance that it is right.
+   */
+  score: number;
+  /**
+   * The id of the value.
+   */
+  value: string;
 }
 /**
  * An entry of the log, with what a person needs in order to judge it.
@@ -1089,6 +1231,18 @@ export interface Known {
    * Its page, if it is an entity.
    */
   url?: string | null;
+  /**
+   * The value of a pair: an id, or the literal itself.
+   */
+  value?: string | null;
+  /**
+   * The value's label, or failing that the value.
+   */
+  value_label?: string | null;
+  /**
+   * The value's page, if it is an entity.
+   */
+  value_url?: string | null;
 }
 /**
  * A narrower version of a refuted rule.
@@ -1156,7 +1310,7 @@ export interface BranchFields {
   words: string;
 }
 /**
- * An item as it is shown to people.
+ * An item as it is shown to people. With a value it is a pair.
  */
 export interface Explained {
   branch: BranchFields;
@@ -1173,4 +1327,45 @@ export interface Explained {
    * Its page, if it is an entity.
    */
   url?: string | null;
+  /**
+   * The value of a pair: an id, or the literal itself.
+   */
+  value?: string | null;
+  /**
+   * The value's label, or failing that the value.
+   */
+  value_label?: string | null;
+  /**
+   * The value's page, if it is an entity.
+   */
+  value_url?: string | null;
+}
+/**
+ * An item as it is shown to people. With a value it is a pair.
+ */
+export interface Item {
+  /**
+   * Its id, or its name in a table.
+   */
+  item: string;
+  /**
+   * Its label, or failing that its id.
+   */
+  label: string;
+  /**
+   * Its page, if it is an entity.
+   */
+  url?: string | null;
+  /**
+   * The value of a pair: an id, or the literal itself.
+   */
+  value?: string | null;
+  /**
+   * The value's label, or failing that the value.
+   */
+  value_label?: string | null;
+  /**
+   * The value's page, if it is an entity.
+   */
+  value_url?: string | null;
 }

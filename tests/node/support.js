@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -147,6 +147,14 @@ export const click = (page, name) => page.getByRole("button", { name, exact: tru
 
 /** @type {(page: Page, text: string | RegExp) => Promise<void>} */
 export const sees = (page, text) => page.getByText(text).first().waitFor();
+
+/** @type {(page: Page, name: string) => Promise<string>} */
+export async function download(page, name) {
+  // Chromium drops the eleventh download in a second.
+  await page.waitForTimeout(120);
+  const [file] = await Promise.all([page.waitForEvent("download"), click(page, name)]);
+  return readFileSync(await file.path(), "utf8");
+}
 
 /**
  * Calls the API as a page would.

@@ -6,7 +6,7 @@ use roaring::RoaringBitmap;
 
 use super::route::Route;
 use crate::analysis::numeric::sorted_by_key;
-use crate::model::{Hop, ItemId, PropertyId, Snapshot, SnapshotError, bitmap};
+use crate::model::{Attribute, Hop, ItemId, PropertyId, Snapshot, SnapshotError, bitmap};
 
 /// An entity, numbered from 0 in the order of the ids.
 pub(super) type Node = u32;
@@ -36,6 +36,8 @@ pub struct Graph {
     sources: HashMap<Hop, RoaringBitmap>,
     /// For each property, how many of its statements have an item as value.
     sizes: HashMap<PropertyId, u64>,
+    /// Where each node's properties with other values start, and those properties.
+    unlinked: (Vec<usize>, Vec<PropertyId>),
 }
 
 impl Graph {
@@ -46,13 +48,17 @@ impl Graph {
     ) -> Result<Self, SnapshotError> {
         let properties = Vec::from_iter(std::collections::BTreeSet::from_iter(properties));
         let load = |&property: &PropertyId| {
-            Ok((property, snapshot.statements(property)?.best.clone().unwrap_or_default()))
+            let mut pairs = snapshot.statements(property)?.best.clone().unwrap_or_default();
+            let linked = bitmap(pairs.iter().map(|own| own.0.0).collect());
+            let others = snapshot.column(&Attribute::Property(property))?.has - linked;
+            pairs.extend(others.iter().map(|item| (ItemId(item), None)));
+            Ok((property, pairs))
         };
         let statements: Vec<_> = properties.par_iter().map(load).collect::<Result<_, _>>()?;
         Ok(Self::of(&statements))
     }
 
-    /// The properties ascend, and so do the pairs of each.
+    /// The properties ascend, and so do the pairs of each that have a value.
     pub(super) fn of(statements: &[(PropertyId, crate::model::Pairs)]) -> Self {
         let mut nodes = HashMap::new();
         for &(item, value) in statements.iter().flat_map(|own| &own.1) {
@@ -85,7 +91,11 @@ impl Graph {
         }
         runs.push((Hop::forward(PropertyId(0)), start));
         let sizes = links.iter().map(|(hop, pairs)| (hop.property, pairs.len() as u64)).collect();
+        let unlinked = statements.iter().flat_map(|(property, pairs)| {
+            pairs.iter().filter(|own| own.1.is_none()).map(|own| (nodes[&own.0.0], *property))
+        });
         Self {
+            unlinked: sorted_by_key(ids.len(), unlinked),
             ids,
             edges,
             runs,
@@ -155,6 +165,28 @@ impl Graph {
     pub(super) fn confirmed(&self, from: Node, route: Route, head: Hop) -> u64 {
         let stated = self.along(from, head).iter().filter(|edge| edge.1 != from);
         stated.filter(|edge| self.leads(from, route, edge.1)).count() as u64
+    }
+
+    /// How many of those a chain reaches by way of a third node. A country is its own country, so
+    /// a chain through `P17` often goes nowhere.
+    pub(super) fn confirmed_by_others(
+        &self,
+        from: Node,
+        [first, second]: [Hop; 2],
+        head: Hop,
+    ) -> u64 {
+        let leads = |to: Node| {
+            let mut middles =
+                self.along(from, first).iter().filter(|middle| ![from, to].contains(&middle.1));
+            middles.any(|middle| self.has(middle.1, (second, to)))
+        };
+        self.along(from, head).iter().filter(|edge| edge.1 != from && leads(edge.1)).count() as u64
+    }
+
+    /// The properties that a node has, but not with an item as value.
+    pub(super) fn unlinked(&self, from: Node) -> impl Iterator<Item = Hop> {
+        let own = &self.unlinked.0[from as usize..];
+        self.unlinked.1[own[0]..own[1]].iter().copied().map(Hop::forward)
     }
 
     /// The nodes that `route` leads to, in order.

@@ -174,6 +174,9 @@ impl Model {
                 );
             }
         }
+        let others =
+            item.into_iter().flat_map(|own| graph.unlinked(own)).filter(|&hop| hop != self.head);
+        groups.extend(others.map(|hop| Basis::Peers(hop, None)));
         for &basis in &groups {
             let tally = self.tally(graph, basis);
             let is_among = tally.is_whole && !stated.is_empty();
@@ -260,7 +263,7 @@ impl Model {
 impl Guesser {
     /// Learns what predicts these properties.
     pub fn new(data: &Snapshot, properties: &BTreeSet<PropertyId>) -> Result<Self, SnapshotError> {
-        let graph = Graph::new(data, data.stated_properties())?;
+        let graph = Graph::new(data, data.stated_properties().chain(data.properties()))?;
         let mut rules =
             Vec::from_iter(supports(&graph, |own| properties.contains(&own)).into_keys());
         // A path that the data holds only in part has been seen just where it succeeds.

@@ -23,21 +23,27 @@ pub(super) fn may_reach(counts: Counts, thresholds: Thresholds) -> bool {
 }
 
 /// The rules whose values are items.
+/// Those that reverse a statement have thresholds of their own.
 pub(super) fn link_rules(
     data: &Snapshot,
     graph: &Graph,
-    thresholds: Thresholds,
+    usual: Thresholds,
+    reverse: Thresholds,
 ) -> Vec<ValueFinding> {
+    let thresholds = |route| {
+        if matches!(route, Route::One(Hop { is_inverse: true, .. })) { reverse } else { usual }
+    };
     let items = RoaringBitmap::from_iter(graph.nodes_among(data.items()));
     // The graph's other entities count too, so these supports are upper bounds.
     let mut candidates =
         Vec::from_iter(supports(graph, |_| true).into_iter().filter_map(|(rule, support)| {
             let is_held = matches!(rule.premise.paths()[..], [path] if data.reach().covers(path));
-            (is_held && support >= thresholds.min_support).then_some(rule)
+            (is_held && support >= thresholds(rule.premise).min_support).then_some(rule)
         }));
     candidates.sort_unstable();
     let weigh = |counter: &mut Counter, &rule: &RouteRule| {
-        let (route, head) = (rule.premise, Hop::forward(rule.conclusion));
+        let (route, head, thresholds) =
+            (rule.premise, Hop::forward(rule.conclusion), thresholds(rule.premise));
         let (starts, holders) = (graph.starts(route, None) & &items, graph.sources(head)?);
         let no_value = data.column(&Attribute::Property(head.property)).ok()?.no_value;
         let tried = Vec::from_iter(
@@ -52,6 +58,11 @@ pub(super) fn link_rules(
         let counts =
             Counts { supporting: right * scale, refuting: (all - right) * scale, no_value: 0 };
         may_reach(counts, thresholds).then_some(())?;
+        if let Route::Chain(first, second) = route {
+            let by_others =
+                tried.iter().map(|&item| graph.confirmed_by_others(item, [first, second], head));
+            (2 * by_others.sum::<u64>() > right).then_some(())?;
+        }
         let (mut known, mut expected) = (0.0, 0.0);
         for &item in tried.iter().filter(|&&item| holders.contains(item)) {
             for value in graph.ends(item, route).into_iter().filter(|&value| value != item) {

@@ -5,8 +5,8 @@ use hashbrown::HashSet;
 use super::constants::constant_rules;
 use super::graph::Graph;
 use super::paths::{link_rules, literal_rules};
-use crate::analysis::{Terms, Withheld, certainty};
-use crate::fca::{Counts, Implication};
+use crate::analysis::{Terms, Withheld, certainty, is_sensitive};
+use crate::fca::{Counts, Implication, Thresholds};
 use crate::model::{Attribute, Rule, Snapshot, SnapshotError};
 
 /// The rules with `?v` are cut off after so many, or once they connect so many pairs.
@@ -23,6 +23,11 @@ pub struct ValueFinding {
 }
 
 impl ValueFinding {
+    /// Whether it concludes the reverse of a statement.
+    pub fn is_reverse(&self) -> bool {
+        self.is_one_hop() && self.rule.premise.iter().all(|own| own.stated().is_none())
+    }
+
     pub fn is_one_hop(&self) -> bool {
         self.rule.premise.iter().filter_map(Attribute::path).any(|path| path.second.is_none())
     }
@@ -51,8 +56,12 @@ pub(super) fn beats_chance(right: f64, known: f64, expected: f64, tests: usize) 
 }
 
 /// The rules about values that reach the thresholds, the likeliest first. They are among those that
-/// the data can count in full.
-pub fn value_rules(data: &Snapshot, terms: &Terms) -> Result<Vec<ValueFinding>, SnapshotError> {
+/// the data can count in full. A rule that reverses a statement has the thresholds `reverse`.
+pub fn value_rules(
+    data: &Snapshot,
+    terms: &Terms,
+    reverse: Thresholds,
+) -> Result<Vec<ValueFinding>, SnapshotError> {
     let graph = Graph::new(data, data.stated_properties())?;
     let chosen = HashSet::<_>::from_iter(terms.attributes.iter().filter_map(Attribute::stated));
     let is_allowed = |own: &ValueFinding| {
@@ -61,11 +70,14 @@ pub fn value_rules(data: &Snapshot, terms: &Terms) -> Result<Vec<ValueFinding>, 
         let is_named = terms.named.iter().any(|named| named.stated() == property);
         let named = if is_named { &own.rule.conclusion[..] } else { &[] };
         let last = attributes.len() - 1;
+        // A statement should not be inferred from somebody's religion or gender either.
+        let is_profiling = own.rule.premise.iter().any(|own| is_sensitive(data, own));
         (terms.all || property.is_some_and(|own| chosen.contains(&own)))
+            && (terms.include_sensitive || !is_profiling)
             && Withheld::new(data, &attributes, named, terms.include_sensitive)
                 .allows(&Implication::new(crate::fca::AttributeSet::from_iter(0..last), [last]))
     };
-    let mut found = link_rules(data, &graph, terms.thresholds);
+    let mut found = link_rules(data, &graph, terms.thresholds, reverse);
     found.extend(literal_rules(data, terms.thresholds)?);
     found.retain(is_allowed);
     found.sort_by(|a, b| a.is_weak.cmp(&b.is_weak).then(b.merit().total_cmp(&a.merit())));

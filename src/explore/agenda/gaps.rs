@@ -208,7 +208,8 @@ impl Gaps {
             findings.into_iter().zip(&rules).zip(measure(view.context(), &rules))
         {
             let own = ValueFinding { counts: measures.counts, ..own.clone() };
-            let motive = match own.is_weak || certainty(own.counts) < thresholds.min_confidence {
+            let floor = if own.is_reverse() { situation.reverse_thresholds() } else { thresholds };
+            let motive = match own.is_weak || certainty(own.counts) < floor.min_confidence {
                 true => Motive::Weak,
                 false if rule.premise.is_empty() => Motive::ClassWide,
                 false => Motive::Notable,
@@ -328,10 +329,11 @@ impl Gaps {
         let history = &History::of(&state.known);
         let (lead, priority) = self.best(state, history, taken)?;
         let lead = self.candidates[lead].clone();
-        let (size, company) = if lead.motive == Motive::ClassWide {
-            (CHECKLIST, COMPANY / 2.0)
-        } else {
-            (CARD, COMPANY)
+        let (size, company) = match lead.motive {
+            Motive::ClassWide => (CHECKLIST, COMPANY / 2.0),
+            // Two conclusions about one value mostly exclude each other, as father and mother do.
+            _ if state.view().attributes()[lead.conclusion].path().is_some() => (1, 0.0),
+            _ => (CARD, COMPANY),
         };
         let mut members = Vec::new();
         for &index in &self.by_premise[&lead.premise] {

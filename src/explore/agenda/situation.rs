@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::analysis::{Evidence, Mining, Terms, ValueFinding, Withheld};
 use crate::explore::log::{Journal, Mode, Perspective, Subject};
 use crate::explore::state::{Effect, Knowledge, State};
-use crate::fca::Implication;
+use crate::fca::{Implication, Thresholds};
 use crate::model::Attribute;
 
 /// Why a question is asked.
@@ -89,6 +89,12 @@ impl Situation<'_> {
         }
         .thresholds(view.context().objects());
         Terms { attributes, all, named, include_sensitive: settings.include_sensitive, thresholds }
+    }
+
+    /// Two items hardly ever link both ways by accident, so a reverse rule needs far less evidence.
+    pub fn reverse_thresholds(self) -> Thresholds {
+        let min_support = self.min_support().unwrap_or(5);
+        Thresholds { min_support, min_confidence: 0.2, max_premise: 1 }
     }
 
     pub fn mode(self) -> Mode {

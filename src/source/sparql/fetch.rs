@@ -245,10 +245,8 @@ impl Remote {
         provenance
             .notes
             .retain(|note| !matches!(note, Note::NoLiterals | Note::FetchedSeparately(..)));
-        let values = old
-            .holds_values()
-            .then(|| old.holds_neighbours().then_some(true))
-            .unwrap_or(Some(false));
+        let values =
+            if old.holds_values() { old.holds_neighbours().then_some(true) } else { Some(false) };
         let new = if provenance.sampling == Sampling::Whole {
             let request = Request {
                 attributes: provenance.requested.clone(),

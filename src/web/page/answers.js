@@ -27,7 +27,7 @@ export function answers(question, about, ticked, send, verb) {
   };
   /** @type {(heading: string, answer: (chosen: string[]) => Answer) => Promise<unknown>} */
   const ofParts = (heading, answer) =>
-  ticked().length ? send(answer(ticked())) : choose(heading, question.conclusion, answer);
+    ticked().length ? send(answer(ticked())) : choose(heading, question.conclusion, answer);
 
   const describe = () => {
     const name = h("input", { required: true, maxlength: 100, autocomplete: "off" });
@@ -74,12 +74,24 @@ export function answers(question, about, ticked, send, verb) {
     mute: () => ofParts("Stop asking about which?", (attributes) => ({ answer: "mute", attributes })),
     /** @param {Example} item */
     against: (item) =>
-      choose(`Which does ${title(item)} truly lack?`, item.lacks, (lacks) => ({ answer: "counterexample", ...naming(item), lacks })),
+      choose(`Which does ${title(item)} truly lack?`, item.lacks, (lacks) => ({
+        answer: "counterexample",
+        ...naming(item),
+        lacks,
+      })),
     /** @param {Example} item */
     excuse: (item) =>
-      choose(`Excuse ${title(item)} from which?`, item.lacks, (lacks) => ({ answer: "exception", ...naming(item), lacks })),
+      choose(`Excuse ${title(item)} from which?`, item.lacks, (lacks) => ({
+        answer: "exception",
+        ...naming(item),
+        lacks,
+      })),
     /** @param {Example} item */
     wrong: (item) =>
-      choose(`Which statement of ${title(item)} is wrong?`, question.premise, (has) => ({ answer: "wrong", ...naming(item), has })),
-    };
+      choose(`Which statement of ${title(item)} is wrong?`, question.premise, (has) => ({
+        answer: "wrong",
+        ...naming(item),
+        has,
+      })),
+  };
 }

@@ -76,7 +76,10 @@ export function card(first, { about }, send, isGuest) {
   const isList = conclusion.length > 1;
   const onPairs = conclusion[0].endsWith("=?v");
   const canGeneralise =
-  !isGuest && !onPairs && question.motive.kind !== "undecided" && question.premise.length > question.class.length;
+    !isGuest &&
+    !onPairs &&
+    question.motive.kind !== "undecided" &&
+    question.premise.length > question.class.length;
   const ticks = conclusion.map(() => h("input", { type: "checkbox", onchange: () => drawButtons() }));
   const ticked = () => conclusion.filter((_, place) => ticks[place].checked);
   const say = answers(question, about, ticked, send, isGuest ? "Vote" : "Answer");
@@ -144,7 +147,11 @@ export function card(first, { about }, send, isGuest) {
         button([lacking, place < 9 && hint(String(place + 1))], () => say.against(item), {
           "aria-label": `${lacking}: ${title(item)}`,
         }),
-        !isGuest && onPairs && button("Premise is wrong", () => say.wrong(item), { "aria-label": `Premise is wrong: ${title(item)}` }),
+        !isGuest &&
+          onPairs &&
+          button("Premise is wrong", () => say.wrong(item), {
+            "aria-label": `Premise is wrong: ${title(item)}`,
+          }),
         !isGuest &&
           button("⋯", () => other(item), {
             class: "quiet",
@@ -194,7 +201,18 @@ export function card(first, { about }, send, isGuest) {
   const against = h(
     "section",
     { class: "evidence", "aria-label": "Items against it" },
-    h("div", { class: "head" }, h("h2", {}, onPairs ? "Against it, as A → B: just missing, or not true?" : "Against it: just incomplete, or truly without?"), search),
+    h(
+      "div",
+      { class: "head" },
+      h(
+        "h2",
+        {},
+        onPairs
+          ? "Against it, as A → B: just missing, or not true?"
+          : "Against it: just incomplete, or truly without?",
+      ),
+      search,
+    ),
     list,
     after,
   );

@@ -218,7 +218,11 @@ export function panels(send) {
   /** @type {(entry: Listed, attribute: string) => Child} */
   const guessed = ({ item, label, guess }, attribute) =>
     guess && [
-      h("span", { class: "faint", title: guess.because }, ` perhaps ${guess.label}, ${percent(guess.score)} `),
+      h(
+        "span",
+        { class: "faint", title: guess.because },
+        ` perhaps ${guess.label}, ${percent(guess.score)} `,
+      ),
       button("Approve", () => send({ answer: "value", item, attribute, value: guess.value }), {
         class: "quiet inline",
         "aria-label": `Approve ${guess.label} for ${label}`,

@@ -177,9 +177,12 @@ export function play() {
   }
 
   const toggleValues = () =>
-    store(() => call("mode", { ...current.asked, mode: current.host?.mode === "values" ? "gaps" : "values" }));
+    store(() =>
+      call("mode", { ...current.asked, mode: current.host?.mode === "values" ? "gaps" : "values" }),
+    );
   /** @param {Game} game */
-  const offerValues = ({ host }) => host?.offers_values && button(["Ask about values", hint("=")], toggleValues);
+  const offerValues = ({ host }) =>
+    host?.offers_values && button(["Ask about values", hint("=")], toggleValues);
 
   const side = panels(send);
   const votes = room((name, asked) => store((resolve) => call("commit", { name, resolve, ...asked })));
@@ -257,7 +260,10 @@ export function play() {
   const runOut = h("article", { class: "card", hidden: true });
   /** Stands in for the first weak question, until the user chooses to go on. */
   const drawRunOut = () => {
-    const [notice, key] = [current.question?.notice, `weak ${current.asked.exploration} ${current.host?.mode}`];
+    const [notice, key] = [
+      current.question?.notice,
+      `weak ${current.asked.exploration} ${current.host?.mode}`,
+    ];
     const goOn = () => ((sessionStorage[key] = "yes"), drawRunOut(), cards.card()?.heading.focus());
     runOut.hidden = !notice || Boolean(sessionStorage[key]);
     cards.element.hidden = !runOut.hidden;
@@ -285,7 +291,18 @@ export function play() {
   const element = h(
     "div",
     { class: "play" },
-    h("div", {}, warning, !localStorage.introduced && welcome, runOut, cards.element, busy, status, tools, source),
+    h(
+      "div",
+      {},
+      warning,
+      !localStorage.introduced && welcome,
+      runOut,
+      cards.element,
+      busy,
+      status,
+      tools,
+      source,
+    ),
     h("div", {}, votes.element, side.element),
   );
   let drawn = "";
@@ -299,7 +316,9 @@ export function play() {
       cards.update(game);
       votes.update(state);
       const { name, done, total } = state.progress ?? {};
-      busy.textContent = name ? `Fetching ${name}${total ? `: ${number(done ?? 0)} of ${number(total)}` : ""}…` : "";
+      busy.textContent = name
+        ? `Fetching ${name}${total ? `: ${number(done ?? 0)} of ${number(total)}` : ""}…`
+        : "";
       const key = `${game.stamp} ${game.host.latest}`;
       if (key === drawn) return;
       drawn = key;

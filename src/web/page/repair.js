@@ -17,7 +17,10 @@ export async function repair(rule, wider, send) {
     select({ "": "Not checked", counterexamples: "Truly lacks it", incomplete: "Just incomplete" }),
   );
   /** @type {(mark: string) => string[]} */
-  const marked = (mark) => items.filter((_, place) => marks[place].value === mark).map(({ item, value }) => (value ? `${item} ${value}` : item));
+  const marked = (mark) =>
+    items
+      .filter((_, place) => marks[place].value === mark)
+      .map(({ item, value }) => (value ? `${item} ${value}` : item));
 
   /** @type {Offer[]} */
   let offers = [];

@@ -3,3 +3,4 @@
 pub mod endpoint;
 pub mod rows;
 pub mod sandbox;
+pub mod wiki;

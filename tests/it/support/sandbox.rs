@@ -205,6 +205,12 @@ impl Sandbox {
         implicata::open(self.path(name)).unwrap().snapshot().detached().unwrap()
     }
 
+    /// The item, property and value of each line of an exploration's batch.
+    pub fn statements(&self, name: &str) -> Vec<String> {
+        let batch = self.ok(&format!("missing {name} --format quickstatements"));
+        batch.lines().map(|line| Vec::from_iter(line.split('\t').take(3)).join(" ")).collect()
+    }
+
     pub fn items(&self, name: &str) -> Vec<String> {
         self.snapshot(name).items().iter().map(|key| format!("Q{key}")).collect()
     }
