@@ -91,7 +91,7 @@ def generated(count: int) -> Iterator[bytes]:
 
 
 def compare(name: str, dump: Path, peer: str, *command: str | Path) -> None:
-    ours, _ = timed(BINARY, "import", dump, "-o", dump.with_name("out.snapshot"))
+    ours, _ = timed(BINARY, "import", dump, "--no-values", "-o", dump.with_name("out.snapshot"))
     theirs, _ = timed(*command)
     print(f"{name:<10} {ours:.2f} s, {peer} {theirs:.2f} s: {theirs / ours:.1f}x", flush=True)
 
@@ -118,7 +118,7 @@ def scale(directory: Path) -> None:
     dump, snapshot = directory / "generated.json", directory / "generated.snapshot"
     for count in [2_500_000, 5_000_000, 10_000_000]:
         write_dump(dump, generated(count))
-        seconds, memory = timed(BINARY, "import", dump, "-o", snapshot)
+        seconds, memory = timed(BINARY, "import", dump, "--no-values", "-o", snapshot)
         print(f"{count:>10,} items: {seconds:.1f} s, {memory} MB", flush=True)
     os.environ["IMPLICATA_DATA_DIR"] = str(directory)
     check, _ = timed(BINARY, "check", snapshot, "P32, P33 -> P34")
