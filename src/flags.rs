@@ -56,6 +56,8 @@ pub fn remedy(remedy: &Remedy) -> Option<String> {
         Remedy::LimitEntries => "Ask for some with --limit",
         Remedy::KeepValues => "Fetch or import it again with --values",
         Remedy::ListAllRefuting => "`implicata check DATA RULE --limit N` lists any number",
+        Remedy::ListEntries => "--state done lists them",
+        Remedy::NameHistory => "Name another with --history",
         Remedy::ListUnchanged => "--all lists the others too",
         Remedy::ListAttributes => "`implicata info` lists what there is",
         Remedy::ListMissing => "`implicata missing` lists what the whole scope still lacks",

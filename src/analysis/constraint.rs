@@ -4,7 +4,9 @@ use serde::Serialize;
 
 use super::Evidence;
 use crate::fca::Counts;
-use crate::model::{Attribute, Constraint, ConstraintKinds, ItemId, Path, PropertyId, Rule, Scope};
+use crate::model::{
+    Attribute, Constraint, ConstraintKinds, Item, ItemId, Path, PropertyId, Rule, Scope,
+};
 
 /// Why a rule must not be put to other editors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -16,6 +18,25 @@ pub enum Objection {
     Death,
     /// Most items break it, and nobody has accepted it.
     MostlyBroken,
+}
+
+/// How strictly a constraint should be meant: its value for P2316, unless it is ordinary.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Strictness {
+    Mandatory,
+    Ordinary,
+    Suggestion,
+}
+
+impl Strictness {
+    pub fn item(self) -> Option<ItemId> {
+        match self {
+            Self::Mandatory => Some(ItemId(21_502_408)),
+            Self::Ordinary => None,
+            Self::Suggestion => Some(ItemId(62_026_391)),
+        }
+    }
 }
 
 /// What editors need in order to decide on a constraint.
@@ -39,6 +60,11 @@ pub struct ConstraintDraft {
     pub has_unnamed_counterexample: bool,
     /// The items that an expert has excused, or named as counterexamples.
     pub exceptions: Vec<ItemId>,
+    /// A few items in scope that break it.
+    pub violators: Vec<Item>,
+    /// How many violators outside the scope were looked at, and their commonest classes with the
+    /// number of instances.
+    pub outside: (usize, Vec<(Item, u64)>),
     /// The query for its violations.
     pub query: String,
 }
@@ -74,6 +100,23 @@ impl ConstraintDraft {
 
     pub fn carrier(&self) -> Option<(PropertyId, ItemId)> {
         Self::standard(&self.evidence.rule, &self.scope)
+    }
+
+    /// It is mandatory only if a hundred items keep it and nothing speaks against it. It is a
+    /// suggestion if over a tenth break it, or if that is not known for all that it applies to.
+    pub fn strictness(&self) -> Strictness {
+        let counts = match self.scope.is_everything() || self.carrier().is_some() {
+            true => self.everywhere.as_ref().map(|own| own.0),
+            false => self.evidence.exact.then_some(self.evidence.counts),
+        };
+        match counts.filter(|own| own.confidence() >= Some(0.9) && !self.has_unnamed_counterexample)
+        {
+            None => Strictness::Suggestion,
+            Some(Counts { supporting: 100.., refuting: 0, .. }) if self.exceptions.is_empty() => {
+                Strictness::Mandatory
+            }
+            Some(_) => Strictness::Ordinary,
+        }
     }
 
     /// Whether QuickStatements can add it. A background batch attaches its qualifiers to the first

@@ -32,6 +32,8 @@ pub struct RuleChange {
     pub counts: [Counts; 2],
     /// The items in both that refuted it and no longer do.
     pub fixed: RoaringBitmap,
+    /// Those of them that have lost its premise, rather than gained its conclusion.
+    pub premise_gone: RoaringBitmap,
     /// The items in both that refute it only now.
     pub newly_refuting: RoaringBitmap,
     /// The new items that refute it.
@@ -41,7 +43,7 @@ pub struct RuleChange {
 }
 
 /// The differences between two snapshots.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Diff {
     /// How many items are in both.
     pub common: u64,
@@ -104,12 +106,14 @@ impl Diff {
             let is_significant = has_moved || fate != Fate::Kept && is_new();
             is_wanted(rule, fate, is_significant).then_some(())?;
             let [before, after] = views.map(|view| view.keys(&view.context().refuting(rule)));
+            let fixed = (&before - &after) & &common;
             Some(RuleChange {
                 rule: rule.clone(),
                 fate,
                 is_significant,
                 counts,
-                fixed: (&before - &after) & &common,
+                premise_gone: &fixed - views[1].keys(&views[1].context().extent(&rule.premise)),
+                fixed,
                 newly_refuting: (&after - &before) & &common,
                 entered: after - &common,
                 left: before - &common,
@@ -125,6 +129,15 @@ impl Diff {
         rules.sort_by(|a, b| {
             b.is_significant.cmp(&a.is_significant).then(size(b).total_cmp(&size(a)))
         });
+        Self::with_rules([old, new], rules)
+    }
+
+    /// The differences in items and cells, beside those of `rules`.
+    pub fn with_rules(
+        [old, new]: [&Snapshot; 2],
+        rules: Vec<RuleChange>,
+    ) -> Result<Self, SnapshotError> {
+        let common = old.items() & new.items();
         let cells = changed_cells(old, new, &common)?;
         Ok(Self {
             common: common.len(),

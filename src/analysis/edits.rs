@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hashbrown::{HashMap, HashSet};
 
 use super::values::{Basis, Route};
-use super::worklist::{Gap, Worklist};
+use super::worklist::{Gap, Progress, Worklist};
 use crate::model::{
     Attribute, Hop, ItemId, Path, PropertyId, Remark, Snapshot, SnapshotError, Statements, Value,
     View, starting_at,
@@ -72,9 +72,7 @@ impl<'a> Sources<'a> {
 
     /// Notes that an item, or the pair of it and `value`, should not have `attribute`.
     pub fn mark_wrong(&mut self, item: ItemId, value: Option<&str>, attribute: &Attribute) {
-        let value = value
-            .and_then(|own| ItemId::from_id(own).map(Value::Item).or_else(|| Value::text(own)));
-        match (attribute, value) {
+        match (attribute, value.and_then(Value::named)) {
             // Which step of a longer path is at fault is not said.
             (Attribute::Path(Path { first, second: None }), Some(value)) => {
                 let statement = statement(*first, item, value);
@@ -170,13 +168,15 @@ impl<'a> Sources<'a> {
         Ok(all)
     }
 
-    /// The entries that have a value and are not held, each with its statement and its premises.
+    /// The open entries that have a value, each with its statement and its premises.
     fn entries(
         &mut self,
         worklist: &Worklist,
     ) -> Result<Vec<(Gap, Statement, Premises)>, SnapshotError> {
         let mut entries = Vec::new();
-        for gap in worklist.gaps.iter().filter(|gap| worklist.reason(gap).held.is_none()) {
+        for gap in
+            worklist.gaps.iter().filter(|gap| worklist.reason(gap).progress() == Progress::Open)
+        {
             if let Some((property, value)) = worklist.statement(self.view, gap)
                 && let Some(item) = self.view.entity(gap.item)?
             {

@@ -127,7 +127,7 @@ impl Worklist {
                 });
             }
         }
-        self.gaps.sort_by_key(|gap| self.reasons[gap.reason as usize].held);
+        self.gaps.sort_by_key(|gap| self.reasons[gap.reason as usize].progress());
         Ok(())
     }
 }

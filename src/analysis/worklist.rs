@@ -1,6 +1,7 @@
 //! Statements that are probably missing, each with its reason.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{Guess, RuleSet};
 use crate::fca::ObjectSet;
@@ -20,6 +21,16 @@ pub struct Step {
     pub answer: Option<AnswerNumber>,
 }
 
+impl Step {
+    /// Its rule, and only the part that concludes `goal` if it does.
+    pub(crate) fn towards(&self, goal: &Attribute) -> Rule {
+        self.rule
+            .parts()
+            .find(|part| part.conclusion[0] == *goal)
+            .unwrap_or_else(|| self.rule.clone())
+    }
+}
+
 /// Why statements are on a worklist.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reason {
@@ -31,6 +42,24 @@ pub struct Reason {
     pub held: Option<Held>,
     /// The answer that approved the value, if no rule gives it.
     pub approved: Option<AnswerNumber>,
+    /// The answer that marked its entries as done or for later.
+    pub marked: Option<(Progress, AnswerNumber)>,
+}
+
+/// Where the work on an entry stands.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Progress {
+    /// It is still to do.
+    Open,
+    /// It was put off.
+    Later,
+    /// It is held.
+    Check,
+    /// Somebody has made the edit, and the data has not been fetched since.
+    Done,
 }
 
 /// Why an entry is a thing to check rather than an edit.
@@ -42,6 +71,14 @@ pub enum Held {
     /// It has another value for a property that takes one.
     #[serde(rename = "other value")]
     OtherValue,
+}
+
+/// What to keep together. Groups come in the order of their likeliest entries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Grouping {
+    Item,
+    Property,
 }
 
 /// One missing statement.
@@ -78,78 +115,21 @@ pub struct Worklist {
     pub guesses: hashbrown::HashMap<(Position, u32), Guess>,
     /// The data that the guesses were learnt from.
     pub guessed_from: Option<crate::model::Snapshot>,
-}
-
-/// Which entries of a worklist to list, and in what order.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Listing {
-    /// Only these missing attributes, if any are given.
-    pub only: Vec<Attribute>,
-    /// Only these items, by key.
-    pub among: Option<roaring::RoaringBitmap>,
-    /// Only entries of at least this confidence.
-    pub min_confidence: Option<f64>,
-    /// Only the likeliest so many.
-    pub limit: Option<usize>,
-    /// How to group those.
+    /// How the entries are grouped, if they are.
     pub by: Option<Grouping>,
 }
 
-/// What to keep together. Groups come in the order of their likeliest entries.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Grouping {
-    Item,
-    Property,
-}
-
-impl Listing {
-    /// Whether it drops entries other than by its limit.
-    pub fn filters(&self) -> bool {
-        !self.only.is_empty() || self.among.is_some() || self.min_confidence.is_some()
+impl Reason {
+    pub fn progress(&self) -> Progress {
+        let unmarked = if self.held.is_some() { Progress::Check } else { Progress::Open };
+        self.marked.map_or(unmarked, |own| own.0)
     }
 
-    /// Filters, cuts and groups `worklist`. Returns how many entries pass before the cut.
-    pub fn apply(&self, view: &View, worklist: &mut Worklist) -> usize {
-        // A property also stands for its values.
-        let is_wanted = |own: &Attribute| {
-            self.only.contains(own)
-                || own
-                    .path()
-                    .and(own.stated())
-                    .is_some_and(|own| self.only.contains(&Attribute::Property(own)))
-        };
-        let (Worklist { gaps, reasons, .. }, only) = (worklist, view.matching(is_wanted));
-        gaps.retain(|gap| {
-            (self.only.is_empty() || only.contains(gap.attribute as usize))
-                && self.among.iter().all(|among| among.contains(view.key(gap.item).0))
-                && Some(reasons[gap.reason as usize].confidence) >= self.min_confidence
-        });
-        // `P17` and `P17=Q155` on one item are one statement.
-        let refinements = view.refinements();
-        let is_refinement: crate::fca::AttributeSet =
-            refinements.iter().flatten().copied().collect();
-        let refined = gaps.iter().filter(|gap| is_refinement.contains(gap.attribute as usize));
-        let refined: hashbrown::HashSet<_> =
-            refined.map(|gap| (gap.item, gap.attribute as usize)).collect();
-        gaps.retain(|gap| {
-            !refinements[gap.attribute as usize].iter().any(|&m| refined.contains(&(gap.item, m)))
-        });
-        let total = gaps.len();
-        gaps.truncate(self.limit.unwrap_or(total));
-        if let Some(by) = self.by {
-            let mut places = hashbrown::HashMap::new();
-            gaps.sort_by_cached_key(|gap| {
-                let next = places.len();
-                *places
-                    .entry(if by == Grouping::Item {
-                        gap.item.index()
-                    } else {
-                        gap.attribute as usize
-                    })
-                    .or_insert(next)
-            });
-        }
-        total
+    /// What the item has that the chain starts from.
+    pub fn given(&self) -> Vec<Attribute> {
+        let is_derived = |own| self.chain.iter().any(|step| step.rule.conclusion.contains(own));
+        let premises = self.chain.iter().flat_map(|step| &step.rule.premise);
+        Attribute::distinct(premises.filter(|own| !is_derived(own)))
     }
 }
 

@@ -6,13 +6,14 @@ use super::counter::Counter;
 use super::counts::outsiders;
 use super::error::{Error, usage};
 use super::network::Need;
+use super::pager::Pager;
 use super::protocol::{Card, Done, EXAMPLES, Prompt, Submission};
 use super::settings::App;
 use crate::explore::{
     self, Answer, Attribution, Completeness, Explanation, Exploration, Mode, Motive, Outcome,
     Outsider, Question, Record, Settings, Subject, completeness,
 };
-use crate::model::{Item, ItemId, Message, Rule};
+use crate::model::{Attribute, Item, ItemId, Message, Path, Rule, Snapshot};
 use crate::report::RuleFields;
 use crate::report::words::{self, Words};
 
@@ -25,13 +26,21 @@ pub struct Dialogue {
     shown: Option<(Option<Rule>, usize)>,
     /// Whether they have been told that the good questions have run out.
     has_run_out: bool,
+    pub(super) pager: Pager,
 }
 
 impl Dialogue {
     pub(super) fn new(app: &App, exploration: Exploration) -> Self {
         let data = &exploration.journal().data;
         let counter = (!data.provenance().is_whole()).then(|| Counter::new(app, data));
-        Self { app: app.clone(), exploration, counter, shown: None, has_run_out: false }
+        Self {
+            app: app.clone(),
+            exploration,
+            counter,
+            shown: None,
+            has_run_out: false,
+            pager: Pager::default(),
+        }
     }
 
     pub fn app(&self) -> &App {
@@ -223,6 +232,12 @@ impl Dialogue {
         };
         self.counter.iter_mut().filter(|_| is_wider).for_each(|counter| counter.at_hand.clear());
         let (value, names) = (answer.paired_value().map(str::to_owned), answer.names());
+        if let Answer::Done { item, value: Some(value), .. }
+        | Answer::Later { item, value: Some(value), .. } = &answer
+            && names.iter().any(|name| Path::is_meant(name))
+        {
+            self.admit(item, Some(value), &names)?;
+        }
         if let Some(name) = answer.item_mut() {
             *name = self.admit(name, value.as_deref(), &names)?;
         }
@@ -283,9 +298,18 @@ impl Dialogue {
             .chain(named)
             .chain(asked.iter().flat_map(Rule::attributes).cloned());
         let paths = Vec::from_iter(all.filter(|own| own.path().is_some() && value.is_some()));
-        let remote = self.app.remote_for(data, Need::Background)?;
+        let holds_paths = |own: &&Snapshot| {
+            paths.iter().filter_map(Attribute::path).all(|path| own.holds_path(path))
+        };
         let fetched =
-            self.app.wait(remote.fetch_items(&data.provenance().asking(&paths), &[item]))?;
+            match self.pager.items().filter(|own| own.items().contains(item.0)).filter(holds_paths)
+            {
+                Some(listed) => listed.restricted(&[item.0].into(), listed.provenance().clone()),
+                None => {
+                    let remote = self.app.remote_for(data, Need::Background)?;
+                    self.app.wait(remote.fetch_items(&data.provenance().asking(&paths), &[item]))?
+                }
+            };
         let found = outsiders(&fetched, &paths, &[Item::join(&item.to_string(), value)])?;
         match (found.into_iter().next(), value) {
             (None, _) => {

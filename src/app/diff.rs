@@ -5,21 +5,23 @@ use std::path::Path;
 
 use super::data::Opened;
 use super::error::{Error, usage};
+use super::files::is_exploration;
 use super::mine::Search;
 use super::settings::App;
 use super::target::Target;
-use crate::analysis::{Diff, Fate};
-use crate::explore::Exploration;
+use crate::analysis::{Diff, Fate, Present, Standing};
+use crate::explore::{Background, Exploration};
 use crate::fca::Implication;
-use crate::model::{Attribute, Remedy, Rule, View};
+use crate::model::{Attribute, Remedy, Rule, Snapshot, View};
 use crate::report::Report;
 
 impl App {
-    /// An exploration brings its accepted rules, and other data is mined. Mined rules are listed if
-    /// they changed, or if `all` are wanted.
+    /// Compares the rules of the file `given`, or of the one exploration. Two explorations bring
+    /// their own, and plain data is mined. Mined rules are listed if they changed, or if `all` are wanted.
     pub fn diff(
         &self,
         paths: [&Path; 2],
+        given: Option<&Path>,
         target: &Target,
         mut search: Search,
         all: bool,
@@ -30,6 +32,14 @@ impl App {
             !own.holds_entities() || own.provenance().wikibase != snapshots[0].provenance().wikibase
         }) {
             return usage("a comparison needs two snapshots or item lists of the same Wikibase");
+        }
+        let own = match [is_exploration(paths[0])?, is_exploration(paths[1])?] {
+            [true, false] => Some(paths[0]),
+            [false, true] => Some(paths[1]),
+            _ => None,
+        };
+        if let Some(path) = given.or(own) {
+            return self.diff_rules(snapshots, path);
         }
         // A badly kept rule can change as much as a good one.
         search.mining.min_confidence.get_or_insert(0.5);
@@ -42,7 +52,7 @@ impl App {
             .sum::<usize>()
             > 0
         {
-            self.note("Rules with ?v are not compared.");
+            self.note("Rules with ?v are left out when two explorations are compared.");
         }
         let mut attributes =
             BTreeSet::from_iter(accepted.iter().flatten().flat_map(Rule::attributes).cloned());
@@ -92,5 +102,38 @@ impl App {
             Diff::new(views.each_ref(), [&indexed(&rules[0])?, &indexed(&rules[1])?], is_wanted)?;
         let is_mined = sides.iter().any(|(data, _)| data.exploration().is_none());
         Ok(Report::diff(snapshots[0], &views[1], diff, is_mined.then_some(&search.mining)))
+    }
+
+    /// The rules at `path` with their exceptions, for following them through time.
+    pub(super) fn followed(&self, path: &Path, data: &Snapshot) -> Result<Background, Error> {
+        let background = self.read_rules(path, &View::new(data, [])?, true)?;
+        match background.rules.is_empty() {
+            true => usage(format!("{} holds no rule to follow", path.display())),
+            false => Ok(background),
+        }
+    }
+
+    fn diff_rules(&self, [old, new]: [&Snapshot; 2], path: &Path) -> Result<Report, Error> {
+        let Background { rules, exceptions } = self.followed(path, new)?;
+        let attributes = || rules.iter().flat_map(Rule::attributes);
+        if let Some(attribute) = attributes().find(|own| !Diff::can_compare([old, new], own)) {
+            let remedy =
+                if attribute.is_derived() { Remedy::KeepValues } else { Remedy::FetchAttribute };
+            return usage(remedy.after(format!("not both sides record {attribute}")));
+        }
+        let view = &View::new(new, attributes())?;
+        let present = Present {
+            view,
+            rules: rules.len(),
+            exceptions: &exceptions,
+            earlier: Some(old.items()),
+        };
+        let change = |rule| {
+            let standings = [&Standing::of(old, rule)?, &Standing::of(new, rule)?];
+            Ok::<_, Error>(present.change(view.implication(rule)?, standings)?)
+        };
+        let diff =
+            Diff::with_rules([old, new], rules.iter().map(change).collect::<Result<_, _>>()?)?;
+        Ok(Report::followed(view, diff, Some(old))?)
     }
 }

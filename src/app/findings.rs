@@ -16,12 +16,15 @@ use crate::explore::{
     Action, Answer, Background, Clash, Conflict, Entry, Exploration, Mode, Outcome, Summary,
 };
 use crate::fca::ObjectSet;
-use crate::model::{AnswerNumber, Attribute, Item, ItemId, ItemKey, Rule, View};
+use crate::model::{AnswerNumber, Attribute, Item, ItemId, ItemKey, Needle, Rule, View};
 use crate::report::words::{self, Words};
-use crate::report::{GuessFields, Report, RuleFields, listed};
+use crate::report::{Format, Report, RuleFields, listed};
 
 /// The most clashes of a conflict that a person is shown at once.
 const CLASHES: usize = 10;
+/// The most reopened questions that are named, and the most attributes that complete a text.
+const REOPENED: usize = 3;
+const COMPLETIONS: usize = 6;
 /// The most items that one search lists.
 const MAX_LISTED: usize = 500;
 
@@ -30,9 +33,17 @@ const MAX_LISTED: usize = 500;
 pub struct Receipt {
     pub words: String,
     pub reopened: Vec<String>,
-    /// The rule that it refuted, if a narrower one may hold.
-    pub refuted: Option<Rule>,
-    pub refuted_text: Option<String>,
+    /// Whether it refuted a rule of which a narrower one may hold.
+    pub has_refuted: bool,
+}
+
+/// A rule that an answer refuted.
+#[derive(Serialize, JsonSchema)]
+pub struct Refuted {
+    #[serde(flatten)]
+    pub rule: Rule,
+    pub written: String,
+    pub sentence: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -63,6 +74,7 @@ pub struct EntryCard {
     pub sides: Option<[String; 2]>,
     pub written: Option<String>,
     pub tally: Option<String>,
+    pub refuted: Option<Refuted>,
     /// For a proposal: the evidence, as lines that may have a link.
     pub case: Vec<(String, Option<String>)>,
 }
@@ -79,21 +91,12 @@ struct Numbered {
 pub struct Group {
     pub attribute: Attribute,
     pub label: String,
-    /// The premise that the reason starts from.
-    pub given: String,
+    pub because: String,
     pub held: &'static str,
     /// The latest answer that it rests on.
     pub latest: Option<AnswerNumber>,
     pub total: usize,
-    pub items: Vec<Listed>,
-}
-
-/// An item on the worklist, with its value or a guess of it.
-#[derive(Serialize, JsonSchema)]
-pub struct Listed {
-    #[serde(flatten)]
-    pub item: Item,
-    pub guess: Option<GuessFields>,
+    pub items: Vec<Item>,
 }
 
 /// What is recorded and answered about one item. Attributes come with their labels.
@@ -123,13 +126,20 @@ pub struct ItemSearch {
 }
 
 impl App {
-    /// What the exploration has established.
-    pub fn report(exploration: &mut Exploration) -> Result<Report, Error> {
+    /// What the exploration has established. Programs and complete mode get the canonical basis
+    /// of its rules unasked.
+    pub fn report(
+        exploration: &mut Exploration,
+        format: Format,
+        basis: bool,
+    ) -> Result<Report, Error> {
+        let basis =
+            basis || format == Format::Json || exploration.situation().mode() == Mode::Complete;
         let exceptions = Background::of(exploration).exceptions;
         let summary = Summary::of(exploration, |view, rules| {
             add_expected(view, rules, None).and_then(|()| add_details(view, rules, &exceptions))
         })?;
-        Ok(Report::exploration(exploration, summary, exceptions))
+        Ok(Report::exploration(exploration, summary, exceptions, basis))
     }
 }
 
@@ -137,14 +147,42 @@ impl Dialogue {
     pub fn receipt(&self, outcome: &Outcome) -> Option<Receipt> {
         let (words, mode) = (self.words(), self.exploration().situation().mode());
         let entry = self.exploration().log().get(outcome.number)?;
-        let refuted = entry.refuted().filter(|_| mode != Mode::Complete);
-        let reopened = outcome.reopened.iter().take(10).map(|rule| words.rule(rule)).collect();
+        let mut reopened =
+            Vec::from_iter(outcome.reopened.iter().take(REOPENED).map(|rule| words.rule(rule)));
+        let more = outcome.reopened.len() - reopened.len();
+        reopened.extend((more > 0).then(|| format!("{more} more")));
         Some(Receipt {
             words: words.outcome(entry, outcome, mode),
             reopened,
-            refuted_text: refuted.as_ref().map(Rule::to_string),
-            refuted,
+            has_refuted: self.refuted(entry).is_some(),
         })
+    }
+
+    fn refuted(&self, entry: &Entry) -> Option<Refuted> {
+        let rule =
+            entry.refuted().filter(|_| self.exploration().situation().mode() != Mode::Complete)?;
+        Some(Refuted {
+            written: rule.to_string(),
+            sentence: self.words().full_question(&rule),
+            rule,
+        })
+    }
+
+    /// The rule that was refuted last.
+    pub fn last_refuted(&self) -> Option<Refuted> {
+        self.exploration().in_force().into_iter().rev().find_map(|entry| self.refuted(entry))
+    }
+
+    /// Some attributes whose label or id holds `text`, as they are written in a rule.
+    pub fn complete(&self, text: &str) -> Vec<String> {
+        let (view, needle, words) = (self.exploration().view(), Needle::new(text), self.words());
+        let all = Attribute::distinct(view.attributes().iter().chain(words.0.attributes()));
+        let mut found = Vec::from_iter(
+            all.iter().map(|own| words.in_rule(own)).filter(|own| needle.is_in(own)),
+        );
+        found.sort_by_key(String::len);
+        found.truncate(COMPLETIONS);
+        found
     }
 
     pub fn conflict(&self, conflict: &Conflict) -> ConflictCard {
@@ -199,6 +237,7 @@ impl Dialogue {
             sides: None,
             written: None,
             tally: None,
+            refuted: self.refuted(entry).filter(|_| !entry.proposed),
             case: Vec::new(),
         };
         if let Action::Accept { rule } = &entry.action {
@@ -242,53 +281,32 @@ impl Dialogue {
 
     /// The worklist of the data at hand, with up to `limit` items of each group.
     pub fn groups(&self, limit: usize) -> Result<Vec<Group>, Error> {
-        let (words, journal, (view, mut worklist)) =
-            (self.words(), self.exploration().journal(), self.exploration().worklist()?);
-        let view = &view;
-        Listing::default().apply(view, &mut worklist);
-        let same = |a: &Gap, b: &Gap| a.reason == b.reason;
-        let totals = Vec::from_iter(worklist.gaps.chunk_by(same).map(<[_]>::len));
-        worklist.gaps = worklist
-            .gaps
-            .chunk_by(same)
-            .flat_map(|own| own.iter().take(limit.clamp(1, MAX_LISTED)))
-            .copied()
-            .collect();
-        self.app().add_guesses(
-            view,
-            &mut worklist,
-            &journal.data,
-            journal.settings.include_sensitive,
-            false,
-        )?;
-        let entry = |gap: &Gap| {
-            Ok::<_, Error>(Listed {
-                item: listed(view, &worklist, gap)?,
-                guess: GuessFields::of(&worklist, gap)?,
-            })
-        };
-        let group = |(gaps, total): (&[Gap], usize)| {
-            let (attribute, reason) = (gaps[0].lacks(view), worklist.reason(&gaps[0]));
+        let (words, (view, mut worklist)) = (self.words(), self.exploration().worklist(None)?);
+        Listing::default().apply(&view, &mut worklist)?;
+        let group = |gaps: &[Gap]| {
+            let (attribute, reason) = (gaps[0].lacks(&view), worklist.reason(&gaps[0]));
+            let items =
+                gaps.iter().take(limit.min(MAX_LISTED)).map(|gap| listed(&view, &worklist, gap));
+            let steps =
+                Vec::from_iter(reason.chain.iter().map(|step| words.clause_of(step, attribute)));
             Ok(Group {
                 attribute: attribute.clone(),
                 label: words.0.label(attribute),
-                given: reason
-                    .chain
-                    .first()
-                    .map(|step| words.list(&step.rule.premise))
-                    .unwrap_or_default(),
+                because: steps.join("; then "),
                 held: words::held(reason.held),
-                latest: reason
-                    .chain
-                    .iter()
-                    .filter_map(|step| step.answer)
-                    .chain(reason.approved)
-                    .max(),
-                total,
-                items: gaps.iter().map(entry).collect::<Result<_, _>>()?,
+                latest: reason.chain.iter().filter_map(|step| step.answer).max(),
+                total: gaps.len(),
+                items: items.collect::<Result<_, _>>()?,
             })
         };
-        worklist.gaps.chunk_by(same).zip(totals).map(group).collect()
+        // An approval or a mark gives its entry a reason of its own.
+        let kind =
+            |gap: &Gap| (gap.attribute, &worklist.reason(gap).chain, worklist.reason(gap).held);
+        worklist
+            .gaps
+            .chunk_by(|a, b| a.reason == b.reason || kind(a) == kind(b))
+            .map(group)
+            .collect()
     }
 
     pub fn offers(&self, asked: &Repair) -> Result<Vec<Offer>, Error> {
@@ -349,22 +367,27 @@ impl Dialogue {
         // On a sample, the endpoint has supplied items that the data does not hold.
         let has_outsiders = is_question && !exploration.journal().data.provenance().is_whole();
         let mut found = exploration.examples(if has_outsiders { MAX_LISTED } else { 0 })?;
+        let needle = Needle::new(text);
         found.retain(|own| {
-            own.item.title().to_lowercase().contains(&text.to_lowercase())
-                || own.item.id.eq_ignore_ascii_case(text)
+            needle.is_in(&own.item.title()) || own.item.id.eq_ignore_ascii_case(text)
         });
         let rule = match &search.rule {
             Some(text) => exploration.view().find_rule(text)?,
             None => exploration.upcoming(is_question.into())?.pop().unwrap_or_default(),
         };
-        let data =
-            if search.all { &exploration.journal().data } else { exploration.view().snapshot() };
-        let (view, rule) = View::of_rule(data, &rule)?;
+        let state = exploration.state_for(&rule);
+        // An item that an answer has explained would only be refused.
+        let known = state.view().implication(&rule).ok().filter(|_| !search.all);
+        let (view, rule) = match &known {
+            Some(own) => (state.view().clone(), own.clone()),
+            None if search.all => View::of_rule(&exploration.journal().data, &rule)?,
+            None => View::of_rule(exploration.view().snapshot(), &rule)?,
+        };
         let (context, data) = (view.context(), view.snapshot());
-        let within = view.keys(&if search.all {
-            ObjectSet::full(context.objects())
-        } else {
-            context.refuting(&rule)
+        let within = view.keys(&match known {
+            Some(_) => state.unnamed_against(&rule),
+            None if search.all => ObjectSet::full(context.objects()),
+            None => context.refuting(&rule),
         });
         let keys = if text.is_empty() {
             within.iter().take(limit).map(ItemKey).collect()
@@ -372,7 +395,10 @@ impl Dialogue {
             data.items_matching(text, &within, limit)?
         };
         for item in keys.into_iter().filter_map(|key| view.position(key)) {
-            let example = Example::new(&view, &rule, item)?;
+            let mut example = Example::new(&view, &rule, item)?;
+            example.lacks.retain(|own| {
+                known.is_none() || view.index(own).is_none_or(|m| !state.is_settled(item, m))
+            });
             found.extend(Some(example).filter(|new| found.iter().all(|own| own.item != new.item)));
         }
         found.truncate(limit);

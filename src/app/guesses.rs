@@ -18,25 +18,68 @@ use crate::report::words::{Words, number};
 const GUESSED: usize = 100_000;
 const LEARNT_FROM: u64 = 2_000_000;
 
+/// A guesser with the data that it was asked about, and the same data with its values.
+#[derive(Clone)]
+pub(super) struct Learnt {
+    about: Snapshot,
+    pub data: Snapshot,
+    pub guesser: Arc<Guesser>,
+}
+
+/// The property whose value could be guessed for an item that lacks `attribute`.
+pub(super) fn guessable(
+    data: &Snapshot,
+    attribute: &Attribute,
+    include_sensitive: bool,
+) -> Option<PropertyId> {
+    let &Attribute::Property(own) = attribute else { return None };
+    (data.holds_entities()
+        && data.items().len() <= LEARNT_FROM
+        && data.datatype(own).is_none_or(|kind| kind == "Item")
+        && (include_sensitive || !is_sensitive(data, &Attribute::Value(own, ItemId(1)))))
+    .then_some(own)
+}
+
 impl App {
-    /// A guesser for `properties`. The last one is kept, since a page asks again after each answer.
-    fn guesser(
+    /// Learns `properties` from `about`, whose values `valued` supplies. The last result is kept,
+    /// since a page asks again after each answer.
+    fn learn(
         &self,
-        data: &Snapshot,
+        about: &Snapshot,
         mut properties: BTreeSet<PropertyId>,
-    ) -> Result<Arc<Guesser>, Error> {
-        let mut kept = self.guesser.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, guesser)) = kept.as_ref().filter(|own| own.0.is_same(data)) {
-            if properties.iter().all(|&own| guesser.knows(own)) {
-                return Ok(guesser.clone());
+        valued: impl FnOnce() -> Result<Snapshot, Error>,
+    ) -> Result<Learnt, Error> {
+        let mut kept = self.learnt.lock().unwrap_or_else(PoisonError::into_inner);
+        let data = match kept.as_ref().filter(|own| own.about.is_same(about)) {
+            Some(old) if properties.iter().all(|&own| old.guesser.knows(own)) => {
+                return Ok(old.clone());
             }
-            properties.extend(data.properties().filter(|&own| guesser.knows(own)));
-        }
-        Ok(kept.insert((data.clone(), Guesser::new(data, &properties)?.into())).1.clone())
+            Some(old) => {
+                properties.extend(old.data.properties().filter(|&own| old.guesser.knows(own)));
+                old.data.clone()
+            }
+            None => valued()?,
+        };
+        let guesser = Guesser::new(&data, &properties)?.into();
+        Ok(kept.insert(Learnt { about: about.clone(), data, guesser }).clone())
     }
 
-    /// Gives each entry that lacks just a property its likeliest value, as `data` suggests it. If
-    /// that holds no values and `may_fetch`, its endpoint is asked for them. Says what was not done.
+    /// The same, unless `data` holds no values. If `may_fetch`, its endpoint is asked for them.
+    pub(super) fn guesser(
+        &self,
+        data: &Snapshot,
+        properties: BTreeSet<PropertyId>,
+        may_fetch: bool,
+    ) -> Result<Option<Learnt>, Error> {
+        let can_fetch = may_fetch && !self.is_offline() && Self::is_fetched(data);
+        let valued =
+            || if data.holds_values() { Ok(data.clone()) } else { self.fetch_values(data, false) };
+        let is_possible = !properties.is_empty() && (data.holds_values() || can_fetch);
+        is_possible.then(|| self.learn(data, properties, valued)).transpose()
+    }
+
+    /// Gives each entry that lacks just a property its likeliest value, as `data` suggests it.
+    /// Says what was not done.
     pub(super) fn add_guesses(
         &self,
         view: &View,
@@ -45,42 +88,30 @@ impl App {
         include_sensitive: bool,
         may_fetch: bool,
     ) -> Result<Option<String>, Error> {
-        let guessable = |attribute: &Attribute| match *attribute {
-            Attribute::Property(own)
-                if data.holds_entities()
-                    && data.datatype(own).is_none_or(|kind| kind == "Item") =>
-            {
-                (include_sensitive || !is_sensitive(data, &Attribute::Value(own, ItemId(1))))
-                    .then_some(own)
-            }
-            _ => None,
-        };
-        let properties = Vec::from_iter(view.attributes().iter().map(guessable));
+        let properties = Vec::from_iter(
+            view.attributes().iter().map(|own| guessable(data, own, include_sensitive)),
+        );
         let query = |gap: &Gap| {
             let item = Some(view.key(gap.item).0).filter(|&key| data.items().contains(key))?;
             Some((*gap, ItemId(item), properties[gap.attribute as usize]?))
         };
         let mut queries = Vec::from_iter(worklist.gaps.iter().filter_map(query).take(GUESSED + 1));
-        let data = &match data.holds_values() {
-            _ if queries.is_empty() || data.items().len() > LEARNT_FROM => return Ok(None),
-            true => data.clone(),
-            false if !may_fetch || self.is_offline() || !Self::is_fetched(data) => return Ok(None),
-            false => match self.fetch_values(data, false) {
-                Ok(valued) => valued,
-                Err(Error::Cancelled) => return Err(Error::Cancelled),
-                Err(error) => {
-                    return Ok(Some(format!("No value is guessed: {}.", self.worded(&error))));
-                }
-            },
-        };
         let is_cut = queries.drain(GUESSED.min(queries.len())..).count() > 0;
-        let guesser = self.guesser(data, queries.iter().map(|own| own.2).collect())?;
+        let properties = queries.iter().map(|own| own.2).collect();
+        let Learnt { data, guesser, .. } = match self.guesser(data, properties, may_fetch) {
+            Ok(Some(learnt)) => learnt,
+            Ok(None) => return Ok(None),
+            Err(error @ (Error::Cancelled | Error::Snapshot(_))) => return Err(error),
+            Err(error) => {
+                return Ok(Some(format!("No value is guessed: {}.", self.worded(&error))));
+            }
+        };
         let guess = |&(gap, item, property): &(Gap, _, _)| {
             Some(((gap.item, gap.attribute), guesser.guess(item, property, 1).pop()?))
         };
         worklist.guesses =
             queries.par_iter().filter_map(guess).collect::<Vec<_>>().into_iter().collect();
-        worklist.guessed_from = Some(data.clone());
+        worklist.guessed_from = Some(data);
         Ok(is_cut.then(|| {
             format!("Values are guessed for the first {} entries only.", number(GUESSED as u64))
         }))
@@ -146,7 +177,8 @@ impl<'a> Guesses<'a> {
 
     /// Up to `limit` guesses for each query.
     pub fn reports(&self, queries: &[Query], limit: usize) -> Result<Vec<Report>, Error> {
-        let guesser = self.app.guesser(&self.data, queries.iter().map(|own| own.1).collect())?;
+        let properties = queries.iter().map(|own| own.1).collect();
+        let guesser = self.app.learn(&self.data, properties, || Ok(self.data.clone()))?.guesser;
         let report = |&(item, property): &Query| {
             let mut guesses = guesser.guess(item, property, limit);
             let is_withheld = |value| {

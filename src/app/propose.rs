@@ -11,6 +11,9 @@ use crate::model::{
 };
 use crate::source::sparql::refuting_query;
 
+/// How many violators are named, and how many of their classes.
+const VIOLATORS: usize = 5;
+
 impl App {
     /// Drafts `rule` as a constraint, for the data's scope or `everywhere`.
     pub fn propose(
@@ -64,7 +67,15 @@ impl App {
         else {
             return usage("a constraint needs data from Wikidata, and a premise or a scope");
         };
-        let (evidence, _) = self.weigh(snapshot, rule, 0)?;
+        let (evidence, examples) = self.weigh(snapshot, rule, VIOLATORS + spared.len())?;
+        let is_spared =
+            |own: &Item| ItemId::from_id(&own.id).is_some_and(|id| spared.contains(&id));
+        let violators = examples
+            .into_iter()
+            .map(|own| own.item)
+            .filter(|own| !is_spared(own))
+            .take(VIOLATORS)
+            .collect();
         let counts = self.count_everywhere(snapshot, &evidence);
         let judged =
             counts.as_ref().filter(|_| everywhere).map_or(evidence.counts, |counts| counts.0);
@@ -99,8 +110,23 @@ impl App {
             is_refuted: status == Status::Refuted,
             has_unnamed_counterexample,
             exceptions,
+            violators,
+            outside: Default::default(),
             query,
         };
+        if draft
+            .everywhere
+            .iter()
+            .any(|own| own.1.is_some() && own.0.refuting > draft.evidence.counts.refuting)
+        {
+            let unknown = |error: Error| {
+                self.note(
+                    Message::from(&error)
+                        .prefixed("The classes of the other violators are unknown: "),
+                )
+            };
+            draft.outside = self.outside(snapshot, rule).map_err(unknown).unwrap_or_default();
+        }
         if self.has_endpoint(snapshot) {
             // A batch is safe only on what the property carries now.
             let remote = self.remote_about(snapshot, Need::Fresh);
@@ -117,6 +143,21 @@ impl App {
                 draft.carrier().and_then(|own| snapshot.constraint_kinds(own.0).cloned());
         }
         Ok(draft)
+    }
+
+    /// How many violators beyond the data's scope were looked at, and their commonest classes.
+    fn outside(&self, data: &Snapshot, rule: &Rule) -> Result<(usize, Vec<(Item, u64)>), Error> {
+        let remote = self.remote_about(data, Need::Awaited)?;
+        let (count, mut classes) = self.wait(remote.classes_outside(data.provenance(), rule))?;
+        classes.truncate(VIOLATORS);
+        let ids = Vec::from_iter(classes.iter().map(|own| own.0));
+        let mut details = self.wait(remote.details(&ids, &[], &data.provenance().language))?;
+        let labelled = |(class, instances): (ItemId, u64)| {
+            let id = class.to_string();
+            let label = details.remove(&id).and_then(|own| own.label).unwrap_or(id.clone());
+            (Item { url: data.page(&id), id, label, ..Item::default() }, instances)
+        };
+        Ok((count, classes.into_iter().map(labelled).collect()))
     }
 
     /// The counts among all items that have the premise, and the endpoint if one gave them.

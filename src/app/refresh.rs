@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use super::counts::outsiders;
 use super::error::{Error, usage};
 use super::network::Need;
+use super::pager::FETCHED;
 use super::settings::App;
-use crate::explore::{Exploration, Outsider, Record, Subject, refresh};
+use super::worklist::Errand;
+use crate::explore::{Action, Exploration, Outsider, Record, Subject, WholeScope, refresh};
 use crate::model::{Attribute, Item, ItemId, LookupError, Remedy, Snapshot};
 use crate::report::Report;
 use crate::source::sparql::Remote;
@@ -24,7 +26,43 @@ impl App {
         let remote = self.remote_for(old, Need::Fresh)?;
         let new = self.wait(remote.fetch_again(old, &attributes))?;
         let outsiders = self.fetch_outsiders(&remote, exploration, &new)?;
-        Ok(Report::refresh(&new, &refresh(exploration, &new, outsiders)?))
+        let errand = Errand::of(self, exploration);
+        let whole = errand.map(|own| self.whole_scope(&remote, own, exploration)).transpose();
+        if let Err(Error::Cancelled) = whole {
+            return Err(Error::Cancelled);
+        }
+        let changes =
+            refresh(exploration, &new, outsiders, whole.as_ref().ok().and_then(Option::as_ref))?;
+        let mut report = Report::refresh(&new, &changes);
+        match whole {
+                    Err(error) => report.note(format!("Only the sampled items are compared: {}.", self.worded(&error))),
+                    Ok(Some(_)) if !changes.is_whole => report.note(Remedy::ListMissing.after(
+                        "The whole scope's earlier worklist is not all at hand. Beyond it, only the sample and what is marked as done are compared.",
+                    )),
+                    Ok(_) => {}
+                }
+        Ok(report)
+    }
+
+    fn whole_scope(
+        &self,
+        remote: &Remote,
+        errand: Errand,
+        exploration: &Exploration,
+    ) -> Result<WholeScope, Error> {
+        let before = errand.clone().offline().fetch(Some(FETCHED)).ok();
+        let (after, is_all) = errand.fetch(Some(FETCHED))?;
+        let done = exploration
+            .in_force()
+            .into_iter()
+            .filter(|own| matches!(own.action, Action::Done { .. }));
+        let done = done.filter_map(|own| ItemId::from_id(Item::split(own.action.item()?).0));
+        let listed = before.iter().flat_map(|own| own.0.items()).map(ItemId);
+        let others =
+            BTreeSet::from_iter(listed.chain(done).filter(|own| !after.items().contains(own.0)));
+        let others = self.wait(remote.fetch_items(&errand.like, &Vec::from_iter(others)))?;
+        let is_all = is_all && before.iter().all(|own| own.1);
+        Ok(WholeScope { before: before.map(|own| own.0), after, others, is_all })
     }
 
     /// Fetches a column for each of `names` that is an id unknown to the data. Returns whether there was any.

@@ -6,12 +6,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::config::{Config, Options, config_directory};
 use super::error::{Error, usage};
 use super::frontend::{Frontend, Silent};
-use crate::analysis::Guesser;
-use crate::model::{Message, Snapshot};
+use crate::model::Message;
 use crate::source::Event;
 use crate::source::sparql::{DiskCache, Endpoint, Remote};
-
-type KeptGuesser = (Snapshot, Arc<Guesser>);
 
 #[derive(Clone)]
 pub struct App {
@@ -20,8 +17,7 @@ pub struct App {
     pub(super) frontend: Arc<dyn Frontend>,
     /// The client that completes names.
     pub(super) completer: Arc<Mutex<Option<Remote>>>,
-    /// The latest guesser, with its data.
-    pub(super) guesser: Arc<Mutex<Option<KeptGuesser>>>,
+    pub(super) learnt: Arc<Mutex<Option<super::guesses::Learnt>>>,
     pub(super) runtime: Arc<OnceLock<tokio::runtime::Runtime>>,
 }
 
@@ -29,8 +25,8 @@ impl App {
     /// Reads the config file, which `options` override.
     pub fn new(options: Options, frontend: Arc<dyn Frontend>) -> Result<Self, Error> {
         let config = Config::read(options.config.as_deref())?.into();
-        let (completer, guesser, runtime) = Default::default();
-        Ok(Self { options, config, frontend, completer, guesser, runtime })
+        let (completer, learnt, runtime) = Default::default();
+        Ok(Self { options, config, frontend, completer, learnt, runtime })
     }
 
     pub fn silent(endpoint: Option<String>) -> Result<Self, Error> {

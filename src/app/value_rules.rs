@@ -14,7 +14,7 @@ use crate::model::{Attribute, LookupError, Path, Remedy, Rule, Snapshot, Source,
 use crate::report::{LookedAt, Report};
 
 impl App {
-    pub(super) fn is_fetched(data: &Snapshot) -> bool {
+    pub fn is_fetched(data: &Snapshot) -> bool {
         matches!(data.provenance().source, Source::Endpoint { .. })
     }
 

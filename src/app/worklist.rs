@@ -11,11 +11,12 @@ use super::network::Need;
 use super::rules::add_details;
 use super::settings::App;
 use super::target::Target;
-use crate::analysis::{Listing, RuleKind, RuleSet, Worklist, certainty};
+use crate::analysis::{Gap, Listing, Progress, RuleKind, RuleSet, Worklist, certainty};
 use crate::explore::{Background, Exploration};
-use crate::model::{Message, Remedy, Source, View};
+use crate::model::{ItemId, Message, Provenance, Remedy, Rule, Snapshot, Source, View};
+use crate::report::words::number;
 use crate::report::{Format, Report};
-use crate::source::sparql::{self, Remote};
+use crate::source::sparql;
 
 /// The worklist of an exploration.
 pub struct Gaps {
@@ -26,7 +27,52 @@ pub struct Gaps {
     pub total: Option<usize>,
     /// Why the list covers only the sample, if it does.
     pub only_sample: Option<Error>,
-    notes: Vec<String>,
+    notes: Vec<Message>,
+}
+
+/// A request for the items with gaps in the whole scope of a sample. It needs no exploration to
+/// run, so a server can go on meanwhile.
+#[derive(Clone)]
+pub struct Errand {
+    app: App,
+    pub(super) sample: Snapshot,
+    pub(super) like: Provenance,
+    pub(super) rules: Vec<Rule>,
+    approved: Vec<ItemId>,
+}
+
+impl Errand {
+    /// There is none if the data at hand has every entry.
+    pub(super) fn of(app: &App, exploration: &Exploration) -> Option<Self> {
+        let (sample, rules) = (exploration.view().snapshot().clone(), exploration.rules());
+        let approved = BTreeSet::from_iter(exploration.approvals().into_keys().map(|own| own.0));
+        let like = sample.provenance().asking(&exploration.explored());
+        let is_needed = !like.is_whole() && !(rules.is_empty() && approved.is_empty());
+        is_needed.then(|| Self {
+            app: app.clone(),
+            sample,
+            like,
+            rules,
+            approved: Vec::from_iter(approved),
+        })
+    }
+
+    /// The same from the cache alone, which has the items as they were last listed.
+    pub(super) fn offline(mut self) -> Self {
+        self.app.options.offline = true;
+        self
+    }
+
+    /// The items, and whether they are all. They are unless a rule has more than `limit`.
+    pub(super) fn fetch(&self, limit: Option<usize>) -> Result<(Snapshot, bool), Error> {
+        // An item with any gap refutes some accepted rule directly, so those items are enough.
+        let remote = self.app.remote_for(&self.sample, Need::Awaited)?;
+        let (found, is_all) =
+            self.app.wait(remote.fetch_refuting(&self.like, &self.rules, &self.approved, limit))?;
+        let mut draft = found.to_draft()?;
+        draft.terms = self.sample.terms().clone();
+        Ok((draft.finish(), is_all))
+    }
 }
 
 impl App {
@@ -63,6 +109,11 @@ impl App {
             listing.only.extend(selection.named);
             return self.worklist(exploration, &listing, format);
         }
+        if listing.rule.is_some() {
+            return usage(
+                Remedy::Explore(None).after("only an exploration has answers to filter by"),
+            );
+        }
         let from_rules = |Mined { view, set, .. }: &mut Mined| {
             let mut surest = Vec::from_iter(0..set.rules.len());
             surest.sort_by_key(|&place| {
@@ -84,7 +135,7 @@ impl App {
                 (mined, worklist)
             };
         worklist.hold(&view, view.snapshot(), &BTreeMap::new())?;
-        let total = listing.apply(&view, &mut worklist);
+        let total = listing.apply(&view, &mut worklist)?;
         let unguessed = self.add_guesses(
             &view,
             &mut worklist,
@@ -140,6 +191,7 @@ impl App {
             found.only_sample.is_none(),
         );
         found.notes.into_iter().for_each(|note| report.note(note));
+        report.except(Background::of(exploration).exceptions);
         if let Some((batch, notes)) = batch {
             notes.into_iter().for_each(|note| report.note(note));
             report.add_edits(batch);
@@ -150,49 +202,34 @@ impl App {
     /// The statements that the accepted rules find missing, in the whole scope unless its endpoint
     /// may not be contacted.
     pub fn gaps(&self, exploration: &Exploration, listing: &Listing) -> Result<Gaps, Error> {
-        let (snapshot, rules) = (exploration.view().snapshot(), exploration.rules());
-        let list = |(view, mut worklist), is_all: bool, only_sample, mut notes: Vec<_>| {
-            let total = Some(listing.apply(&view, &mut worklist)).filter(|_| is_all);
+        let snapshot = exploration.view().snapshot();
+        let list = |items: Option<&Snapshot>, is_all: bool, only_sample| {
+            let ((view, mut worklist), mut notes) = (exploration.worklist(items)?, Vec::new());
+            if let Some(Source::Endpoint { url }) = items.map(|own| &own.provenance().source) {
+                notes.push(format!("The gaps were listed by {url}.").into());
+            }
+            let is_done = |gap: &&Gap| worklist.reason(gap).progress() == Progress::Done;
+            if let done @ 1.. = worklist.gaps.iter().filter(is_done).count()
+                && listing.states.is_empty()
+            {
+                notes.push(
+                    Remedy::ListEntries
+                        .after(format!("Left out, being marked as done: {}.", number(done as u64))),
+                );
+            }
+            let total = Some(listing.apply(&view, &mut worklist)?).filter(|_| is_all);
             let include_sensitive = exploration.journal().settings.include_sensitive;
-            notes.extend(self.add_guesses(
-                &view,
-                &mut worklist,
-                snapshot,
-                include_sensitive,
-                true,
-            )?);
+            let unguessed =
+                self.add_guesses(&view, &mut worklist, snapshot, include_sensitive, true)?;
+            notes.extend(unguessed.map(Message::from));
             Ok(Gaps { view, worklist, total, only_sample, notes })
         };
-        let approved = Vec::from_iter(BTreeSet::from_iter(
-            exploration.approvals().into_keys().map(|own| own.0),
-        ));
-        if snapshot.provenance().is_whole() || rules.is_empty() && approved.is_empty() {
-            return list(exploration.worklist()?, true, None, Vec::new());
-        }
-        // An item with any gap refutes some accepted rule directly, so those items are enough.
-        let wanted = listing
-            .limit
-            .filter(|_| !listing.filters())
-            .map(|limit| limit.saturating_add(exploration.log().len()));
-        let fetch = |remote: Remote| {
-            self.wait(remote.fetch_refuting(
-                &snapshot.provenance().asking(&exploration.explored()),
-                &rules,
-                &approved,
-                wanted,
-            ))
-        };
-        match self.remote_for(snapshot, Need::Awaited).and_then(fetch) {
-            Ok((found, is_all)) => {
-                let (mut draft, mut notes) = (found.to_draft()?, Vec::new());
-                draft.terms = snapshot.terms().clone();
-                if let Source::Endpoint { url } = &draft.provenance.source {
-                    notes.push(format!("The gaps were listed by {url}."));
-                }
-                list(exploration.worklist_of(&draft.finish())?, is_all, None, notes)
-            }
+        let Some(errand) = Errand::of(self, exploration) else { return list(None, true, None) };
+        let limit = listing.limit.filter(|_| !listing.filters());
+        match errand.fetch(limit.map(|limit| limit.saturating_add(exploration.log().len()))) {
+            Ok((items, is_all)) => list(Some(&items), is_all, None),
             Err(error @ (Error::Usage(_) | Error::Endpoint(sparql::Error::Offline))) => {
-                list(exploration.worklist()?, true, Some(error), Vec::new())
+                list(None, true, Some(error))
             }
             Err(error) => usage(
                 Remedy::WorkOffline.after(format!("cannot list the whole scope's gaps: {error}")),

@@ -1,8 +1,8 @@
 //! The commands and their options.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::analysis::{Grouping, RuleKind};
+use crate::analysis::{Grouping, Progress, RuleKind};
 use crate::app::{Like, Options, Repair, Target};
 use crate::report::Export;
 use clap::{Parser, Subcommand};
@@ -180,6 +180,15 @@ pub enum Command {
         /// Keep together the entries of one item, or of one property
         #[arg(long)]
         by: Option<Grouping>,
+        /// List only the entries in these states; by default all that are not done
+        #[arg(long, value_delimiter = ',')]
+        state: Vec<Progress>,
+        /// List only the entries that rest on the rule which this answer accepted
+        #[arg(long, value_name = "N")]
+        answer: Option<usize>,
+        /// List only the items whose label holds this
+        #[arg(long, value_name = "TEXT")]
+        search: Option<String>,
         /// List only the likeliest N
         #[arg(long, value_name = "N")]
         limit: Option<usize>,
@@ -200,6 +209,9 @@ pub enum Command {
     Report {
         /// An exploration file
         exploration: PathBuf,
+        /// Also give the canonical basis of the accepted rules
+        #[arg(long)]
+        basis: bool,
         /// Report on its object exploration
         #[arg(long)]
         objects: bool,
@@ -324,18 +336,35 @@ pub enum Command {
     #[command(after_help = "Example:
   implicata diff 2026.snapshot 2027.snapshot --min-confidence 0.9 -o changes.html")]
     Diff {
-        /// The earlier data. An exploration brings its accepted rules; other data is mined
+        /// The earlier data. With an exploration, just its accepted rules are compared
         old: PathBuf,
         /// The later data
         new: PathBuf,
         /// Also list the mined rules that did not change
         #[arg(long)]
         all: bool,
-        /// Which rules to mine
-        #[arg(long, default_value = "notable")]
-        rules: RuleKind,
+        /// A file of rules to compare, or which to mine: notable, concise, canonical or luxenburger
+        #[arg(long, value_name = "FILE|KIND", default_value = "notable")]
+        rules: PathBuf,
         #[command(flatten)]
         limits: Limits,
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Count some rules on today's data, name what changed since the last run, and show the trend
+    #[command(after_help = "Examples:
+          implicata nightly paintings.implicata -o tonight.html
+          implicata nightly rules.txt --class Q5 -o tonight.wiki")]
+    Nightly {
+        /// A file of rules, or an exploration
+        rules: PathBuf,
+        /// Today's data. Without it the scope is fetched: the one that you give, or the exploration's
+        data: Option<PathBuf>,
+        /// Where runs are remembered; by default beside RULES, as NAME.history
+        #[arg(long, value_name = "FILE")]
+        history: Option<PathBuf>,
         #[command(flatten)]
         output: Output,
         #[command(flatten)]
@@ -433,6 +462,10 @@ pub enum Command {
     },
 }
 
+pub fn history_of(rules: &Path, given: Option<&Path>) -> PathBuf {
+    given.map_or_else(|| rules.with_extension("history"), Into::into)
+}
+
 impl Command {
     /// Every file that the command reads.
     pub fn inputs(&self) -> Vec<PathBuf> {
@@ -445,7 +478,13 @@ impl Command {
             Self::Suggest { data, queries, values, target, .. } => {
                 (queries.iter().chain(values).chain([data]).cloned().collect(), Some(target))
             }
-            Self::Diff { old, new, target, .. } => (vec![old.clone(), new.clone()], Some(target)),
+            Self::Diff { old, new, rules, target, .. } => {
+                (vec![old.clone(), new.clone(), rules.clone()], Some(target))
+            }
+            Self::Nightly { rules, data, history, target, .. } => {
+                let own = [rules.clone(), history_of(rules, history.as_deref())];
+                (own.into_iter().chain(data.clone()).collect(), Some(target))
+            }
             Self::Mine { data, background, target, .. } => {
                 (data.iter().chain(background).cloned().collect(), Some(target))
             }
@@ -478,6 +517,7 @@ impl Command {
             | Self::Merge { output, .. }
             | Self::Suggest { output, .. }
             | Self::Diff { output, .. }
+            | Self::Nightly { output, .. }
             | Self::Propose { output, .. }
             | Self::Refresh { output, .. } => Some(output),
             _ => None,

@@ -7,18 +7,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
-use clap::CommandFactory;
+use clap::{CommandFactory, ValueEnum};
 
-use super::args::{CacheAction, Cli, Command};
+use super::args::{CacheAction, Cli, Command, history_of};
 use super::console::{Console, width};
 use super::output::{Destination, Reporter, check_extension};
-use crate::analysis::Listing;
+use crate::analysis::{Listing, RuleKind};
 use crate::app::{
     App, Error, Guesses, Judgement, Opened, Preset, Search, Suggestions, Target, like, repair,
 };
 use crate::explore::{Exploration, Subject, recover};
 use crate::flags;
-use crate::model::{OutputFile, Remedy, Snapshot, split_list};
+use crate::model::{AnswerNumber, OutputFile, Remedy, Snapshot, split_list};
 use crate::report::words::{self, Words, counted, hanging, moment};
 use crate::report::{LikeFields, Report};
 
@@ -108,7 +108,24 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<ExitCod
             }
         }
         Command::Diff { old, new, all, rules, limits, target, .. } => {
-            reporter.write(app.diff([&old, &new], &target, limits.search(rules), all)?)?
+            let kind = RuleKind::from_str(&rules.to_string_lossy(), false).ok();
+            if kind.is_none() && !rules.exists() {
+                bail!(
+                    "{} is no file of rules. Name one, or a kind such as notable or canonical",
+                    rules.display()
+                );
+            }
+            let (given, search) = (
+                kind.is_none().then_some(&*rules),
+                limits.search(kind.unwrap_or(RuleKind::Notable)),
+            );
+            reporter.write(app.diff([&old, &new], given, &target, search, all)?)?
+        }
+        Command::Nightly { rules, data, history, target, .. } => {
+            let history = history_of(&rules, history.as_deref());
+            let (report, history) = app.nightly(&rules, data.as_deref(), &target, &history)?;
+            reporter.write(report)?;
+            history.save()?;
         }
         Command::Propose { data, rule, everywhere, include_sensitive, .. } => {
             let data = app.open(&data, None)?;
@@ -140,9 +157,28 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<ExitCod
                 Duration::from_secs(count_time),
             )?)?;
         }
-        Command::Missing { data, only, by, limit, rules, limits, target, .. } => {
-            let listing =
-                Listing { by, limit, min_confidence: limits.min_confidence, ..Listing::default() };
+        Command::Missing {
+            data,
+            only,
+            by,
+            state,
+            answer,
+            search,
+            limit,
+            rules,
+            limits,
+            target,
+            ..
+        } => {
+            let listing = Listing {
+                by,
+                limit,
+                states: state,
+                rule: answer.map(AnswerNumber),
+                text: search.unwrap_or_default(),
+                min_confidence: limits.min_confidence,
+                ..Listing::default()
+            };
             let (only, search) = (split_list(&only.unwrap_or_default()), limits.search(rules));
             reporter.write(app.missing(
                 data.as_deref(),
@@ -153,9 +189,11 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<ExitCod
                 reporter.format(),
             )?)?;
         }
-        Command::Report { exploration, objects, .. } => {
-            reporter.write(App::report(&mut open(&app, &exploration, objects)?)?)?
-        }
+        Command::Report { exploration, objects, basis, .. } => reporter.write(App::report(
+            &mut open(&app, &exploration, objects)?,
+            reporter.format(),
+            basis,
+        )?)?,
         Command::Lattice { data, min_support, max_concepts, recorded, target, .. } => {
             let cut = reporter.format().cut(min_support, max_concepts.map(|most| most as usize));
             let (data, selection) = app.load(Some(&data), &target)?;

@@ -14,7 +14,7 @@ use super::options::Output;
 
 /// Extensions that promise a format, beside those of reports. Any other may hold anything.
 const FORMATS: &str = "7z arrow avif avro bib bmp br bz2 cex css cxt dat db doc docx dta duckdb emf eps \
-    epub feather fimi gexf gif gml graphml gz h5 hdf5 hdt implicata ini ipynb jpeg jpg js jsonl jsonld \
+    epub feather fimi gexf gif gml graphml gz h5 hdf5 hdt history implicata ini ipynb jpeg jpg js jsonl jsonld \
     latex lz4 mat mmd n3 ndjson npy npz nq nt numbers odp ods odt orc org owl parquet pdf pgf pickle pkl \
     png ppt pptx ps py r rar rdata rdf rds rq rst rtf sav snapshot sparql sql sqlite sqlite3 svgz tab tar \
     tex tgz tif tiff tikz toml trig tsv typ webp xhtml xls xlsm xlsx xml xz yaml yml zip zst";

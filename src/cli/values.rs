@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
-use crate::analysis::{Grouping, RuleKind};
+use crate::analysis::{Grouping, Progress, RuleKind};
 use crate::explore::Mode;
 use crate::report::{Export, Format};
 use crate::source::sparql::Kind;
@@ -48,7 +48,13 @@ values! {
         Svg "svg" "A lattice as a drawing"
         Dot "dot" "A lattice as a graph for Graphviz"
     }
-    Grouping {
+        Progress {
+            Open "open" "Still to do"
+            Later "later" "Put off"
+            Check "check" "Held, as the item says otherwise"
+            Done "done" "Marked as done since the last refresh"
+        }
+        Grouping {
         Item "item" "All that one item lacks"
         Property "property" "All items that lack one attribute"
     }

@@ -61,6 +61,24 @@ pub enum Answer {
         /// The value: an item, or an identifier.
         value: String,
     },
+    /// An entry of the worklist has been edited. It is off the list until a refresh shows otherwise.
+    Done {
+        /// The item.
+        item: String,
+        /// The entry's value, if the item lacks several.
+        value: Option<String>,
+        /// What it lacked.
+        lacks: Option<Vec<String>>,
+    },
+    /// An entry of the worklist is put off.
+    Later {
+        /// The item.
+        item: String,
+        /// The entry's value, if the item lacks several.
+        value: Option<String>,
+        /// What it lacks.
+        lacks: Option<Vec<String>>,
+    },
     /// The question is put aside.
     Skip {
         /// The part of the conclusion to put aside.
@@ -139,7 +157,10 @@ impl Answer {
             Self::Add { attributes } => return attributes.clone(),
             Self::Accept { premise, conclusion, .. } => vec![premise, conclusion],
             Self::Counterexample { lacks, has, premise, .. } => vec![lacks, has, premise],
-            Self::Exception { lacks: list, .. } | Self::Wrong { has: list, .. } => vec![list],
+            Self::Exception { lacks: list, .. }
+            | Self::Wrong { has: list, .. }
+            | Self::Done { lacks: list, .. }
+            | Self::Later { lacks: list, .. } => vec![list],
             _ => Vec::new(),
         };
         lists.into_iter().flatten().flatten().cloned().collect()
@@ -174,9 +195,11 @@ impl Answer {
     pub(crate) fn item_mut(&mut self) -> Option<&mut String> {
         match self {
             Self::Counterexample { item, has: None, .. } => item.as_mut(),
-            Self::Exception { item, .. } | Self::Wrong { item, .. } | Self::Value { item, .. } => {
-                Some(item)
-            }
+            Self::Exception { item, .. }
+            | Self::Wrong { item, .. }
+            | Self::Value { item, .. }
+            | Self::Done { item, .. }
+            | Self::Later { item, .. } => Some(item),
             _ => None,
         }
     }

@@ -93,6 +93,10 @@ pub enum Refusal {
     AlreadyStated(String),
     #[error("{0} states no value for that, or an answer says that it need not have it")]
     NotMissing(String),
+    #[error("the worklist has no such entry for {0}")]
+    NotListed(String),
+    #[error("answer {0} has marked that entry so already")]
+    AlreadyMarked(AnswerNumber),
     #[error("nothing is skipped")]
     NothingSkipped,
     #[error("that item does not contradict the question")]

@@ -14,6 +14,7 @@ use super::log::{
     Action, Attribution, Entry, Home, Journal, Log, Mode, Pending, Perspective, Record, Settings,
     Subject, Suspension,
 };
+use super::marks::count_done;
 use super::objects::can_turn;
 use super::state::{Explanation, Knowledge, State};
 use super::worklist::count_missing;
@@ -58,8 +59,15 @@ impl Exploration {
     pub(super) fn of(journal: Journal, perspective: Perspective) -> Result<Self, Error> {
         let inquiry = |on_pairs| Inquiry::new(&journal, Perspective { on_pairs, ..perspective });
         let inquiries = [inquiry(false)?, inquiry(true)?];
-        let missing = count_missing(inquiries.each_ref().map(|own| &own.state));
-        Ok(Self { journal, home: Home::Memory, inquiries, values: None, missing })
+        let mut new = Self { journal, home: Home::Memory, inquiries, values: None, missing: 0 };
+        new.recount().map(|()| new)
+    }
+
+    fn recount(&mut self) -> Result<(), Error> {
+        let tables = self.states().map(|own| &own.known);
+        let done = count_done(tables, &self.journal, &self.in_force())?;
+        self.missing = count_missing(self.states()).saturating_sub(done);
+        Ok(())
     }
 
     /// Opens an exploration file. Further answers are appended to it.
@@ -130,7 +138,7 @@ impl Exploration {
         self.state().view()
     }
 
-    /// The number of statements that the accepted rules find missing.
+    /// The number of statements that the accepted rules find missing, and that are not done.
     pub fn missing(&self) -> usize {
         self.missing
     }
@@ -290,8 +298,8 @@ impl Exploration {
                 inquiry.advance(&self.journal, known);
             }
         }
-        let (before, missing) = (self.missing, count_missing(self.states()));
-        self.missing = missing;
+        let before = self.missing;
+        let missing = self.recount().map(|()| self.missing)?;
         Ok(Outcome {
             number: AnswerNumber(self.log().len()),
             found: missing as i64 - before as i64,
@@ -353,7 +361,7 @@ impl Exploration {
             self.look(perspective)?;
         } else if has_moved {
             self.inquiries.iter_mut().try_for_each(|own| own.catch_up(&self.journal))?;
-            self.missing = count_missing(self.states());
+            self.recount()?;
         }
         Ok(is_reset || has_moved)
     }

@@ -5,8 +5,10 @@ use super::agenda::withheld;
 use super::answer::Answer;
 use super::error::{Error, Refusal};
 use super::log::{Action, Attribution, Entry, Journal, Origin, Pending, Perspective, Subject};
+use super::marks::{Lack, approvals, entries_of, marks};
 use super::objects::described;
 use super::state::{Knowledge, Object, Who};
+use crate::analysis::Progress;
 use crate::model::{
     AnswerNumber, Attribute, Item, ItemId, ItemKey, LookupError, Path, PropertyId, Row, Rule,
     Value, View,
@@ -115,6 +117,16 @@ impl<'a> Interpreter<'a> {
             }
             Answer::Value { item, attribute, value } => {
                 (self.approval(item, attribute, value)?, None)
+            }
+            Answer::Done { item, value, lacks } => {
+                let (item, lacks) =
+                    self.marking((item, value.as_deref()), lacks, Progress::Done)?;
+                (Action::Done { item, lacks }, None)
+            }
+            Answer::Later { item, value, lacks } => {
+                let (item, lacks) =
+                    self.marking((item, value.as_deref()), lacks, Progress::Later)?;
+                (Action::Later { item, lacks }, None)
             }
             Answer::Wrong { item, has, .. } => {
                 let has = self.resolve(has)?;
@@ -263,6 +275,46 @@ impl<'a> Interpreter<'a> {
         }
     }
 
+    /// The name and the attributes by which an answer marks entries of the worklist.
+    fn marking(
+        self,
+        (item, value): Name,
+        lacks: &Names,
+        progress: Progress,
+    ) -> Result<(String, Vec<Attribute>), Error> {
+        let perspective = Perspective { on_pairs: false, ..self.perspective };
+        let items = Self { perspective, known: self.tables[0], ..self };
+        let (id, value) = (items.named((item, None), &[])?.id, value.map(str::trim));
+        let in_force = self.journal.log.in_force(perspective, &[]);
+        let mut listed = entries_of(self.tables, self.journal, &id)?;
+        let approved =
+            approvals(&in_force).into_iter().filter(|own| ItemId::from_id(&id) == Some(own.0.0));
+        listed.extend(
+            approved
+                .map(|((_, own), (_, value))| Lack::new(&Attribute::Property(own), Some(value))),
+        );
+        let lacks = match items.resolve(lacks)? {
+            Some(lacks) => lacks,
+            None if listed.is_empty() => return Err(Refusal::NotListed(id).into()),
+            None => {
+                items.only(Attribute::distinct(listed.iter().map(|own| &own.topic)), "lacks")?
+            }
+        };
+        let marks = marks(self.journal, &in_force);
+        for attribute in non_empty(&lacks)? {
+            let meant = Lack::named(attribute, value);
+            if !listed.iter().any(|own| meant.covers(own)) {
+                return Err(Refusal::NotListed(id).into());
+            }
+            let latest =
+                marks.get(&*id).and_then(|own| own.iter().rfind(|own| own.lack.covers(&meant)));
+            if let Some(mark) = latest.filter(|own| own.progress == progress) {
+                return Err(Refusal::AlreadyMarked(mark.answer).into());
+            }
+        }
+        Ok((Item::join(&id, value.filter(|_| ItemId::from_id(&id).is_some())), lacks))
+    }
+
     fn approval(self, item: &str, attribute: &str, value: &str) -> Result<Action, Error> {
         let (data, view) = (&self.journal.data, self.known.view());
         let property = view.find_attribute(attribute)?.stated().filter(|_| data.holds_entities());
@@ -285,7 +337,7 @@ impl<'a> Interpreter<'a> {
         if value.item() == Some(item) {
             return Err(Refusal::BadValue(named.id, data.label(&plain), "another item").into());
         }
-        if data.statements(property)?.values().contains(&(item, value.clone())) {
+        if data.statements(property)?.values_of(&[item]).contains(&(item, value.clone())) {
             return Err(Refusal::AlreadyStated(named.id).into());
         }
         Ok(Action::Value { item: named.id, attribute: property, value })
@@ -296,15 +348,15 @@ impl<'a> Interpreter<'a> {
         let data = &self.journal.data;
         let bad =
             |wanted| Refusal::BadValue(text.into(), data.term(property.to_string()), wanted).into();
-        match (data.statements(property)?.values().first(), data.datatype(property)) {
-            (Some((_, Value::Item(_))), _) | (None, Some("Item")) => match ItemId::parse(text) {
+        match (data.statements(property)?.any_value(), data.datatype(property)) {
+            (Some(Value::Item(_)), _) | (None, Some("Item")) => match ItemId::parse(text) {
                 Some(item) => Ok(Value::Item(item)),
                 None => data
                     .find_item(text)
                     .map(|key| Value::Item(ItemId(key.0)))
                     .or(Err(bad("an item's id, such as Q183"))),
             },
-            (Some((_, Value::Text(_))), _) | (None, Some("ExternalId" | "String")) => {
+            (Some(Value::Text(_)), _) | (None, Some("ExternalId" | "String")) => {
                 Value::text(text).ok_or_else(|| bad("a text of 100 characters at most"))
             }
             _ => Err(bad(

@@ -16,9 +16,11 @@ mod ballot;
 mod derive;
 mod error;
 mod exploration;
+mod follow;
 mod inquiry;
 mod interpret;
 mod log;
+mod marks;
 mod merge;
 mod objects;
 mod recover;
@@ -34,12 +36,12 @@ pub use ballot::Ballot;
 pub use error::{Clash, Conflict, Error, Refusal, Witness};
 pub use exploration::{Exploration, Outcome};
 pub use log::{
-    Action, Attribution, Cause, Choice, Entry, Mode, Origin, Outsider, Perspective, Record,
-    Settings, Subject, Suspension, Vote, is_exploration,
+    Action, Attribution, Cause, Choice, Entry, Journal, Mode, Origin, Outsider, Perspective,
+    Record, Settings, Subject, Suspension, Vote, is_exploration,
 };
 pub use merge::{Agreement, Claim, Merge};
 pub use objects::can_turn;
 pub use recover::{Recovery, recover};
-pub use refresh::{Refresh, refresh};
+pub use refresh::{Departure, Moved, Refresh, WholeScope, refresh};
 pub use state::{Explanation, Known, Status, Verdict};
 pub use summary::{Completeness, Marked, Summary, completeness};

@@ -7,26 +7,37 @@ use hashbrown::HashSet;
 
 use super::error::Error;
 use super::exploration::Exploration;
-use super::log::Action;
-use super::state::State;
-use crate::analysis::{Gap, Reason, Worklist};
-use crate::model::{
-    AnswerNumber, Attribute, ItemId, ItemKey, Position, PropertyId, Snapshot, Value, View,
-};
+use super::marks::{Approvals, approvals};
+use super::state::{State, Who};
+use crate::analysis::{Gap, Worklist};
+use crate::model::{ItemId, ItemKey, Position, PropertyId, Snapshot, Value, View};
 
 /// The statements that answers about items have ruled out. Without a value it is all of a property.
-struct RuledOut(HashSet<(ItemId, PropertyId, Option<ItemId>)>);
+pub(super) struct RuledOut(HashSet<(ItemId, PropertyId, Option<ItemId>)>);
 
 impl RuledOut {
-    fn by(items: &State) -> Self {
+    pub fn by(items: &State) -> Self {
         let (view, mut cells) = (items.view(), HashSet::new());
         for object in items.known.objects.iter().filter(|object| !object.answers.is_empty()) {
-            let Some(item) = object.item().map(|item| ItemId(view.key(item).0)) else { continue };
+            let item = match &object.who {
+                Who::Item(item) => ItemId(view.key(*item).0),
+                Who::Named(name) if let Some(item) = ItemId::from_id(name) => item,
+                _ => continue,
+            };
             for attribute in view.names(&(&object.cells.lacks | &object.cells.excused)) {
                 cells.extend(attribute.stated().map(|property| (item, property, attribute.item())));
             }
         }
         Self(cells)
+    }
+
+    /// Whether it rules out an entry that has a value of its own.
+    pub fn has(&self, view: &View, worklist: &Worklist, gap: &Gap) -> bool {
+        let is_covered =
+            |(property, value)| self.covers(ItemId(view.key(gap.item).0), property, &value);
+        !self.0.is_empty()
+            && gap.value.is_some()
+            && worklist.statement(view, gap).is_some_and(is_covered)
     }
 
     fn covers(&self, item: ItemId, property: PropertyId, value: &Value) -> bool {
@@ -71,23 +82,26 @@ pub fn count_missing([items, pairs]: [&State; 2]) -> usize {
 
 impl Exploration {
     /// The latest approved value for each item and property.
-    pub fn approvals(&self) -> BTreeMap<(ItemId, PropertyId), (AnswerNumber, Value)> {
-        let approval = |entry: &super::log::Entry| match &entry.action {
-            Action::Value { item, attribute, value } => {
-                Some(((ItemId::from_id(item)?, *attribute), (entry.number, value.clone())))
-            }
-            _ => None,
-        };
-        self.in_force().into_iter().filter_map(approval).collect()
+    pub fn approvals(&self) -> Approvals {
+        approvals(&self.in_force())
     }
 
-    /// Every missing statement of the data at hand, the likeliest first.
-    pub fn worklist(&self) -> Result<(View, Worklist), Error> {
-        self.worklist_in(self.states())
+    /// Every entry of the worklist, the likeliest first. It is that of the data at hand, or else
+    /// of `items`, which are others of the same scope. Confidences stay those of the data.
+    pub fn worklist(&self, items: Option<&Snapshot>) -> Result<(View, Worklist), Error> {
+        let (mut view, mut worklist) = self.derive_worklist(items)?;
+        self.follow(&mut view, &mut worklist, self.log().len())?;
+        worklist.hold(&view, self.view().snapshot(), &BTreeMap::new())?;
+        let Worklist { gaps, reasons, .. } = &mut worklist;
+        if reasons.iter().any(|own| own.marked.is_some()) {
+            gaps.sort_by_key(|gap| reasons[gap.reason as usize].progress());
+        }
+        Ok((view, worklist))
     }
 
-    /// The same of `items`, which are others of the same scope. Confidences stay those of the data.
-    pub fn worklist_of(&self, items: &Snapshot) -> Result<(View, Worklist), Error> {
+    /// The same from the accepted rules alone. Nothing is held, approved or marked yet.
+    pub fn derive_worklist(&self, items: Option<&Snapshot>) -> Result<(View, Worklist), Error> {
+        let Some(items) = items else { return self.worklist_in(self.states()) };
         let [own, pairs] =
             self.inquiries.each_ref().map(|own| own.on_other_items(self.journal(), items));
         self.worklist_in([&own?, &pairs?])
@@ -96,55 +110,10 @@ impl Exploration {
     fn worklist_in(&self, [items, pairs]: [&State; 2]) -> Result<(View, Worklist), Error> {
         let (mut view, mut worklist) = (items.view().clone(), items.worklist(self.view())?);
         worklist.add_pairs(&mut view, pairs.worklist(self.states()[1].view())?, pairs.view())?;
-        self.add_approvals(&mut view, &mut worklist)?;
-        if !worklist.values.is_empty() {
-            let (ruled_out, mut gaps) = (RuledOut::by(items), std::mem::take(&mut worklist.gaps));
-            gaps.retain(|gap| {
-                let own = worklist.statement(&view, gap).filter(|_| gap.value.is_some());
-                own.is_none_or(|own| !ruled_out.covers(ItemId(view.key(gap.item).0), own.0, &own.1))
-            });
-            worklist.gaps = gaps;
-        }
+        let (ruled_out, mut gaps) = (RuledOut::by(items), std::mem::take(&mut worklist.gaps));
+        gaps.retain(|gap| !ruled_out.has(&view, &worklist, gap));
+        worklist.gaps = gaps;
         worklist.settle(&view);
-        worklist.hold(&view, self.view().snapshot(), &BTreeMap::new())?;
         Ok((view, worklist))
-    }
-
-    /// An approved value joins the reason of the entry that it fills. It stands without one too.
-    fn add_approvals(&self, view: &mut View, worklist: &mut Worklist) -> Result<(), Error> {
-        let approvals = self.approvals();
-        view.extend(&Vec::from_iter(approvals.keys().map(|own| Attribute::Property(own.1))))?;
-        let slot = |gap: &Gap| Some((ItemId(view.key(gap.item).0), gap.lacks(view).stated()?));
-        let mut filled = BTreeMap::<_, Vec<Gap>>::new();
-        for gap in worklist.gaps.iter().take_while(|_| !approvals.is_empty()) {
-            if let Some(slot) = slot(gap).filter(|own| approvals.contains_key(own)) {
-                filled.entry(slot).or_default().push(*gap);
-            }
-        }
-        let mut stated = BTreeMap::new();
-        for (&(item, property), (number, value)) in &approvals {
-            let Some(position) = view.position(ItemKey(item.0)) else { continue };
-            if let std::collections::btree_map::Entry::Vacant(slot) = stated.entry(property) {
-                slot.insert(view.snapshot().statements(property)?.values());
-            }
-            let entries = filled.remove(&(item, property)).unwrap_or_default();
-            let is_listed = |gap| worklist.statement(view, gap).is_some_and(|own| own.1 == *value);
-            if stated[&property].binary_search(&(item, value.clone())).is_ok()
-                || entries.iter().any(is_listed)
-            {
-                continue;
-            }
-            let chain = entries.first().map(|gap| worklist.reason(gap).chain.clone());
-            let attribute = view.require(&Attribute::Property(property))?;
-            worklist.push(Gap::new(position, attribute, worklist.reasons.len()), value.clone());
-            let approved = Some(*number);
-            worklist.reasons.push(Reason {
-                chain: chain.unwrap_or_default(),
-                confidence: 1.0,
-                held: None,
-                approved,
-            });
-        }
-        Ok(())
     }
 }

@@ -101,7 +101,7 @@ impl Game {
         self.0.why(rule).map_err(public)
     }
 
-    /// What the whole scope lacks, the likeliest first. On a sample it asks the endpoint, and
+    /// What the whole scope lacks, the likeliest first, less what is marked as done. On a sample it asks the endpoint, and
     /// fails rather than list only the sample's gaps.
     pub fn missing(&self) -> Result<Vec<Missing>, Error> {
         let found = self.0.app().gaps(self.0.exploration(), &Listing::default()).map_err(public)?;

@@ -141,13 +141,8 @@ impl Snapshot {
     ) -> Result<Vec<(PropertyId, Value)>, SnapshotError> {
         let mut values = Vec::new();
         for property in self.stated_properties() {
-            let own = self.statements(property)?;
-            let links = starting_at(own.best.as_deref().unwrap_or_default(), item).iter();
-            let literals =
-                own.literals.iter().flat_map(|all| all.among(|key| key == item.0).sorted());
-            let all =
-                links.filter_map(|own| own.1.map(Value::Item)).chain(literals.map(|own| own.1));
-            values.extend(all.map(|value| (property, value)));
+            let own = self.statements(property)?.values_of(&[item]);
+            values.extend(own.into_iter().map(|own| (property, own.1)));
         }
         Ok(values)
     }

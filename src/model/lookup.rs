@@ -4,8 +4,8 @@ use roaring::RoaringBitmap;
 
 use super::attribute::bracketed_ids;
 use super::{
-    Attribute, ItemId, ItemKey, Message, Note, Path, Population, Remedy, Rule, RuleError, Sampling,
-    Scope, Snapshot, SnapshotError, reachable,
+    Attribute, ItemId, ItemKey, Message, Needle, Note, Path, Population, Remedy, Rule, RuleError,
+    Sampling, Scope, Snapshot, SnapshotError, reachable,
 };
 
 /// A name does not pick out one thing in the data.
@@ -240,20 +240,27 @@ impl Snapshot {
             let keys = items.into_iter().flat_map(|item| self.pairs_of(ItemId(item.0)));
             return Ok(keys.filter(|key| within.contains(key.0)).take(limit).collect());
         }
-        let wanted = text.trim().to_lowercase();
-        let named = ItemId::parse(text)
-            .map(|item| self.key(&item.to_string()))
-            .transpose()?
-            .flatten()
-            .map(|key| key.0);
+        let (needle, named) = (Needle::new(text), self.key_of_id(text)?);
         let mut found =
             Vec::from_iter(named.filter(|&key| within.contains(key)).map(|key| (0, key)));
         self.scan_names(
-            |key, label| within.contains(key) && label.to_lowercase().contains(&wanted),
+            |key, label| within.contains(key) && needle.is_in(label),
             |key, label| found.extend((Some(key) != named).then_some((label.len(), key))),
         )?;
         found.sort_unstable();
         Ok(found.into_iter().take(limit).map(|(_, key)| ItemKey(key)).collect())
+    }
+
+    /// The keys of all items whose label or name holds `text`, or whose id it is.
+    pub fn items_named(&self, text: &str) -> Result<RoaringBitmap, SnapshotError> {
+        let (needle, mut keys) = (Needle::new(text), Vec::from_iter(self.key_of_id(text)?));
+        self.scan_names(|_, label| needle.is_in(label), |key, _| keys.push(key))?;
+        Ok(super::bitmap(keys))
+    }
+
+    fn key_of_id(&self, text: &str) -> Result<Option<u32>, SnapshotError> {
+        let key = ItemId::parse(text).map(|item| self.key(&item.to_string())).transpose()?;
+        Ok(key.flatten().map(|key| key.0))
     }
 
     /// The class with this id, or with this label among the items' types.

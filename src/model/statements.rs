@@ -28,6 +28,24 @@ impl Statements {
         self.best.iter().flatten().filter_map(|own| Some((own.0, own.1?)))
     }
 
+    /// The known values of best rank that these items have, in order. The items ascend.
+    pub(crate) fn values_of(&self, items: &[ItemId]) -> Vec<(ItemId, Value)> {
+        let is_among = |key| items.binary_search(&ItemId(key)).is_ok();
+        let mut values =
+            self.literals.as_ref().map(|all| all.among(is_among).sorted()).unwrap_or_default();
+        let all = self.best.as_deref().unwrap_or_default();
+        let links = items.iter().flat_map(|&item| super::starting_at(all, item));
+        values.extend(links.filter_map(|own| Some((own.0, Value::Item(own.1?)))));
+        values.sort();
+        values
+    }
+
+    /// Any one of the values, which shows of what kind they are.
+    pub(crate) fn any_value(&self) -> Option<Value> {
+        let literal = || Some(self.literals.as_ref()?.iter().next()?.1);
+        self.links().next().map(|own| Value::Item(own.1)).or_else(literal)
+    }
+
     /// The statements of best rank whose value is known, in order.
     pub fn values(&self) -> Vec<(ItemId, Value)> {
         let mut values = self.literals.as_ref().map(Values::sorted).unwrap_or_default();

@@ -27,6 +27,11 @@ impl Value {
         (fits && !text.contains(char::is_control)).then(|| Self::Text(text.into()))
     }
 
+    /// The item or the text that a pair's name gives as its value.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        ItemId::from_id(name).map(Self::Item).or_else(|| Self::text(name))
+    }
+
     /// A number, in one form however it was written.
     pub fn amount(number: &str) -> Option<Self> {
         let number = number.parse::<f64>().ok().filter(|number| number.is_finite())?;

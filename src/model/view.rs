@@ -77,7 +77,7 @@ impl View {
     }
 
     /// The positions of the items with these keys.
-    fn objects(&self, keys: &RoaringBitmap) -> ObjectSet {
+    pub(crate) fn objects(&self, keys: &RoaringBitmap) -> ObjectSet {
         let mut objects = ObjectSet::empty(self.keys.len());
         let mut at = 0;
         keys.iter().for_each(|key| {

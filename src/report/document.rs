@@ -20,6 +20,8 @@ pub struct Report {
     pub(super) sections: Vec<Section>,
     /// Only JSON lists the items behind each change, as there can be millions.
     pub(super) changes: Option<(View, Diff)>,
+    /// For each rule in words, how many broke it at each time.
+    pub(super) trends: Vec<Trend>,
     /// Texts that are meant to be pasted. They stand in for the report as wikitext and as a batch.
     pub(super) talk_page: Option<String>,
     pub(super) batch: Option<String>,
@@ -28,6 +30,8 @@ pub struct Report {
     /// The items that its rules do not apply to.
     pub(super) exceptions: Exceptions,
 }
+
+pub(super) type Trend = (String, Vec<(jiff::Timestamp, u64)>);
 
 #[derive(Debug)]
 pub(super) struct Section {
@@ -96,6 +100,7 @@ impl Report {
             talk_page,
             batch,
             edits: Vec::new(),
+            trends: Vec::new(),
             exceptions,
         }
     }
@@ -115,6 +120,11 @@ impl Report {
         for (place, remedy) in self.remedies.drain(..) {
             self.notes[place] = remedy.after(&self.notes[place]).worded(&word);
         }
+    }
+
+    /// Keeps these items out of its queries.
+    pub fn except(&mut self, exceptions: Exceptions) {
+        self.exceptions = exceptions;
     }
 
     pub fn notes(&self) -> &[String] {

@@ -1,10 +1,35 @@
 //! Any section as rows of cells, for the formats that are markup.
 
-use super::document::{Body, Cell, Rules, Span, Table};
+use super::document::{Body, Cell, Report, Rules, Section, Span, Table};
 use super::fields::{GuessFields, listed};
 use super::words::{self, Words};
 use crate::analysis::Diagram;
 use crate::model::SnapshotError;
+
+/// A report for a page to lay out.
+#[derive(serde::Serialize, schemars::JsonSchema)]
+pub struct Outline {
+    title: String,
+    notes: Vec<String>,
+    /// Each heading with its number of rows, and the first of those as texts with links.
+    sections: Vec<(String, usize, Vec<Vec<Span>>)>,
+}
+
+impl Report {
+    /// The report with up to `limit` rows of each section.
+    pub fn outline(&self, limit: usize) -> Result<Outline, SnapshotError> {
+        let section = |Section { heading, body }: &Section| {
+            let row = |index| Ok(body.row(index)?.iter().flat_map(Cell::spans).collect());
+            Ok((
+                heading.clone(),
+                body.len(),
+                (0..body.len().min(limit)).map(row).collect::<Result<_, _>>()?,
+            ))
+        };
+        let sections = self.sections.iter().map(section).collect::<Result<_, _>>()?;
+        Ok(Outline { title: self.title.clone(), notes: self.notes.clone(), sections })
+    }
+}
 
 impl Cell {
     /// The cell as people read it, with links.
@@ -90,7 +115,7 @@ impl Body {
                 missing.extend(
                     GuessFields::of(worklist, &gap)?.map(|guess| (format!(": {guess}"), None)),
                 );
-                missing.push((words::held(reason.held).into(), None));
+                missing.push((words::remark(reason).into(), None));
                 vec![
                     Cell::Spans(vec![(item.to_string(), item.url)]),
                     Cell::Spans(missing),

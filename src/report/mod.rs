@@ -9,9 +9,11 @@ mod escape;
 mod fields;
 mod formats;
 mod grid;
+mod templates;
 pub mod words;
 
 pub use content::{LikeFields, Likeness, LookedAt, Texts};
 pub use document::Report;
 pub use fields::{GuessFields, RuleFields, listed};
 pub use formats::{Export, Format, InertJson, LATTICE_STYLE, PALETTE, WriteError, write_svg};
+pub use grid::Outline;

@@ -1,17 +1,22 @@
 //! What each request of the page calls.
 
 use anyhow::{Result, bail};
+use axum::body::Body;
 
 use super::access::Role;
 use super::game::Effect;
 use super::messages::{Change, Concept, Download, Drawing, Noted, On, Panel, Reply, Request};
 use super::server::{Server, lock};
-use crate::analysis::{Diagram, Listing, Node};
-use crate::app::{App, ItemSearch, like};
+use super::stream::stream;
+use crate::analysis::{Diagram, Node};
+use crate::app::{App, Filter, ItemSearch, like};
 use crate::explore::{Action, Attribution, Exploration};
 use crate::model::Attribute;
 use crate::report::words::{Words, percent};
 use crate::report::{Format, LikeFields, Report, Texts, write_svg};
+
+/// The most rows of a section that a page shows of a report.
+const OUTLINED: usize = 1000;
 
 impl Server {
     /// Tells every page about `result`, and adds the new state to it.
@@ -97,6 +102,34 @@ impl Server {
             Request::Worklist { limit } => {
                 Reply::Worklist { rows: self.with_game(|game| Ok(game.dialogue.groups(limit)?))? }
             }
+            Request::Page { filter, offset, retry } => {
+                if let Some(errand) = self.with_game(|game| Ok(game.dialogue.errand(retry)))? {
+                    let fetched = errand.run();
+                    self.page.announce();
+                    if let Some(game) = lock(&self.game).as_mut() {
+                        game.dialogue.take(fetched);
+                    }
+                }
+                Reply::Page(self.with_game(|game| Ok(game.dialogue.page(&filter, offset)?))?.into())
+            }
+            Request::Details { entries } => {
+                let journal =
+                    self.with_game(|game| Ok(game.dialogue.exploration().journal().clone()))?;
+                let (details, note) = self.app.details(&journal, &entries)?;
+                self.page.announce();
+                Reply::Details { details, note }
+            }
+            Request::Refresh(on) => {
+                // It works on the file, as another process would, so the game goes on meanwhile.
+                let file = self.with_named(&on.exploration, |game| Ok(game.file()))?;
+                let report = self.app.refresh(&mut self.app.open_exploration(file.as_ref())?);
+                self.with_game(|game| Ok(game.catch_up()))?;
+                self.page.announce();
+                Reply::Refresh(report?.outline(OUTLINED)?)
+            }
+            Request::Attributes { text } => Reply::Attributes {
+                names: self.with_game(|game| Ok(game.dialogue.complete(&text)))?,
+            },
             Request::Entries { panel } => self.with_game(|game| {
                 let mut entries = game.dialogue.exploration().in_force();
                 match panel {
@@ -186,15 +219,17 @@ impl Server {
     }
 
     /// A file, and what its reader must know if the file cannot say it.
-    pub fn download(&self, download: Download) -> Result<(Vec<u8>, Vec<String>)> {
+    pub fn download(&self, download: Download) -> Result<(Body, Vec<String>)> {
         let (mut report, format) = match download {
             Download::Exploration => {
-                return self
-                    .with_game(|game| Ok((game.dialogue.exploration().to_bytes()?, Vec::new())));
+                return self.with_game(|game| {
+                    Ok((game.dialogue.exploration().to_bytes()?.into(), Vec::new()))
+                });
             }
-            Download::Report { format } => (App::report(&mut self.copy()?)?, format),
-            Download::Worklist { format } => {
-                (self.app.worklist(&self.copy()?, &Listing::default(), format)?, format)
+            Download::Report { format } => (App::report(&mut self.copy()?, format, false)?, format),
+            Download::Worklist { format, filter } => {
+                let listing = filter.as_ref().map(Filter::listing).unwrap_or_default();
+                (self.app.worklist(&self.copy()?, &listing, format)?, format)
             }
             Download::Lattice { format, drawing } => {
                 (Report::lattice(self.diagram(&drawing)?), format)
@@ -204,7 +239,7 @@ impl Server {
             if format == Format::Quickstatements { report.notes().into() } else { Vec::new() };
         // A file is read away from the page, so it gives the same advice as the command's.
         report.advise(crate::flags::remedy);
-        Ok((report.to_bytes(format)?, notes))
+        Ok((stream(report, format)?, notes))
     }
 }
 

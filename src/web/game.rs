@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail};
 
 use super::messages::{self, About, Host, Names, Objection, Room};
-use crate::app::{ConflictCard, Dialogue, Error, Prompt, Receipt, Submission};
+use crate::app::{App, ConflictCard, Dialogue, Error, Prompt, Receipt, Submission};
 use crate::explore::{self, Action, Attribution, Ballot, Choice, Entry, Origin, Vote, can_turn};
 use crate::report::words;
 
@@ -82,7 +82,7 @@ impl Game {
         has_news
     }
 
-    fn file(&self) -> String {
+    pub fn file(&self) -> String {
         self.dialogue
             .exploration()
             .home()
@@ -134,6 +134,9 @@ impl Game {
             proposals: exploration.log().proposals(self.about.subject).len(),
             latest: exploration.log().len(),
             undoable: exploration.interpreter(None).latest(),
+            refuted: self.dialogue.last_refuted(),
+            can_refresh: App::is_fetched(&exploration.journal().data)
+                && exploration.home().is_saved(),
             can_turn: can_turn(&exploration.journal().data).is_ok(),
             mode: exploration.situation().mode(),
             offers_values: self.dialogue.offers_values(),

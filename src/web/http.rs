@@ -40,8 +40,24 @@ macro_rules! scripts {
 
 fn file(path: &str) -> Option<Response> {
     let scripts = scripts!(
-        "answers", "api", "card", "dialogs", "dom", "guest", "lattice", "like", "main", "panels",
-        "play", "repair", "room", "start"
+        "answers",
+        "api",
+        "card",
+        "dialogs",
+        "dom",
+        "downloads",
+        "gap",
+        "guest",
+        "lattice",
+        "like",
+        "main",
+        "panels",
+        "play",
+        "repair",
+        "room",
+        "start",
+        "store",
+        "worklist"
     );
     let (kind, text) = match path {
         "/" => ("text/html", include_str!("page/index.html").to_owned()),
@@ -105,13 +121,13 @@ fn call(
     let request = serde_json::Map::from_iter([(action, serde_json::from_slice(body)?)]);
     Ok(match serde_json::from_value(request.into())? {
         messages::Request::Download(download) => {
-            let (bytes, notes) = server.download(download)?;
+            let (body, notes) = server.download(download)?;
             let notes = percent_encoding::utf8_percent_encode(
                 &notes.join(" "),
                 percent_encoding::NON_ALPHANUMERIC,
             )
             .to_string();
-            ([("implicata-notes", notes)], bytes).into_response()
+            ([("implicata-notes", notes)], body).into_response()
         }
         request => server.call(role, request)?.into_response(),
     })

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::Example;
 use crate::app::{
-    ConflictCard, EntryCard, Group, ItemSearch, Like, Offer, Preset, Prompt, Receipt, Repair,
-    Submission,
+    ConflictCard, Details, EntryCard, Filter, GapName, Group, ItemSearch, Like, Offer, Page,
+    Preset, Prompt, Receipt, Refuted, Repair, Submission,
 };
 use crate::explore::{Choice, Known, Mode, Subject};
 use crate::model::{AnswerNumber, Attribute};
-use crate::report::{Format, LikeFields, Texts};
+use crate::report::{Format, LikeFields, Outline, Texts};
 use crate::source::sparql::Candidate;
 
 /// The schema of every request and reply.
@@ -52,6 +52,19 @@ pub enum Request {
     Items(ItemSearch),
     Worklist {
         limit: usize,
+    },
+    Page {
+        filter: Filter,
+        offset: usize,
+        /// Whether to ask the endpoint again if it failed before.
+        retry: bool,
+    },
+    Details {
+        entries: Vec<GapName>,
+    },
+    Refresh(On<Asked>),
+    Attributes {
+        text: String,
     },
     Entries {
         panel: Panel,
@@ -101,6 +114,15 @@ pub enum Reply {
     },
     Worklist {
         rows: Vec<Group>,
+    },
+    Page(Box<Page>),
+    Details {
+        details: Vec<Details>,
+        note: Option<String>,
+    },
+    Refresh(Outline),
+    Attributes {
+        names: Vec<String>,
     },
     Entries {
         rows: Vec<EntryCard>,
@@ -214,7 +236,7 @@ pub struct Concept {
 #[derive(Deserialize, JsonSchema)]
 #[serde(tag = "what", rename_all = "snake_case")]
 pub enum Download {
-    Worklist { format: Format },
+    Worklist { format: Format, filter: Option<Filter> },
     Report { format: Format },
     Lattice { format: Format, drawing: Drawing },
     Exploration,
@@ -309,6 +331,9 @@ pub struct Host {
     pub latest: usize,
     /// The answer that an undo would take back.
     pub undoable: Option<AnswerNumber>,
+    /// The rule that was refuted last.
+    pub refuted: Option<Refuted>,
+    pub can_refresh: bool,
     pub can_turn: bool,
     pub mode: Mode,
     pub offers_values: bool,

@@ -11,6 +11,7 @@ mod owner;
 mod room;
 mod server;
 mod start;
+mod stream;
 
 use std::io::{ErrorKind, Write};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};

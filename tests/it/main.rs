@@ -18,6 +18,7 @@ mod learning;
 #[cfg(unix)]
 mod manual;
 mod merging;
+mod nightly;
 mod notable;
 mod objects;
 mod pairs;
@@ -31,3 +32,4 @@ mod support;
 mod tables;
 mod terminal;
 mod values;
+mod worklists;

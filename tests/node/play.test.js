@@ -7,7 +7,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { click, download, inspect, sandbox, sees, visit } from "./support.js";
+import { answer, click, download, inspect, read, sandbox, sees, visit } from "./support.js";
 
 /** @import { Page } from "playwright-core" */
 
@@ -37,26 +37,25 @@ test("from the start page to a downloaded worklist, through a reload and a resta
   await sees(page, "Must every brand have");
   await inspect(page, "first");
   await click(page, "Got it");
-  await page.keyboard.press("s");
+  await answer(page, "s");
   await sees(page, "Question 2");
   await sees(page, "1,167 expected");
-  // A yes needs the time to read the question.
-  await page.waitForTimeout(400);
+  await read(page);
   await page.getByRole("button", { name: /^Yes/ }).dblclick();
   await sees(page, /That found \d+ missing statements/);
   await sees(page, "Question 3");
   await inspect(page, "play");
 
-  await page.keyboard.press("1");
+  await answer(page, "1");
   await sees(page, /Saved: .* truly lacks/);
-  await page.keyboard.press("1");
+  await answer(page, "1");
   await sees(page, "Only weak questions are left");
   await inspect(page, "run-out");
   await click(page, "Go on with the weak questions");
   await sees(page, "Question 5, weak");
   await page.keyboard.press("u");
   await sees(page, "Question 6");
-  await page.keyboard.press("1");
+  await answer(page, "1");
   await sees(page, /Saved: JD Sports/);
   await click(page, "True, but only for…");
   await page.getByRole("radio").first().check();
@@ -95,14 +94,14 @@ test("from the start page to a downloaded worklist, through a reload and a resta
   const worklist = await download(page, "Download worklist");
   assert.ok(worklist.split("\n").length > 30);
   assert.equal(worklist, box.run(["missing", file, "--format", "csv"]));
-  for (const [place, what] of ["worklist", "report"].entries()) {
+  for (const [place, what] of ["worklist", "report", "rules"].entries()) {
     const formats = page.locator("dialog select").nth(place);
     for (let index = 0; index < (await formats.locator("option").count()); index++) {
       const [format] = await formats.selectOption({ index });
       if (format === "quickstatements") continue;
       assert.equal(
         await download(page, `Download ${what}`),
-        box.run([["missing", "report"][place], file, "--format", format]),
+        box.run([place ? "report" : "missing", file, "--format", format]),
       );
     }
   }
@@ -123,14 +122,15 @@ test("an uploaded table: every kind of answer, a conflict, and labels that stay 
   await sees(page, /Cannot read bad.csv: it is neither/);
   await page.locator("input[type=file]").setInputFiles(box.write("birds.csv", BIRDS));
   await click(page, "Got it");
-  await page.keyboard.press("s");
+  await answer(page, "s");
   await sees(page, "Question 2");
-  await page.keyboard.press("s");
+  await answer(page, "s");
   await click(page, "Go on with the weak questions");
-  await page.keyboard.press("s");
+  await answer(page, "s");
   await sees(page, "Question 4");
   await page.getByRole("searchbox").fill("img");
   await page.locator(".items li").nth(1).waitFor({ state: "detached" });
+  await read(page);
   await click(page, /^Truly lacks it: <img/);
   await sees(page, /onerror=alert\(1\)> truly lacks flies/);
   assert.equal(await page.locator("main img").count(), 0);
@@ -149,13 +149,14 @@ test("an uploaded table: every kind of answer, a conflict, and labels that stay 
   await inspect(page, "why");
   await page.keyboard.press("Escape");
 
+  await read(page);
   await click(page, /^Exception or error/);
   await page.getByRole("radio").first().check();
   await click(page, "Answer");
   for (const tick of await page.locator("dialog [type=checkbox]").all()) await tick.check();
   if (await page.locator("dialog [type=checkbox]").count()) await click(page, "Answer");
   await sees(page, /Saved: .* is excused/);
-  await page.keyboard.press("s");
+  await answer(page, "s");
   await sees(page, "Saved: skipped");
   await page.keyboard.press("v");
   await sees(page, "Saved: revisit");
@@ -185,7 +186,7 @@ test("a blank start, with described objects", async (t) => {
     ["2", "even"],
     ["9", "square"],
   ]) {
-    await page.keyboard.press("o");
+    await answer(page, "o");
     await page.getByLabel("Its name").fill(name);
     await page.locator("dialog").getByLabel(has).check();
     if (name === "2") await inspect(page, "describe");

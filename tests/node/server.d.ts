@@ -117,6 +117,36 @@ export type Request =
             value: string;
           }
         | {
+            answer: "done";
+            /**
+             * The item.
+             */
+            item: string;
+            /**
+             * What it lacked.
+             */
+            lacks?: string[] | null;
+            /**
+             * The entry's value, if the item lacks several.
+             */
+            value?: string | null;
+          }
+        | {
+            answer: "later";
+            /**
+             * The item.
+             */
+            item: string;
+            /**
+             * What it lacks.
+             */
+            lacks?: string[] | null;
+            /**
+             * The entry's value, if the item lacks several.
+             */
+            value?: string | null;
+          }
+        | {
             answer: "skip";
             /**
              * The part of the conclusion to put aside.
@@ -282,6 +312,36 @@ export type Request =
             value: string;
           }
         | {
+            answer: "done";
+            /**
+             * The item.
+             */
+            item: string;
+            /**
+             * What it lacked.
+             */
+            lacks?: string[] | null;
+            /**
+             * The entry's value, if the item lacks several.
+             */
+            value?: string | null;
+          }
+        | {
+            answer: "later";
+            /**
+             * The item.
+             */
+            item: string;
+            /**
+             * What it lacks.
+             */
+            lacks?: string[] | null;
+            /**
+             * The entry's value, if the item lacks several.
+             */
+            value?: string | null;
+          }
+        | {
             answer: "skip";
             /**
              * The part of the conclusion to put aside.
@@ -387,6 +447,35 @@ export type Request =
   | {
       worklist: {
         limit: number;
+      };
+    }
+  | {
+      page: {
+        filter: Filter;
+        offset: number;
+        /**
+         * Whether to ask the endpoint again if it failed before.
+         */
+        retry: boolean;
+      };
+    }
+  | {
+      details: {
+        entries: GapName[];
+      };
+    }
+  | {
+      /**
+       * A request about the exploration that its sender saw.
+       */
+      refresh: {
+        exploration: string;
+        question?: string | null;
+      };
+    }
+  | {
+      attributes: {
+        text: string;
       };
     }
   | {
@@ -523,6 +612,36 @@ export type Answer =
       value: string;
     }
   | {
+      answer: "done";
+      /**
+       * The item.
+       */
+      item: string;
+      /**
+       * What it lacked.
+       */
+      lacks?: string[] | null;
+      /**
+       * The entry's value, if the item lacks several.
+       */
+      value?: string | null;
+    }
+  | {
+      answer: "later";
+      /**
+       * The item.
+       */
+      item: string;
+      /**
+       * What it lacks.
+       */
+      lacks?: string[] | null;
+      /**
+       * The entry's value, if the item lacks several.
+       */
+      value?: string | null;
+    }
+  | {
       answer: "skip";
       /**
        * The part of the conclusion to put aside.
@@ -567,9 +686,18 @@ export type Answer =
        */
       number: AnswerNumber;
     };
+/**
+ * What to keep together. Groups come in the order of their likeliest entries.
+ */
+export type Grouping = "item" | "property";
+/**
+ * Where the work on an entry stands.
+ */
+export type Progress = "open" | "later" | "check" | "done";
 export type Panel = "rules" | "history" | "proposals";
 export type Download =
   | {
+      filter?: Filter | null;
       format: Format;
       what: "worklist";
     }
@@ -642,6 +770,23 @@ export type Reply =
   | {
       worklist: {
         rows: Group[];
+      };
+    }
+  | {
+      page: Page;
+    }
+  | {
+      details: {
+        details: Details[];
+        note?: string | null;
+      };
+    }
+  | {
+      refresh: Outline;
+    }
+  | {
+      attributes: {
+        names: string[];
       };
     }
   | {
@@ -793,6 +938,37 @@ export interface ItemSearch {
   text?: string;
 }
 /**
+ * Which entries to show, and how to group them.
+ */
+export interface Filter {
+  by?: Grouping | null;
+  property?: string | null;
+  /**
+   * The answer that accepted a rule.
+   */
+  rule?: AnswerNumber | null;
+  /**
+   * Without one it is all of them.
+   */
+  state?: Progress | null;
+  text?: string;
+}
+/**
+ * An entry of the worklist.
+ */
+export interface GapName {
+  attribute: string;
+  /**
+   * The attributes that its reason starts from.
+   */
+  given: string[];
+  item: string;
+  /**
+   * Its value, if it comes from a rule with `?v`.
+   */
+  pair?: string | null;
+}
+/**
  * What is known about the items against a rule, in the user's words.
  */
 export interface Repair {
@@ -891,6 +1067,7 @@ export interface Done {
   subject: Subject;
 }
 export interface Host {
+  can_refresh: boolean;
   can_turn: boolean;
   entities: boolean;
   file: string;
@@ -900,10 +1077,29 @@ export interface Host {
   proposals: number;
   provenance: string[];
   /**
+   * The rule that was refuted last.
+   */
+  refuted?: Refuted | null;
+  /**
    * The answer that an undo would take back.
    */
   undoable?: AnswerNumber | null;
   warning?: string | null;
+}
+/**
+ * A rule that an answer refuted.
+ */
+export interface Refuted {
+  /**
+   * What it should then also have.
+   */
+  conclusion: string[];
+  /**
+   * What an item must have for the rule to apply. It may be empty.
+   */
+  premise: string[];
+  sentence: string;
+  written: string;
 }
 /**
  * A question, with its evidence and its words.
@@ -1055,25 +1251,11 @@ export interface ClashCard {
  */
 export interface Receipt {
   /**
-   * The rule that it refuted, if a narrower one may hold.
+   * Whether it refuted a rule of which a narrower one may hold.
    */
-  refuted?: Rule | null;
-  refuted_text?: string | null;
+  has_refuted: boolean;
   reopened: string[];
   words: string;
-}
-/**
- * "Every item with all of the premise should have all of the conclusion."
- */
-export interface Rule {
-  /**
-   * What it should then also have.
-   */
-  conclusion: string[];
-  /**
-   * What an item must have for the rule to apply. It may be empty.
-   */
-  premise: string[];
 }
 /**
  * A class and attributes that make a good first exploration of Wikidata.
@@ -1122,12 +1304,9 @@ export interface Candidate {
  */
 export interface Group {
   attribute: string;
-  /**
-   * The premise that the reason starts from.
-   */
-  given: string;
+  because: string;
   held: string;
-  items: Listed[];
+  items: Item[];
   label: string;
   /**
    * The latest answer that it rests on.
@@ -1136,10 +1315,9 @@ export interface Group {
   total: number;
 }
 /**
- * An item on the worklist, with its value or a guess of it.
+ * An item as it is shown to people. With a value it is a pair.
  */
-export interface Listed {
-  guess?: GuessFields | null;
+export interface Item {
   /**
    * Its id, or its name in a table.
    */
@@ -1165,6 +1343,136 @@ export interface Listed {
    */
   value_url?: string | null;
 }
+export interface Page {
+  entries: GapCard[];
+  /**
+   * How many entries were dealt with in this sitting, and the same by kind in words.
+   */
+  handled: number;
+  /**
+   * What the list leaves out.
+   */
+  notes: string[];
+  offset: number;
+  /**
+   * What can be filtered by, each with its label and its number of entries.
+   */
+  properties: [string, string, number][];
+  rules: [AnswerNumber, string, number][];
+  /**
+   * How many would pass in each state.
+   */
+  states: {
+    [k: string]: number;
+  };
+  tally: string;
+  /**
+   * How many pass the filter, and how many of those come before this page.
+   */
+  total: number;
+  /**
+   * The statements that are marked wrong, which are things to check too.
+   */
+  wrong: EntryCard[];
+}
+/**
+ * One entry, with all that a person needs in order to act on it.
+ */
+export interface GapCard {
+  /**
+   * The answers that approved its value, and that marked it.
+   */
+  approved?: AnswerNumber | null;
+  /**
+   * The whole reason, a step at a time.
+   */
+  because: string[];
+  confidence: number;
+  /**
+   * The attributes that the reason starts from, in words.
+   */
+  given: string[];
+  /**
+   * What stands against the edit, or nothing.
+   */
+  held: string;
+  /**
+   * Its id, or its name in a table.
+   */
+  item: string;
+  /**
+   * Its label, or failing that its id.
+   */
+  label: string;
+  /**
+   * The attribute in words, and what the entry is grouped under by property.
+   */
+  lacks: string;
+  marked?: AnswerNumber | null;
+  /**
+   * It names the entry when its details are asked for.
+   */
+  name: GapName;
+  /**
+   * The item's page, at the property if the item has it, or else at the premise.
+   */
+  open?: string | null;
+  state: Progress;
+  topic: string;
+  /**
+   * Its page, if it is an entity.
+   */
+  url?: string | null;
+  /**
+   * The value of a pair: an id, or the literal itself.
+   */
+  value?: string | null;
+  /**
+   * The value's label, or failing that the value.
+   */
+  value_label?: string | null;
+  /**
+   * The value's page, if it is an entity.
+   */
+  value_url?: string | null;
+}
+/**
+ * An entry of the log, with what a person needs in order to judge it.
+ */
+export interface EntryCard {
+  /**
+   * For a proposal: the evidence, as lines that may have a link.
+   */
+  case: [string, string | null][];
+  dissent: string[];
+  number: AnswerNumber;
+  refuted?: Refuted | null;
+  /**
+   * For an accepted rule: its two sides in words, its written form, and its counts.
+   *
+   * @minItems 2
+   * @maxItems 2
+   */
+  sides?: [string, string] | null;
+  tally?: string | null;
+  /**
+   * The page of its item.
+   */
+  url?: string | null;
+  words: string;
+  written?: string | null;
+}
+export interface Details {
+  /**
+   * The item's description, or else its types.
+   */
+  description?: string | null;
+  guess?: GuessFields | null;
+  /**
+   * The values of the premise, each with its property in words.
+   */
+  sources: [string, Item][];
+}
 /**
  * A guessed value.
  */
@@ -1187,29 +1495,15 @@ export interface GuessFields {
   value: string;
 }
 /**
- * An entry of the log, with what a person needs in order to judge it.
+ * A report for a page to lay out.
  */
-export interface EntryCard {
+export interface Outline {
+  notes: string[];
   /**
-   * For a proposal: the evidence, as lines that may have a link.
+   * Each heading with its number of rows, and the first of those as texts with links.
    */
-  case: [string, string | null][];
-  dissent: string[];
-  number: AnswerNumber;
-  /**
-   * For an accepted rule: its two sides in words, its written form, and its counts.
-   *
-   * @minItems 2
-   * @maxItems 2
-   */
-  sides?: [string, string] | null;
-  tally?: string | null;
-  /**
-   * The page of its item.
-   */
-  url?: string | null;
-  words: string;
-  written?: string | null;
+  sections: [string, number, [string, string | null][][]][];
+  title: string;
 }
 /**
  * All that is known about an object that answers speak about: its row in a cross table.
@@ -1243,6 +1537,7 @@ export interface Known {
    * The value's page, if it is an entity.
    */
   value_url?: string | null;
+  wrong: string[];
 }
 /**
  * A narrower version of a refuted rule.
@@ -1323,35 +1618,6 @@ export interface Explained {
    */
   label: string;
   selected: boolean;
-  /**
-   * Its page, if it is an entity.
-   */
-  url?: string | null;
-  /**
-   * The value of a pair: an id, or the literal itself.
-   */
-  value?: string | null;
-  /**
-   * The value's label, or failing that the value.
-   */
-  value_label?: string | null;
-  /**
-   * The value's page, if it is an entity.
-   */
-  value_url?: string | null;
-}
-/**
- * An item as it is shown to people. With a value it is a pair.
- */
-export interface Item {
-  /**
-   * Its id, or its name in a table.
-   */
-  item: string;
-  /**
-   * Its label, or failing that its id.
-   */
-  label: string;
   /**
    * Its page, if it is an entity.
    */

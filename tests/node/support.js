@@ -145,6 +145,15 @@ export async function inspect(page, name) {
 /** @type {(page: Page, name: string | RegExp) => Promise<void>} */
 export const click = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
 
+/**
+ * Presses a key once a person could have read what it answers.
+ * @type {(page: Page, key: string) => Promise<void>}
+ */
+export const answer = (page, key) => read(page).then(() => page.keyboard.press(key));
+
+/** @type {(page: Page) => Promise<void>} */
+export const read = (page) => page.waitForTimeout(400);
+
 /** @type {(page: Page, text: string | RegExp) => Promise<void>} */
 export const sees = (page, text) => page.getByText(text).first().waitFor();
 

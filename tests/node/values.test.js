@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { click, connect, download, inspect, sandbox, sees, visit } from "./support.js";
+import { answer, click, connect, download, inspect, read, sandbox, sees, visit } from "./support.js";
 
 /** Forty couples, of whom Q101, Q103 and Q105 do not name their spouse. */
 const COUPLES = Array.from({ length: 80 }, (_, place) => 100 + place)
@@ -20,10 +20,10 @@ test("a card about values leads to whole statements", async (t) => {
   await page.keyboard.press("=");
   await sees(page, "If B has A as spouse, must A have B as spouse?");
   await inspect(page, "pairs");
+  await read(page);
   await click(page, "Premise is wrong: Q103 → Q102");
   await sees(page, "Question 2");
-  await page.waitForTimeout(400);
-  await page.keyboard.press("y");
+  await answer(page, "y");
   await sees(page, "That found 2 missing statements");
   await click(page, "Download");
   await page.locator("dialog select").first().selectOption("quickstatements");

@@ -33,7 +33,7 @@ impl Terminal<'_> {
     }
 
     /// Some of `offered`, by their letters among `all` or by name. One alone needs no asking.
-    fn pick(
+    pub(super) fn pick(
         &mut self,
         prompt: &str,
         offered: &[Attribute],
@@ -232,7 +232,7 @@ impl Terminal<'_> {
         }))
     }
 
-    fn unknown_key(&self) -> Result<Option<Answer>> {
+    pub(super) fn unknown_key(&self) -> Result<Option<Answer>> {
         self.say("That key does nothing here. Press ? for the keys.").map(|()| None)
     }
 
@@ -260,7 +260,7 @@ impl Terminal<'_> {
         };
         let Some(receipt) = self.dialogue.receipt(&outcome) else { return Ok(()) };
         self.say(&receipt.words)?;
-        if receipt.refuted.is_some() {
+        if receipt.has_refuted {
             self.say("Is it true, but only for some? Press f for narrower rules.")?;
         }
         receipt.reopened.iter().try_for_each(|rule| self.list("  Open again: ", rule))

@@ -21,7 +21,8 @@ pub const HELP: &str = "\
   u    undo the last answer             h    history, and undo any answer
   k    what is known about a rule?      l    list the missing statements
   c    confirm or reject proposals      t    turn to objects, or back
-  =    ask about values, or stop that   d    give an item a value\n  q    quit; every answer is saved";
+  =    ask about values, or stop that   d    give an item a value
+  j    work through the worklist        q    quit; every answer is saved";
 
 pub struct Card<'a> {
     pub words: Words<'a>,

@@ -6,6 +6,7 @@ mod input;
 mod keys;
 mod review;
 mod screen;
+mod walk;
 
 pub use keys::run;
 pub use screen::{LINGER, command};

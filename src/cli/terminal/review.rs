@@ -1,7 +1,7 @@
 //! What a person can do beside answering: ask why, narrow a refuted rule, review proposals.
 
-use crate::app::{EntryCard, Repair};
-use crate::explore::{Answer, Entry};
+use crate::app::{EntryCard, Refuted, Repair};
+use crate::explore::Answer;
 use crate::model::split_list;
 use crate::report::words;
 use anyhow::Result;
@@ -21,9 +21,7 @@ impl Terminal<'_> {
 
     /// Offers narrower premises for the rule that was refuted last.
     pub(super) fn repair(&mut self) -> Result<()> {
-        let refuted =
-            self.dialogue.exploration().in_force().into_iter().rev().find_map(Entry::refuted);
-        let Some(rule) = refuted else {
+        let Some(Refuted { rule, .. }) = self.dialogue.last_refuted() else {
             return self.say(
                 "That narrows a rule which an item has refuted. Pick a counterexample first.",
             );

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::card::{Card, PAGE};
 use super::input::Input;
 use crate::analysis::Example;
-use crate::app::{Dialogue, Listed};
+use crate::app::Dialogue;
 use crate::cli::console::width;
 use crate::explore::{Question, Subject, completeness};
 use crate::model::Snapshot;
@@ -37,15 +37,15 @@ pub struct Terminal<'a> {
     pub dialogue: &'a mut Dialogue,
     pub expert: Option<String>,
     pub input: Input,
-    width: usize,
+    pub width: usize,
     pub question: Option<Question>,
     /// The items on the screen, and how many came before them.
     pub examples: Vec<Example>,
     skipped: usize,
     /// The lines of the card, while it is the last thing on the screen.
     pub height: Option<usize>,
-    /// When a letter last accepted a part.
-    pub lettered: Option<Instant>,
+    /// The last key, and when its effect was shown.
+    pub pressed: Option<(char, Instant)>,
 }
 
 pub fn print(text: &str) -> Result<()> {
@@ -54,7 +54,7 @@ pub fn print(text: &str) -> Result<()> {
 
 impl<'d> Terminal<'d> {
     pub fn new(dialogue: &'d mut Dialogue, expert: Option<String>) -> Self {
-        let (question, examples, skipped, height, lettered) = Default::default();
+        let (question, examples, skipped, height, pressed) = Default::default();
         let width = width(&std::io::stdout()).unwrap_or(80);
         Self {
             dialogue,
@@ -65,7 +65,7 @@ impl<'d> Terminal<'d> {
             examples,
             skipped,
             height,
-            lettered,
+            pressed,
         }
     }
 
@@ -135,7 +135,7 @@ impl<'d> Terminal<'d> {
             if self.input.is_terminal() {
                 self.question = None;
                 return self.say(&format!(
-                    "[l] worklist  {}[m] weak questions  [r]ule  [u]ndo  [q]uit",
+                    "[j] work through the list  {}[m] weak questions  [r]ule  [u]ndo  [q]uit",
                     self.values_key()
                 ));
             }
@@ -183,28 +183,20 @@ impl<'d> Terminal<'d> {
         let missing = counted(self.dialogue.exploration().missing(), "missing statement");
         self.say(&format!("{missing}{}.", self.words().within()))?;
         for group in self.dialogue.groups(3)?.into_iter().take(limit.div_ceil(3)) {
-            let given = if group.given.is_empty() {
-                String::new()
-            } else {
-                format!(", given {}", group.given)
-            };
             self.say(&format!(
-                "{} without {}{given}{}:",
+                "{} without {}{}:",
                 number(group.total as u64),
                 self.words().attribute(&group.attribute),
                 group.held
             ))?;
-            for Listed { item, guess } in group.items {
-                let value = item.value_label.clone().or(guess.map(|own| own.to_string()));
-                print(
-                    format!(
-                        "  {} {}",
-                        fitted(&item.label, self.width.clamp(60, 80) - 45),
-                        item.url.unwrap_or_default()
-                    )
-                    .trim_end(),
-                )?;
-                value.into_iter().try_for_each(|value| self.list("    → ", &value))?;
+            for item in group.items {
+                let line = format!(
+                    "  {} {}",
+                    fitted(&item.label, self.width.clamp(60, 80) - 45),
+                    item.url.unwrap_or_default()
+                );
+                print(line.trim_end())?;
+                item.value_label.into_iter().try_for_each(|value| self.list("    → ", &value))?;
             }
         }
         Ok(())

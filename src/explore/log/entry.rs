@@ -82,6 +82,15 @@ pub enum Action {
         attribute: PropertyId,
         value: Value,
     },
+    /// These entries of the worklist have been edited. It holds until the data is fetched anew.
+    Done {
+        item: String,
+        lacks: Vec<Attribute>,
+    },
+    Later {
+        item: String,
+        lacks: Vec<Attribute>,
+    },
     Skip {
         rule: Rule,
     },
@@ -159,12 +168,9 @@ impl Entry {
         self.action.attributes().chain(refuted.flat_map(|question| &question.premise))
     }
 
-    /// The first part of its question that it refutes, if it names an item as counterexample.
+    /// The first part of its question that it refutes, if it is a counterexample.
     pub fn refuted(&self) -> Option<Rule> {
-        let (Action::Counterexample { lacks, .. }, Some(asked)) = (&self.action, &self.question)
-        else {
-            return None;
-        };
+        let (lacks, asked) = (self.action.confirmed_absent()?, self.question.as_ref()?);
         let part = asked.conclusion.iter().find(|attribute| lacks.contains(attribute))?;
         Some(Rule::new(asked.premise.clone(), vec![part.clone()]))
     }
@@ -237,7 +243,9 @@ impl Action {
             Self::Counterexample { item, .. }
             | Self::Exception { item, .. }
             | Self::Wrong { item, .. }
-            | Self::Value { item, .. } => Some(item),
+            | Self::Value { item, .. }
+            | Self::Done { item, .. }
+            | Self::Later { item, .. } => Some(item),
             Self::Witness { name, .. } => name.as_deref(),
             _ => None,
         }

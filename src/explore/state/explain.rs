@@ -5,8 +5,10 @@ use serde::Serialize;
 
 use super::fact::{Effect, Who};
 use super::knowledge::{Grounds, Knowledge, Object, Status};
+use super::table::Cells;
 use crate::analysis::Step;
 use crate::explore::error::{Clash, Conflict, Error, Witness};
+use crate::explore::log::Outsiders;
 use crate::fca::{AttributeSet, Implication, ObjectSet};
 use crate::model::{AnswerNumber, Attribute, Item, Position, Rule};
 
@@ -53,6 +55,7 @@ pub struct Known {
     pub derived: Vec<Attribute>,
     pub lacks: Vec<Attribute>,
     pub excused: Vec<Attribute>,
+    pub wrong: Vec<Attribute>,
 }
 
 impl Knowledge {
@@ -134,17 +137,45 @@ impl Knowledge {
     /// The same, with a name made up for an anonymous witness.
     pub fn named_item(&self, who: &Who) -> Result<Item, Error> {
         let number = if let Who::Anonymous(number) = who { number.0 } else { 0 };
-        Ok(self.item(who)?.unwrap_or_else(|| Item::named(format!("witness of answer {number}"))))
+        Ok(self
+            .item(who)?
+            .unwrap_or_else(|| Item::named(format!("the unnamed case of answer {number}"))))
     }
 
     /// The objects that answers speak about, oldest first.
     pub fn marked(&self) -> Result<Vec<Known>, Error> {
         let known = |Object { who, cells, sure, .. }: &Object| {
-            let sets = [&cells.has, &(sure - &cells.has), &cells.lacks, &cells.excused];
-            let [has, derived, lacks, excused] = sets.map(|set| self.view().names(set));
-            Ok(Known { item: self.named_item(who)?, has, derived, lacks, excused })
+            let recorded = self.facts.iter().find_map(|fact| match &fact.effect {
+                Effect::Mark { who: own, recorded, .. } if own == who => Some(&recorded.has),
+                _ => None,
+            });
+            let wrong = recorded.map(|has| has & &cells.excused).unwrap_or_default();
+            let sets = [
+                &cells.has,
+                &(sure - &cells.has),
+                &cells.lacks,
+                &(&cells.excused - &wrong),
+                &wrong,
+            ];
+            let [has, derived, lacks, excused, wrong] = sets.map(|set| self.view().names(set));
+            Ok(Known { item: self.named_item(who)?, has, derived, lacks, excused, wrong })
         };
         self.objects.iter().filter(|object| !object.answers.is_empty()).map(known).collect()
+    }
+
+    /// What the accepted rules give the item or pair with this name, and the data does not.
+    pub fn lacking(&self, name: &str, outsiders: &Outsiders) -> Result<Vec<Attribute>, Error> {
+        let (view, who) = (self.view(), Who::of(&self.table, name)?);
+        let Cells { has, excused, .. } = match (self.object(&who), &who, outsiders.get(name)) {
+            (Some(object), ..) => object.cells.clone(),
+            (_, Who::Item(item), _) => self.table.recorded(*item),
+            (.., Some(outsider)) => {
+                let row = outsider.row(view.attributes());
+                self.table.cells(view.loaded(&row.has), view.loaded(&row.no_value))
+            }
+            _ => return Ok(Vec::new()),
+        };
+        Ok(view.names(&(&self.rules.closure_avoiding(&has, &excused) - &has)))
     }
 
     /// For each object that an answer made a counterexample to `rule`, its name and all that it has,

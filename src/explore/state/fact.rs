@@ -97,9 +97,12 @@ impl Fact {
             Action::Mute { attributes } => Effect::Mute(view.loaded(attributes)),
             Action::Revisit => Effect::Revisit,
             Action::Add { .. } => Effect::Add,
-            Action::Value { .. } | Action::Reject { .. } | Action::Undo { .. } | Action::Lost => {
-                Effect::Nothing
-            }
+            Action::Value { .. }
+            | Action::Done { .. }
+            | Action::Later { .. }
+            | Action::Reject { .. }
+            | Action::Undo { .. }
+            | Action::Lost => Effect::Nothing,
         };
         let (question, attributes) =
             (entry.question.as_ref().map(remainder), view.set(entry.attributes())?);

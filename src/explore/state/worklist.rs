@@ -114,6 +114,17 @@ impl State {
         candidates
     }
 
+    /// The same, less those that an answer has made counterexamples already.
+    pub fn unnamed_against(&self, rule: &Implication) -> ObjectSet {
+        let mut candidates = self.candidates_against(rule);
+        let named =
+            self.known.objects.iter().filter(|own| {
+                !own.answers.is_empty() && rule.conclusion.is_subset(&own.cells.all())
+            });
+        named.filter_map(|own| own.item()).for_each(|item| candidates.remove(item.index()));
+        candidates
+    }
+
     /// Every cell that the accepted rules fill, with its chain of rules. Confidences are counted in `data`.
     pub fn worklist(&self, data: &View) -> Result<Worklist, Error> {
         let (known, mut worklist) = (&self.known, Worklist::default());

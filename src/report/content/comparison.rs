@@ -36,17 +36,13 @@ impl Report {
         self.lines("Broken", broken.iter().map(|rule| self.words().rule(rule)).collect::<Vec<_>>());
     }
 
-    /// What changed from `old` to the data of `view`, with how rules were mined if any were.
-    pub fn diff(old: &Snapshot, view: &View, diff: Diff, mining: Option<&Mining>) -> Self {
-        let words = Words(view.snapshot());
+    /// Says what the earlier data was, and how its items and cells differ from those of `view`.
+    pub(super) fn compared(&mut self, old: &Snapshot, view: &View, diff: &Diff) {
         let (added, removed) =
             diff.cells.iter().fold((0, 0), |sum, cell| (sum.0 + cell.1, sum.1 + cell.2));
-        let changed = diff.rules.iter().filter(|change| change.fate != Fate::Kept).count();
-        let mut report =
-            Self::new(format!("{} changed", counted(changed, "rule")), view.snapshot());
         let exact = old.provenance().is_whole() && view.snapshot().provenance().is_whole();
-        report.note(format!("Before: {}", Words(old).provenance().join(" ")));
-        report.note(format!(
+        self.note(format!("Before: {}", Words(old).provenance().join(" ")));
+        self.note(format!(
             "{} added to, and {} removed from, the {} in both; {} entered and {} left.",
             counted(added as usize, "cell"),
             number(removed),
@@ -54,6 +50,26 @@ impl Report {
             diff.entered.len(),
             diff.left.len()
         ));
+        self.note(if exact {
+            "Counts cover the whole scope."
+        } else {
+            "Counts are for samples: an item may enter or leave by chance."
+        });
+        let cell = |(id, added, removed): &(_, _, _)| json!({"id": id, "added": added, "removed": removed});
+        self.fields(json!({
+                "compared": view.attributes(), "attributes": Vec::from_iter(diff.cells.iter().map(cell)),
+                "common": diff.common, "cells_added": added, "cells_removed": removed, "exact": exact,
+                "old_provenance": crate::report::fields::provenance(old),
+            }));
+    }
+
+    /// What changed from `old` to the data of `view`, with how rules were mined if any were.
+    pub fn diff(old: &Snapshot, view: &View, diff: Diff, mining: Option<&Mining>) -> Self {
+        let words = Words(view.snapshot());
+        let changed = diff.rules.iter().filter(|change| change.fate != Fate::Kept).count();
+        let mut report =
+            Self::new(format!("{} changed", counted(changed, "rule")), view.snapshot());
+        report.compared(old, view, &diff);
         report.note("A rule is gained if only the new rules entail it, and lost if only the old ones do. It rose or fell if its confidence changed beyond chance.");
         if mining.is_some() && diff.rules.iter().all(|change| change.fate != Fate::Kept) {
             report.note(
@@ -62,24 +78,7 @@ impl Report {
                 ),
             );
         }
-        report.field("compared", view.attributes());
         mining.iter().for_each(|mining| report.thresholds(view, mining));
-        report.note(if exact {
-            "Counts cover the whole scope."
-        } else {
-            "Counts are for samples: an item may enter or leave by chance."
-        });
-        report.field(
-            "attributes",
-            diff.cells
-                .iter()
-                .map(|(id, added, removed)| json!({"id": id, "added": added, "removed": removed}))
-                .collect::<Vec<_>>(),
-        );
-        report.fields(json!({
-            "common": diff.common, "cells_added": added, "cells_removed": removed,
-            "exact": exact, "old_provenance": crate::report::fields::provenance(old),
-        }));
         let row = |change: &RuleChange| {
             let sizes = [&change.fixed, &change.newly_refuting, &change.entered, &change.left]
                 .map(|items| Cell::Count(items.len()));

@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 
-use crate::analysis::{ConstraintDraft, Objection};
+use crate::analysis::{ConstraintDraft, Objection, Strictness};
 use crate::fca::Counts;
 use crate::model::{
-    Attribute, ConstraintKinds, ItemId, PropertyId, Remedy, Rule, Snapshot, Source,
+    Attribute, ConstraintKinds, Item, ItemId, PropertyId, Remedy, Snapshot, Source,
 };
 use crate::report::document::{Body, Report};
 use crate::report::escape::{in_template, wikitext};
+use crate::report::templates;
 use crate::report::words::{self, Words, and, number, percent};
 
 /// The texts of a proposal. There are none for a rule that must not be proposed.
@@ -74,6 +75,33 @@ fn facts(snapshot: &Snapshot, draft: &ConstraintDraft) -> Vec<String> {
     facts
 }
 
+/// Who breaks the rule, and how strictly it should be meant. `name` words an item.
+fn cases(draft: &ConstraintDraft, name: fn(&Item) -> String) -> Vec<String> {
+    let (looked_at, classes) = &draft.outside;
+    let classes =
+        and(classes.iter().map(|(class, count)| format!("{} ({})", name(class), number(*count))));
+    let status = match draft.strictness() {
+        Strictness::Mandatory => "mandatory, as nothing breaks it",
+        Strictness::Ordinary => {
+            "none, which makes it an ordinary constraint, as nine in ten keep it"
+        }
+        Strictness::Suggestion => "suggestion, as it is not known that nine in ten keep it",
+    };
+    let lines = [
+        (!draft.violators.is_empty()).then(|| {
+            format!("It is broken, for example, by {}.", and(draft.violators.iter().map(name)))
+        }),
+        (!classes.is_empty()).then(|| {
+            format!(
+                "Among {} outside the scope, the commonest classes are {classes}.",
+                words::counted(*looked_at, "violator")
+            )
+        }),
+        Some(format!("Suggested constraint status (P2316): {status}.")),
+    ];
+    lines.into_iter().flatten().collect()
+}
+
 fn kind(kind: Option<ItemId>) -> &'static str {
     match kind {
         Some(ConstraintKinds::SYMMETRIC) => "symmetric constraint",
@@ -91,7 +119,7 @@ fn manual_steps(draft: &ConstraintDraft, (carrier, own): (PropertyId, ItemId)) -
             "Add a new value to property constraint (P2302): {} ({own}).",
             kind(Some(own))
         ));
-        let qualifiers = constraint_qualifiers(own, required, &draft.exceptions).into_iter();
+        let qualifiers = constraint_qualifiers(own, required, draft).into_iter();
         let qualifiers =
             words::and(qualifiers.map(|(property, value)| format!("{property} = {value}")));
         steps.extend(
@@ -116,10 +144,8 @@ impl Texts {
 fn texts(snapshot: &Snapshot, draft: &ConstraintDraft) -> Texts {
     let (words, rule) = (Words(snapshot), &draft.evidence.rule);
     let scope = words.conditions(&draft.scope);
-    let mut texts = Texts {
-        talk_page: Some(talk_page(words, rule, &scope, &facts(snapshot, draft), &draft.query)),
-        ..Texts::default()
-    };
+    let mut texts =
+        Texts { talk_page: Some(talk_page(snapshot, draft, &scope)), ..Texts::default() };
     match draft.carrier() {
         None => {
             texts.complex_constraint =
@@ -127,7 +153,7 @@ fn texts(snapshot: &Snapshot, draft: &ConstraintDraft) -> Texts {
         }
         Some(_) if draft.exists == Some(true) => {}
         Some((carrier, kind)) if draft.suits_a_batch() => {
-            let qualifiers = constraint_qualifiers(kind, &rule.conclusion[0], &draft.exceptions);
+            let qualifiers = constraint_qualifiers(kind, &rule.conclusion[0], draft);
             let qualifiers: String = qualifiers
                 .iter()
                 .map(|(property, value)| format!("\t{property}\t{value}"))
@@ -153,6 +179,9 @@ impl Report {
             None => {}
         }
         report.notes.extend(facts);
+        report.notes.extend(
+            draft.objection.is_none().then(|| cases(draft, Item::to_string)).unwrap_or_default(),
+        );
         let texts = Texts::new(snapshot, draft);
         if texts.complex_constraint.is_some() {
             report.note(Remedy::DropScope.after("A standard constraint applies to every use of one property, so this needs a complex constraint."));
@@ -168,7 +197,8 @@ impl Report {
         report.fields(&texts);
         report.fields(serde_json::json!({
             "exists": draft.exists, "exact": evidence.exact, "in_scope": evidence.counts, "refuted": draft.is_refuted,
-            "everywhere": draft.everywhere.as_ref().map(|own| own.0), "exceptions": draft.exceptions, "query": draft.query, "objection": draft.objection,
+            "everywhere": draft.everywhere.as_ref().map(|own| own.0), "exceptions": draft.exceptions, "query": draft.query,             "objection": draft.objection, "status": draft.strictness(), "violators": draft.violators,
+                        "classes_outside": Vec::from_iter(draft.outside.1.iter().map(|(class, items)| serde_json::json!({"class": class.id, "label": class.label, "items": items}))),
         }));
         (report.talk_page, report.batch) = (texts.talk_page.clone(), texts.quickstatements.clone());
         for (heading, text) in [
@@ -187,7 +217,7 @@ impl Report {
 fn constraint_qualifiers(
     kind: ItemId,
     required: &Attribute,
-    exceptions: &[ItemId],
+    draft: &ConstraintDraft,
 ) -> Vec<(&'static str, String)> {
     let property = required
         .properties()
@@ -195,7 +225,9 @@ fn constraint_qualifiers(
         .filter(|_| kind != ConstraintKinds::SYMMETRIC)
         .map(|property| ("P2306", property.to_string()));
     let value = required.item().map(|value| ("P2305", value.to_string()));
-    property.chain(value).chain(exceptions.iter().map(|item| ("P2303", item.to_string()))).collect()
+    let exceptions = draft.exceptions.iter().map(|item| ("P2303", item.to_string()));
+    let status = draft.strictness().item().map(|item| ("P2316", item.to_string()));
+    property.chain(value).chain(exceptions).chain(status).collect()
 }
 
 /// The template for a rule that no standard constraint can state.
@@ -208,32 +240,13 @@ fn complex_constraint(rule: &str, scope: &str, query: &str) -> String {
 }
 
 /// A section for the property's talk page.
-fn talk_page(words: Words, rule: &Rule, scope: &str, facts: &[String], query: &str) -> String {
-    let linked = |attribute: &Attribute| match attribute {
-        Attribute::Property(property) => format!("{{{{P|{}}}}}", property.0),
-        Attribute::Value(property, value) => {
-            format!("{{{{P|{}}}}}: {{{{Q|{}}}}}", property.0, value.0)
-        }
-        other => wikitext(&words.attribute(other)),
-    };
-    let [premise, conclusion] =
-        [&rule.premise, &rule.conclusion].map(|side| and(side.iter().map(linked)));
-    let rule = if rule.is_about_pairs() {
-        let given = words::given(&rule.premise, &linked);
-        let stated = rule.conclusion.iter().filter_map(Attribute::stated);
-        format!(
-            "if {given}, A should have B as {}",
-            and(stated.map(|own| linked(&Attribute::Property(own))))
-        )
-    } else if premise.is_empty() {
-        format!("each should have {conclusion}")
-    } else {
-        format!("whatever has {premise} should also have {conclusion}")
-    };
-    let scope = wikitext(scope);
-    let facts: String = facts.iter().map(|fact| format!("* {}\n", wikitext(fact))).collect();
+fn talk_page(snapshot: &Snapshot, draft: &ConstraintDraft, scope: &str) -> String {
+    let (rule, scope) = (templates::rule(Words(snapshot), &draft.evidence.rule), wikitext(scope));
+    let facts = facts(snapshot, draft).into_iter().map(|fact| wikitext(&fact));
+    let facts: String =
+        facts.chain(cases(draft, templates::item)).map(|fact| format!("* {fact}\n")).collect();
     format!(
         "== Proposed constraint ==\nI propose this rule for all {scope}: {rule}.\n{facts}{{{{SPARQL|query={}\n}}}}\n~~~~",
-        in_template(query)
+        in_template(&draft.query)
     )
 }

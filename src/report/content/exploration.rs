@@ -4,10 +4,10 @@ use serde_json::json;
 
 use crate::analysis::Exceptions;
 use crate::explore::{
-    Completeness, Entry, Explanation, Exploration, Marked, Refresh, Subject, Summary, Suspension,
-    Vote,
+    Completeness, Departure, Entry, Explanation, Exploration, Marked, Moved, Refresh, Subject,
+    Summary, Suspension, Vote,
 };
-use crate::model::{Remedy, Snapshot};
+use crate::model::Snapshot;
 use crate::report::document::{Body, Cell, Report, Rules};
 use crate::report::fields::SuspensionFields;
 use crate::report::words::{self, Words, counted, number};
@@ -19,7 +19,7 @@ impl Report {
             let mut text = match &mark.item {
                 Some(item) if mark.described => format!("{} (as described)", item.label),
                 Some(item) => item.to_string(),
-                None => "An anonymous witness".into(),
+                None => "An unnamed case".into(),
             };
             text += &match (mark.has.is_empty(), mark.lacks.is_empty()) {
                 (false, false) => {
@@ -50,6 +50,7 @@ impl Report {
         exploration: &Exploration,
         summary: Summary,
         exceptions: Exceptions,
+        with_basis: bool,
     ) -> Self {
         let (view, subject, gaps) =
             (&summary.view, exploration.perspective().subject, exploration.missing());
@@ -90,7 +91,9 @@ impl Report {
         let rules =
             |key, set, answers| Body::Rules(Rules { key, view: view.clone(), set, answers });
         report.section("Rules as accepted", rules("rules", summary.rules, summary.answers));
-        report.section("Their canonical basis", rules("basis", summary.basis, Vec::new()));
+        if with_basis {
+            report.section("Their canonical basis", rules("basis", summary.basis, Vec::new()));
+        }
         report.marks("counterexamples", "Counterexamples", &summary.counterexamples, "lacks");
         report.marks("exceptions", "Exceptions", &summary.exceptions, "is excused from");
         report.marks(
@@ -163,46 +166,58 @@ impl Report {
             "{} fixed, {} newly missing{}",
             counted(refresh.fixed.len(), "statement"),
             number(refresh.newly_missing.len() as u64),
-            words.within()
+            if refresh.is_whole { "" } else { ", as far as was compared" }
         );
         let mut report = Self::new(title, snapshot);
-        if !snapshot.provenance().is_whole() {
-            report.note(Remedy::ListMissing.after("Only the sampled items are compared."));
+        if refresh.confirmed + refresh.brought_back.len() > 0 {
+            report.note(format!(
+                            "Of what was marked as done, {} confirmed and {} back on the worklist. A query service may take a few minutes to show an edit.",
+                            number(refresh.confirmed as u64),
+                            number(refresh.brought_back.len() as u64)
+                        ));
         }
-        report.note(format!(
-            "{} entered and {} left. {} more left the worklist unfixed.",
-            counted(refresh.entered as usize, "item"),
-            refresh.left,
-            refresh.lapsed
-        ));
-        report.fields(
-            json!({"entered": refresh.entered, "left": refresh.left, "lapsed": refresh.lapsed}),
-        );
-        for (key, heading, gaps) in [
+        if refresh.entered + refresh.left > 0 {
+            report.note(format!(
+                "{} entered the data and {} left it.",
+                counted(refresh.entered as usize, "item"),
+                refresh.left
+            ));
+        }
+        report.fields(json!({
+            "entered": refresh.entered, "left": refresh.left, "lapsed": refresh.lapsed.len(),
+            "confirmed": refresh.confirmed, "exact": refresh.is_whole,
+        }));
+        let row = |Moved { item, attribute, departure }: &Moved| {
+            let cause = match departure {
+                None => String::new(),
+                Some(Departure::LeftScope) => {
+                    ". It was deleted or merged, or has left the scope".into()
+                }
+                Some(Departure::NoValue) => ". It now states that there is no value".into(),
+                Some(Departure::PremiseGone(gone)) if gone.is_empty() => {
+                    ". Its premise is gone".into()
+                }
+                Some(Departure::PremiseGone(gone)) => {
+                    format!(". It no longer has {}", words.list(gone))
+                }
+            };
+            vec![
+                Cell::Item(item.clone()),
+                Cell::Text(format!("{}: {}{cause}", item.title(), words.attribute(attribute))),
+            ]
+        };
+        for (key, heading, entries) in [
             ("fixed", "Fixed", &refresh.fixed),
+            ("brought_back", "Marked as done, but still missing", &refresh.brought_back),
+            (
+                "left_unfixed",
+                "Left the worklist unfixed. Check that this was no vandalism",
+                &refresh.lapsed,
+            ),
             ("newly_missing", "Newly missing", &refresh.newly_missing),
         ] {
-            report.field(
-                key,
-                gaps.iter()
-                    .map(|(item, attribute, value)| {
-                        let mut fields = json!({"item": item, "attribute": attribute});
-                        value.iter().for_each(|own| fields["value"] = own.to_string().into());
-                        fields
-                    })
-                    .collect::<Vec<_>>(),
-            );
-            let row = |(id, attribute, value): &(String, _, Option<_>)| {
-                let value = value
-                    .as_ref()
-                    .and_then(|own| snapshot.shown(own).ok())
-                    .map(|own| format!(": {own}"));
-                vec![
-                    Cell::Text(snapshot.page(id).unwrap_or(id.clone())),
-                    Cell::Text(words.attribute(attribute) + &value.unwrap_or_default()),
-                ]
-            };
-            report.table(heading, &["item", "attribute"], gaps.iter().map(row));
+            report.field(key, entries);
+            report.table(heading, &["item", "attribute"], entries.iter().map(row));
         }
         report.suspended(&refresh.suspended);
         report.field("reopened", &refresh.reopened);

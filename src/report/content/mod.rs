@@ -8,6 +8,7 @@ mod lattice;
 mod learning;
 mod merge;
 mod suggestions;
+mod trend;
 mod values;
 
 pub use constraint::Texts;

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::rows::{Names, write_rows};
-use crate::analysis::{Diff, Held, Worklist};
+use crate::analysis::{Diff, Held, Progress, Worklist};
 use crate::fca::AttributeSet;
 use crate::model::{View, is_formula};
 use crate::report::document::{Body, Cell, Report, Rules, Table};
@@ -200,7 +200,7 @@ fn write_worklist(
     let reasons: Vec<_> = worklist.reasons.iter().map(|reason| words.reason(reason)).collect();
     writeln!(
         out,
-        "item,label,url,attribute,attribute_label,because,confidence,exact,value,held,value_label,guess,guess_label,guess_score,provenance"
+        "item,label,url,attribute,attribute_label,because,confidence,exact,value,held,value_label,guess,guess_label,guess_score,state,provenance"
     )?;
     write_rows(out, worklist.gaps.len(), |line, index| {
         let (gap, exact) = (worklist.gaps[index], if exact { "true" } else { "false" });
@@ -238,6 +238,12 @@ fn write_worklist(
             }
             None => line.extend_from_slice(b",,,"),
         }
+        line.extend_from_slice(match worklist.reason(&gap).progress() {
+            Progress::Open => &b"open,"[..],
+            Progress::Later => b"later,",
+            Progress::Check => b"check,",
+            Progress::Done => b"done,",
+        });
         finish(line, index, provenance);
         Ok(())
     })

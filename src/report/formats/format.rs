@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::error::WriteError;
 use super::markup::Markup;
-use super::{csv, html, json, lattice, shapes, text, wiki};
+use super::{csv, html, json, lattice, shapes, text, wiki, wiki_page};
 use crate::fca::Cut;
 use crate::model::Remedy;
 use crate::report::document::{Body, Report};
@@ -61,6 +61,11 @@ impl Format {
 }
 
 impl Report {
+    fn is_about_wikidata(&self) -> bool {
+        self.snapshot.holds_entities()
+            && self.snapshot.provenance().wikibase.iter().any(|own| own.is_wikidata())
+    }
+
     /// The report in memory, not wrapped.
     pub fn to_bytes(&self, format: Format) -> Result<Vec<u8>, WriteError> {
         let mut bytes = Vec::new();
@@ -98,7 +103,12 @@ impl Report {
             Format::Svg => lattice::svg::write(diagram()?, &self.preamble(), true, out),
             Format::Dot => lattice::write_dot(diagram()?, &self.preamble(), out),
             Format::Markdown => Markup::Markdown.write(self, out),
-            Format::Wikitext => Markup::Wikitext.write(self, out),
+            Format::Wikitext => match first {
+                Some(Body::Worklist(view, worklist)) if self.is_about_wikidata() => {
+                    wiki_page::worklist(self, view, worklist, out)
+                }
+                _ => Markup::Wikitext.write(self, out),
+            },
             Format::Html => html::write(self, out),
             Format::Shacl => shapes::shacl(self, rules()?, out),
             Format::Shex => shapes::shex(self, rules()?, out),

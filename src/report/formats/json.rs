@@ -139,8 +139,11 @@ fn write_changes(view: &View, diff: &Diff, out: &mut dyn Write) -> Result<(), Wr
         line.push(b']');
     };
     let mut line = Vec::new();
-    push_items(&mut line, "entered", &diff.entered);
-    push_items(&mut line, "left", &diff.left);
+    // A history remembers only the items that broke a rule, and so compares no others.
+    if diff.common + diff.entered.len() + diff.left.len() > 0 {
+        push_items(&mut line, "entered", &diff.entered);
+        push_items(&mut line, "left", &diff.left);
+    }
     out.write_all(&line)?;
     write_array(out, "rules", diff.rules.len(), |line, index| {
         let change = &diff.rules[index];
@@ -157,6 +160,7 @@ fn write_changes(view: &View, diff: &Diff, out: &mut dyn Write) -> Result<(), Wr
         )?;
         line.pop();
         push_items(line, "fixed", &change.fixed);
+        push_items(line, "premise_gone", &change.premise_gone);
         push_items(line, "newly_refuting", &change.newly_refuting);
         push_items(line, "entered", &change.entered);
         push_items(line, "left", &change.left);
@@ -168,7 +172,7 @@ fn write_changes(view: &View, diff: &Diff, out: &mut dyn Write) -> Result<(), Wr
 fn write_worklist(view: &View, worklist: &Worklist, out: &mut dyn Write) -> Result<(), WriteError> {
     let names = ids(view);
     let reasons = worklist.reasons.iter().map(|reason| {
-        let mut fields = json!({"because": reason.chain, "confidence": reason.confidence});
+        let mut fields = json!({"because": reason.chain, "confidence": reason.confidence, "state": reason.progress()});
         reason.held.iter().for_each(|held| fields["held"] = json!(held));
         reason.approved.iter().for_each(|number| fields["approved"] = json!(number));
         fields

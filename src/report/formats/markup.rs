@@ -7,6 +7,10 @@ use crate::report::document::Span;
 use crate::report::document::{Body, Cell, Report};
 use crate::report::escape::{markdown, safe_url, wikitext};
 use crate::report::formats::error::WriteError;
+use crate::report::words::counted;
+
+/// The bytes of all tables on a wiki page. MediaWiki stores twice as much, but renders it slowly.
+const WIKI_ROOM: usize = 1_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Markup {
@@ -23,7 +27,12 @@ impl Markup {
         match (self, self.text(&text), safe_url(url)) {
             (_, text, None) => text,
             (Self::Markdown, text, Some(url)) => format!("[{text}]({url})"),
-            (Self::Wikitext, text, Some(url)) => format!("[{url} {text}]"),
+            (Self::Wikitext, text, Some(url)) => {
+                match url.strip_prefix("https://www.wikidata.org/wiki/") {
+                    Some(page) => format!("[[d:{page}|{text}]]"),
+                    None => format!("[{url} {text}]"),
+                }
+            }
         }
     }
 
@@ -45,7 +54,8 @@ impl Markup {
 
     pub fn write(self, report: &Report, out: &mut dyn Write) -> Result<(), WriteError> {
         self.write_preamble(report, out)?;
-        for section in &report.sections {
+        let mut room = WIKI_ROOM;
+        for (done, section) in report.sections.iter().enumerate() {
             if !section.heading.is_empty() {
                 self.write_heading(&section.heading, out)?;
             }
@@ -59,39 +69,60 @@ impl Markup {
                     ),
                 })?,
                 body if body.len() == 0 => write!(out, "\nNone.")?,
-                body => self.write_table(body, out)?,
+                body if self == Self::Markdown => self.write_markdown_table(body, out)?,
+                body => {
+                    room -= self.write_wiki_table(
+                        body,
+                        room / (report.sections.len() - done).min(2),
+                        out,
+                    )?
+                }
             }
             writeln!(out)?;
         }
         Ok(())
     }
 
-    fn write_table(self, body: &Body, out: &mut dyn Write) -> Result<(), WriteError> {
-        let columns = body.columns();
-        match self {
-            Self::Markdown => {
-                let rule = |cell: &Cell| if cell.number().is_some() { "--:|" } else { "---|" };
-                write!(
-                    out,
-                    "\n| {} |\n|{}",
-                    columns.join(" | "),
-                    body.row(0)?.iter().map(rule).collect::<String>()
-                )?;
-            }
-            Self::Wikitext => {
-                write!(out, "\n{{| class=\"wikitable sortable\"\n! {}", columns.join(" !! "))?
-            }
-        }
+    fn cells(self, body: &Body, index: usize) -> Result<Vec<String>, WriteError> {
+        let cell = |cell: &Cell| cell.spans().into_iter().map(|span| self.span(span)).collect();
+        Ok(body.row(index)?.iter().map(cell).collect())
+    }
+
+    fn write_markdown_table(self, body: &Body, out: &mut dyn Write) -> Result<(), WriteError> {
+        let rule = |cell: &Cell| if cell.number().is_some() { "--:|" } else { "---|" };
+        write!(
+            out,
+            "\n| {} |\n|{}",
+            body.columns().join(" | "),
+            body.row(0)?.iter().map(rule).collect::<String>()
+        )?;
         write_rows(out, body.len(), |line, index| {
-            let cell = |cell: &Cell| {
-                cell.spans().into_iter().map(|span| self.span(span)).collect::<String>()
-            };
-            let cells: Vec<_> = body.row(index)?.iter().map(cell).collect();
-            Ok(match self {
-                Self::Markdown => write!(line, "\n| {} |", cells.join(" | ")),
-                Self::Wikitext => write!(line, "\n|-\n| {}", cells.join(" || ")),
-            }?)
-        })?;
-        Ok(if self == Self::Wikitext { write!(out, "\n|}}") } else { Ok(()) }?)
+            Ok(write!(line, "\n| {} |", self.cells(body, index)?.join(" | "))?)
+        })
+    }
+
+    /// Writes the rows that fit in `room`, and gives their bytes.
+    fn write_wiki_table(
+        self,
+        body: &Body,
+        room: usize,
+        out: &mut dyn Write,
+    ) -> Result<usize, WriteError> {
+        write!(out, "\n{{| class=\"wikitable sortable\"\n! {}", body.columns().join(" !! "))?;
+        let mut used = 0;
+        for index in 0..body.len() {
+            let row = format!("\n|-\n| {}", self.cells(body, index)?.join(" || "));
+            if used + row.len() > room {
+                let rest = counted(body.len() - index, "further row");
+                return Ok(write!(
+                    out,
+                    "\n|}}\nLeft out, so that the page stays small enough: {rest}."
+                )
+                .map(|()| used)?);
+            }
+            used += row.len();
+            out.write_all(row.as_bytes())?;
+        }
+        Ok(write!(out, "\n|}}").map(|()| used)?)
     }
 }

@@ -12,6 +12,7 @@ mod rows;
 mod shapes;
 mod text;
 mod wiki;
+mod wiki_page;
 
 pub use error::WriteError;
 pub use export::Export;

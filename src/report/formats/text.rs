@@ -5,7 +5,7 @@ use std::io::Write;
 use textwrap::core::display_width;
 
 use super::rows::{Names, write_rows};
-use crate::analysis::Worklist;
+use crate::analysis::{Grouping, Reason, Worklist};
 use crate::model::{Item, View};
 use crate::report::document::{Body, Cell, Report, Rules, Table};
 use crate::report::fields::{GuessFields, listed};
@@ -121,20 +121,46 @@ fn write_worklist(
     width: Option<usize>,
 ) -> Result<(), WriteError> {
     let (words, gaps) = (Words(view.snapshot()), &worklist.gaps);
+    let because = |reason: &Reason| {
+        let holds = format!(" ({} hold{})", percent(Some(reason.confidence)), words.within());
+        words.reason(reason) + if reason.approved.is_none() { &holds } else { "" }
+    };
+    if worklist.by == Some(Grouping::Item) {
+        let reasons = Vec::from_iter(
+            worklist.reasons.iter().map(|own| hanging("    because ", &because(own), width)),
+        );
+        return write_rows(out, gaps.len(), |line, index| {
+            let (gap, item) = (&gaps[index], listed(view, worklist, &gaps[index])?);
+            if index == 0 || gaps[index - 1].item != gap.item {
+                writeln!(line, "\n{}", words::inert(&item_line(&view.item(gap.item)?)))?;
+            }
+            let value =
+                item.value_label.zip(item.value).map(|(label, id)| words::labelled(label, &id));
+            let value = value
+                .or(GuessFields::of(worklist, gap)?.map(|own| own.to_string()))
+                .map(|own| format!(" → {own}"));
+            let lacks = words.attribute(gap.lacks(view))
+                + &value.unwrap_or_default()
+                + words::remark(worklist.reason(gap));
+            Ok(writeln!(
+                line,
+                "{}\n{}",
+                hanging("  lacks ", &lacks, width),
+                reasons[gap.reason as usize]
+            )?)
+        });
+    }
     write_rows(out, gaps.len(), |line, index| {
         let (gap, reason) = (gaps[index], &worklist.reasons[gaps[index].reason as usize]);
         if index == 0
             || (gaps[index - 1].reason, gaps[index - 1].attribute) != (gap.reason, gap.attribute)
         {
-            let attribute = words.attribute(gap.lacks(view)) + words::held(reason.held);
-            let holds = format!(" ({} hold{})", percent(Some(reason.confidence)), words.within());
-            let because =
-                words.reason(reason) + if reason.approved.is_none() { &holds } else { "" };
+            let attribute = words.attribute(gap.lacks(view)) + words::remark(reason);
             writeln!(
                 line,
                 "\n{}\n{}",
                 hanging("Missing ", &attribute, width),
-                hanging("because ", &because, width)
+                hanging("because ", &because(reason), width)
             )?;
         }
         let guess = GuessFields::of(worklist, &gap)?.map(|guess| format!(" → {guess}"));

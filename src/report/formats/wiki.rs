@@ -5,11 +5,16 @@ use std::io::Write;
 use super::markup::Markup;
 use super::rows::write_rows;
 use crate::analysis::{Edit, Reason, Worklist};
-use crate::model::{Attribute, Remark, Remedy, Value, View};
+use crate::model::{Attribute, ItemId, Provenance, Remark, Remedy, Scope, Value, View};
 use crate::report::document::{Report, Rules};
 use crate::report::escape::in_template;
 use crate::report::formats::error::WriteError;
-use crate::report::words::inert;
+use crate::report::words::{counted, inert};
+use crate::source::sparql::refuting_query;
+
+/// The most rows and lists of a page that Listeria fills. It does not save one of over 2 MB.
+const LISTERIA_ROWS: usize = 3000;
+const LISTERIA_LISTS: usize = 60;
 
 fn written(value: &Value) -> String {
     match value {
@@ -71,17 +76,44 @@ pub(super) fn listeria(
     rules: &Rules,
     out: &mut dyn Write,
 ) -> Result<(), WriteError> {
-    let queries: Vec<_> =
-        rules.set.details.iter().filter_map(|detail| detail.query.as_ref()).collect();
-    if queries.len() < rules.set.rules.len() {
+    let (view, provenance) = (&rules.view, report.snapshot.provenance());
+    if rules.set.details.len() < rules.set.rules.len() {
         return Err(WriteError::Unsuitable(
-            "a Listeria list needs a query for each rule: Wikibase data, and a scope or a premise"
-                .into(),
+            "a Listeria list needs Wikibase data, and a page of fewer rules".into(),
         ));
     }
     Markup::Wikitext.write_preamble(report, out)?;
-    for (rule, query) in rules.set.rules.iter().map(|rule| rules.view.rule(rule)).zip(queries) {
+    let limit = (LISTERIA_ROWS / rules.set.rules.len().clamp(1, LISTERIA_LISTS)).min(500);
+    if let Some(more @ 1..) = rules.set.rules.len().checked_sub(LISTERIA_LISTS) {
+        writeln!(
+            out,
+            "* Left out, so that the page stays small enough: {}.",
+            counted(more, "further rule")
+        )?;
+    }
+    for (own, detail) in rules.set.rules.iter().zip(&rules.set.details).take(LISTERIA_LISTS) {
+        let rule = view.rule(own);
         Markup::Wikitext.write_heading(&report.words().rule(&rule), out)?;
+        // Without a premise or a scope, a query can only name the items themselves.
+        let by_name = || {
+            let against = view.keys(&view.context().refuting(own)).into_iter().map(ItemId);
+            let items = Some(Vec::from_iter(against.take(limit))).filter(|own| !own.is_empty())?;
+            let scope = Scope { items: Some(items), ..provenance.scope.clone() };
+            refuting_query(
+                &Provenance { scope, ..provenance.clone() },
+                &rule,
+                &report.exceptions.of(&rule),
+            )
+        };
+        let Some(query) = &detail.query.clone().or_else(by_name) else {
+            writeln!(out, "No item of this data is against it.")?;
+            continue;
+        };
+        let named = detail
+            .query
+            .is_none()
+            .then_some(" Only those that were against it in this data are looked at.");
+        writeln!(out, "Up to {limit} items against it.{}", named.unwrap_or_default())?;
         let columns: std::collections::BTreeSet<_> = rule
             .attributes()
             .flat_map(Attribute::members)
@@ -90,7 +122,7 @@ pub(super) fn listeria(
         let columns: String = columns.iter().map(|property| format!(",{property}")).collect();
         writeln!(
             out,
-            "{{{{Wikidata list\n|sparql={}\nLIMIT 1000\n|columns=item,label{columns}\n}}}}\n{{{{Wikidata list end}}}}",
+            "{{{{Wikidata list\n|sparql={}\nLIMIT {limit}\n|columns=item,label{columns}\n}}}}\n{{{{Wikidata list end}}}}",
             in_template(query)
         )?;
     }

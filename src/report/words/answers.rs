@@ -1,7 +1,7 @@
 //! Why a question is asked, what an answer says, and what follows from it.
 
 use super::{Words, and, counted, number};
-use crate::analysis::{Evidence, Held, Step};
+use crate::analysis::{Evidence, Held, Progress, Reason, Step};
 use crate::explore::{
     self, Action, Attribution, Cause, Choice, Completeness, Conflict, Entry, Exploration, Mode,
     Motive, Origin, Outcome, Status, Subject, Suspension, Verdict, Vote, Witness,
@@ -18,6 +18,24 @@ pub fn held(held: Option<Held>) -> &'static str {
         None => "",
         Some(Held::Deprecated) => " [to check: a deprecated statement says otherwise]",
         Some(Held::OtherValue) => " [to check: the item has another value]",
+    }
+}
+
+/// What stands against an entry that is held, as a sentence.
+pub fn obstacle(held: Option<Held>) -> &'static str {
+    match held {
+        None => "",
+        Some(Held::Deprecated) => "A deprecated statement says otherwise.",
+        Some(Held::OtherValue) => "The item has another value.",
+    }
+}
+
+/// What to add to the attribute of an entry that is not simply to do.
+pub fn remark(reason: &Reason) -> &'static str {
+    match reason.progress() {
+        Progress::Later => " [later]",
+        Progress::Done => " [done]",
+        _ => held(reason.held),
     }
 }
 
@@ -162,7 +180,7 @@ impl Words<'_> {
     }
 
     pub(in crate::report) fn lacking(self, witness: &Witness) -> String {
-        let name = witness.item.as_ref().map_or("An anonymous witness".into(), Item::to_string);
+        let name = witness.item.as_ref().map_or("An unnamed case".into(), Item::to_string);
         let has = self.clause(" has ", &witness.has, " but");
         format!("{name}{has} lacks {}", self.0.label(&witness.lacks))
     }
@@ -191,7 +209,7 @@ impl Words<'_> {
 
     /// Why an answer has no effect.
     pub fn suspension(self, suspension: &Suspension) -> String {
-        let item = suspension.item.as_deref().unwrap_or("a witness");
+        let item = suspension.item.as_deref().unwrap_or("an unnamed case");
         match &suspension.cause {
             Cause::LeftScope => format!("{item} is no longer in scope"),
             Cause::NoLongerHas(attributes) => {
@@ -293,7 +311,7 @@ impl Words<'_> {
                 let has = self.clause(" for ", has, " but");
                 format!(
                     "{} holds{has} not for {}",
-                    name.as_deref().unwrap_or("an anonymous witness"),
+                    name.as_deref().unwrap_or("an unnamed case"),
                     self.list(lacks)
                 )
             }
@@ -301,7 +319,7 @@ impl Words<'_> {
                 let has = self.clause(" with ", has, "");
                 format!(
                     "{}{has} lacks {}",
-                    name.as_deref().unwrap_or("an anonymous witness"),
+                    name.as_deref().unwrap_or("an unnamed case"),
                     self.list(lacks)
                 )
             }
@@ -318,6 +336,12 @@ impl Words<'_> {
                     self.named(item),
                     self.0.term(attribute.to_string())
                 )
+            }
+            Action::Done { item, lacks } => {
+                format!("{} of {} is done", self.list(lacks), self.named(item))
+            }
+            Action::Later { item, lacks } => {
+                format!("{} of {} is put off", self.list(lacks), self.named(item))
             }
             Action::Skip { rule } => format!("skipped {}", self.rule(rule)),
             Action::Mute { attributes } => format!("stop asking about {}", self.list(attributes)),

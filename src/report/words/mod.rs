@@ -5,12 +5,14 @@ mod data;
 mod plain;
 mod values;
 
-pub use self::answers::{NO_REPAIR, attribution, completeness, held, recovery, status, torn};
+pub use self::answers::{
+    NO_REPAIR, attribution, completeness, held, obstacle, recovery, remark, status, torn,
+};
 pub use self::data::note;
 pub use self::plain::{
     and, argument, counted, fitted, hanging, inert, is_active, moment, number, percent, sentence,
 };
-pub use self::values::{given, omission};
+pub use self::values::{given, omission, statement};
 use crate::analysis::{Reason, Step};
 use crate::fca::Counts;
 use crate::model::{Attribute, Rule, Snapshot, Source, quoted};
@@ -92,6 +94,13 @@ impl Words<'_> {
             || self.rule(&step.rule),
             |number| format!("{} [answer {number}]", self.rule(&step.rule)),
         )
+    }
+
+    /// A step of the chain that leads to `goal` as a plain clause, with where it comes from.
+    pub fn clause_of(self, step: &Step, goal: &Attribute) -> String {
+        let answer = step.answer.map(|number| format!(" [answer {number}]"));
+        statement(&step.towards(goal), self.noun(), &|own| self.0.label(own))
+            + &answer.unwrap_or_default()
     }
 
     /// A chain of rules in one line.

@@ -3,7 +3,7 @@
 use super::{Words, and, number};
 use crate::analysis::{Basis, Guess, Omission};
 use crate::fca::Counts;
-use crate::model::{Attribute, Hop, ItemKey, SnapshotError};
+use crate::model::{Attribute, Hop, ItemKey, Rule, SnapshotError};
 
 /// The premise of a rule with `?v`, in which A is the item and B the value.
 pub fn given(premise: &[Attribute], label: &dyn Fn(&Attribute) -> String) -> String {
@@ -17,6 +17,22 @@ pub fn given(premise: &[Attribute], label: &dyn Fn(&Attribute) -> String) -> Str
         Some((first, Some(second))) => vec![hop(first, ("A", "X")), hop(second, ("X", "B"))],
     };
     and(premise.iter().flat_map(clauses))
+}
+
+/// A rule as a clause about things that are called `noun`.
+pub fn statement(rule: &Rule, noun: &str, label: &dyn Fn(&Attribute) -> String) -> String {
+    let [premise, conclusion] = [&rule.premise, &rule.conclusion].map(|side| {
+        and(side.iter().map(|own| {
+            label(&own.path().and(own.stated()).map_or(own.clone(), Attribute::Property))
+        }))
+    });
+    if rule.is_about_pairs() {
+        format!("if {}, A should have B as {conclusion}", given(&rule.premise, label))
+    } else if rule.premise.is_empty() {
+        format!("every {noun} should have {conclusion}")
+    } else {
+        format!("whatever has {premise} should also have {conclusion}")
+    }
 }
 
 /// Why entries that have a value are not in a batch, after their number.

@@ -62,7 +62,8 @@ impl Remote {
     }
 
     /// The items in the scope of `like` that refute any of `rules`, with its attributes, and
-    /// whether that is all of them. It is, unless there are more than `limit`. The items `also` come too.
+    /// whether that is all of them. It is, unless there are more than `limit`. The items `also`
+    /// come too, as far as they are in scope.
     pub async fn fetch_refuting(
         &self,
         like: &Provenance,
@@ -101,7 +102,7 @@ impl Remote {
     ) -> Result<(Resolved, Draft, bool), Error> {
         let resolved = self.resolve(&like.scope).await?;
         self.tell(Event::Stage("rules", Some(rules.len() as u64)));
-        let (mut items, mut whole) = (BTreeSet::from_iter(also.iter().copied()), true);
+        let (mut items, mut whole) = (BTreeSet::new(), true);
         for rule in rules {
             let pattern = self.refuting_pattern(&resolved, rule)?;
             // Sorting makes the service read every match, so the first try goes without.
@@ -117,6 +118,10 @@ impl Remote {
                 _ => whole &= self.pages(&pattern, limit, &mut items).await?,
             }
             self.tell(Event::Advance(1));
+        }
+        let others = Vec::from_iter(also.iter().copied().filter(|item| !items.contains(item)));
+        if !others.is_empty() {
+            items.extend(self.still_in_scope(&resolved, like, &others).await?);
         }
         let items: Vec<_> = items.into_iter().collect();
         Ok((

@@ -221,7 +221,7 @@ impl Remote {
         self.resumable(items, job).await
     }
 
-    async fn still_in_scope(
+    pub(super) async fn still_in_scope(
         &self,
         resolved: &Resolved,
         like: &Provenance,

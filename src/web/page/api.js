@@ -84,10 +84,13 @@ async function send(action, body) {
 /**
  * Waits for the state to change, or takes it at once if there is none yet.
  * @param {AbortSignal} signal
+ * @param {boolean} atOnce
  */
-export async function poll(signal) {
+export async function poll(signal, atOnce) {
   receive(
-    await (await post(session.state ? `state?after=${session.state.version}` : "state", {}, signal)).json(),
+    await (
+      await post(session.state && !atOnce ? `state?after=${session.state.version}` : "state", {}, signal)
+    ).json(),
   );
 }
 

@@ -1,15 +1,14 @@
 // The question: a sentence, the counts for and against, and the items against it.
 
 import { answers } from "./answers.js";
-import { call, Refusal } from "./api.js";
+import { call } from "./api.js";
 import { boxes, dialog } from "./dialogs.js";
 import { button, field, fill, h, latest, linked, number, percent, title } from "./dom.js";
+import { refuseHaste } from "./store.js";
 
 /** @import { Answer, Card, Example, Game, Names, Part } from "#server" */
 
 const PAGE = 5;
-/** A yes sooner than this, in milliseconds, was meant for the question before. */
-const TIME_TO_READ = 350;
 
 /** @param {string} key */
 export const hint = (key) => h("kbd", { "aria-hidden": "true", "data-key": key });
@@ -69,8 +68,9 @@ function remarks(
  * @param {Game} game
  * @param {(answer: Answer) => Promise<unknown>} send
  * @param {boolean} isGuest
+ * @param {string[]} kept The parts that start out ticked.
  */
-export function card(first, { about }, send, isGuest) {
+function card(first, { about }, send, isGuest, kept) {
   let question = first;
   const { conclusion, labels } = question;
   const isList = conclusion.length > 1;
@@ -80,14 +80,22 @@ export function card(first, { about }, send, isGuest) {
     !onPairs &&
     question.motive.kind !== "undecided" &&
     question.premise.length > question.class.length;
-  const ticks = conclusion.map(() => h("input", { type: "checkbox", onchange: () => drawButtons() }));
+  const ticks = conclusion.map((id) =>
+    h("input", { type: "checkbox", checked: isList && kept.includes(id), onchange: () => drawButtons() }),
+  );
   const ticked = () => conclusion.filter((_, place) => ticks[place].checked);
   const say = answers(question, about, ticked, send, isGuest ? "Vote" : "Answer");
 
   const counts = h("div", { class: isList ? "parts" : "single" });
   const drawCounts = () => {
     const row = (/** @type {Part} */ part, /** @type {number} */ place) =>
-      h("div", { class: "part" }, isList && field(labels[part.attribute], ticks[place]), bar(part));
+      h(
+        "div",
+        { class: "part" },
+        isList &&
+          field([labels[part.attribute], place < 26 && hint(String.fromCharCode(65 + place))], ticks[place]),
+        bar(part),
+      );
     fill(counts, question.parts.map(row), remarks(question, about.noun));
   };
 
@@ -118,6 +126,13 @@ export function card(first, { about }, send, isGuest) {
     placeholder: "Search by name or id",
     "aria-label": "Search the items against it",
     oninput: () => find(),
+    // Either key leaves the box, so that the keys answer again.
+    /** @param {KeyboardEvent} event */
+    onkeydown: async ({ key }) => {
+      if (key === "Escape") search.value = "";
+      if (key === "Escape" || key === "Enter")
+        await find().then(() => heading.focus({ preventScroll: true }));
+    },
   });
   /** @param {Example} item */
   const other = async (item) => {
@@ -272,7 +287,7 @@ export function card(first, { about }, send, isGuest) {
     const tick = isList && /^[A-Z]$/.test(key) && ticks[key.charCodeAt(0) - 65];
     return item ? () => say.against(item) : tick ? () => tick.click() : keys[key];
   };
-  return { element, heading, update, action, say };
+  return { element, heading, update, action, say, ticked, premise: String(question.premise) };
 }
 
 /**
@@ -299,12 +314,14 @@ export function table(send, isGuest, otherwise) {
       const since = stamp ? performance.now() : -Infinity;
       /** @param {Answer} answer */
       const own = async (answer) => {
-        if (answer.answer === "accept" && performance.now() - since < TIME_TO_READ)
-          throw new Refusal("that yes came just as the question changed, so it was not taken", 0);
+        // A guest can change a vote, and only a yes could slip through unseen.
+        if (!isGuest || answer.answer === "accept") refuseHaste(since);
         // A described object means the same under any question, and took a while to type.
         return send(answer, answer.answer === "counterexample" && answer.has ? asked : game.asked);
       };
-      current = game.question ? card(game.question, game, own, isGuest) : undefined;
+      // Excusing an item draws the card anew, and a yes must still mean only what was ticked.
+      const kept = current?.premise === String(game.question?.premise) ? current.ticked() : [];
+      current = game.question ? card(game.question, game, own, isGuest, kept) : undefined;
       element.replaceChildren(current?.element ?? otherwise(game));
       // A screen reader then reads the new question.
       if (stamp && !isTyping) element.querySelector("h1")?.focus();

@@ -1,6 +1,7 @@
 // Questions to the user that need an answer before anything else.
 
-import { button, complaint, field, h } from "./dom.js";
+import { call } from "./api.js";
+import { button, complaint, field, fill, h, latest } from "./dom.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
@@ -91,8 +92,44 @@ export async function pick(title, options, label) {
  * @param {string} label
  * @param {string} verb
  * @param {(text: string) => unknown} act
+ * @param {boolean} completes Whether the text names attributes.
  */
-export function typed(title, label, verb, act) {
+export function typed(title, label, verb, act, completes = false) {
   const input = h("input", { required: true, autocomplete: "off" });
-  return dialog(title, field(label, input), { label: verb, submit: () => act(input.value) });
+  const content = [field(label, input), completes && completions(input)];
+  return dialog(title, content, { label: verb, submit: () => act(input.value) });
+}
+
+/**
+ * Offers attributes for the name that is being typed, which follows the last comma or arrow.
+ * @param {HTMLInputElement} input
+ */
+function completions(input) {
+  const list = h("ul", { class: "options completions", "aria-label": "Attributes" });
+  const last = () =>
+    input.value
+      .split(/,|->|→/)
+      .at(-1)
+      ?.trimStart() ?? "";
+  /** @param {string} name */
+  const take = (name) => {
+    input.value = input.value.slice(0, input.value.length - last().length) + name;
+    list.replaceChildren();
+    input.focus();
+  };
+  const request = async () => (last().length > 1 ? (await call("attributes", { text: last() })).names : []);
+  /** @param {string[]} names */
+  const show = (names) =>
+    fill(
+      list,
+      names.map((name) =>
+        h(
+          "li",
+          {},
+          button(name, () => take(name)),
+        ),
+      ),
+    );
+  input.addEventListener("input", latest(request, show, 80));
+  return list;
 }

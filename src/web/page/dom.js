@@ -52,7 +52,7 @@ export function button(content, action, attributes = {}) {
 
 /**
  * A control with its label.
- * @param {string} label
+ * @param {Child} label
  * @param {HTMLElement} control
  */
 export function field(label, control) {

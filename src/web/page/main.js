@@ -6,7 +6,9 @@ import { door, guest } from "./guest.js";
 import { lattice } from "./lattice.js";
 import { like } from "./like.js";
 import { play } from "./play.js";
+import { hasWorklist } from "./panels.js";
 import { start } from "./start.js";
+import { worklist } from "./worklist.js";
 
 /** @import { State } from "#server" */
 /** @import { View } from "./api.js" */
@@ -14,6 +16,7 @@ import { start } from "./start.js";
 /** @type {Record<string, [string, () => View]>} */
 const VIEWS = {
   play: ["Questions", play],
+  worklist: ["Worklist", worklist],
   lattice: ["Lattice", lattice],
   like: ["Examples", like],
   start: ["Start", start],
@@ -31,14 +34,10 @@ let polling = new AbortController();
 /** @param {State} state */
 function draw(state) {
   const { game } = state;
-  const wanted = location.hash.slice(1);
-  const name = state.guest
-    ? "guest"
-    : !game
-      ? "start"
-      : ["start", "lattice", "like"].includes(wanted)
-        ? wanted
-        : "play";
+  const [wanted] = location.hash.slice(1).split("?");
+  const all = game && !state.guest ? ["play", "worklist", "lattice", "like", "start"] : [];
+  const tabs = all.filter((id) => id !== "worklist" || (game && hasWorklist(game)));
+  const name = state.guest ? "guest" : !game ? "start" : tabs.includes(wanted) ? wanted : "play";
   const key = name === "start" || state.guest ? name : `${name} ${game?.host?.file}`;
   if (game?.host) sessionStorage.file = game.host.file;
   if (key !== shown) {
@@ -49,7 +48,6 @@ function draw(state) {
     document.title = `${VIEWS[name][0]} · implicata`;
     scrollTo(0, 0);
   }
-  const tabs = game && !state.guest ? ["play", "lattice", "like", "start"] : [];
   if (views.dataset.shown !== `${tabs.length} ${name}`) {
     views.dataset.shown = `${tabs.length} ${name}`;
     fill(
@@ -78,7 +76,9 @@ async function follow() {
     let pause = 100;
     try {
       const file = sessionStorage.file;
-      await poll(signal);
+      // A poll for news would not return on a server that was only out of reach.
+      await poll(signal, Boolean(offline.textContent));
+      if (offline.textContent) problem.replaceChildren();
       offline.textContent = "";
       // The server was restarted: open again what this tab had open.
       if (file && !session.state?.game && !session.state?.guest) {

@@ -1,6 +1,6 @@
 // The findings beside the question, and their downloads.
 
-import { call, download } from "./api.js";
+import { call } from "./api.js";
 import { dialog } from "./dialogs.js";
 import {
   arrows,
@@ -14,67 +14,27 @@ import {
   link,
   linked,
   number,
-  percent,
-  select,
   sentence,
 } from "./dom.js";
+import { downloads } from "./downloads.js";
+import { repair } from "./repair.js";
 
-/** @import { About, Answer, EntryCard, Format, Game, Group, Known, Listed } from "#server" */
+/** @import { About, Answer, EntryCard, Game, Group, Known } from "#server" */
 /** @import { Child } from "./dom.js" */
 /** @typedef {[string, "undo" | "confirm" | "reject"][]} Verbs */
 
-/** @type {Record<string, [string, string]>} */
-const FORMATS = {
-  csv: ["Spreadsheet (CSV)", "csv"],
-  html: ["Web page", "html"],
-  wikitext: ["Wikitext", "wiki"],
-  listeria: ["Listeria, a self-updating wiki list", "wiki"],
-  markdown: ["Markdown", "md"],
-  text: ["Plain text", "txt"],
-  json: ["JSON", "json"],
-  quickstatements: ["QuickStatements", "qs"],
-  shacl: ["SHACL shapes", "ttl"],
-  shex: ["ShEx schema", "shex"],
-};
-
-/** @type {["has" | "derived" | "lacks" | "excused", string, string][]} */
+/** @type {["has" | "derived" | "lacks" | "excused" | "wrong", string, string][]} */
 const MARKS = [
   ["has", "×", "has it"],
   ["derived", "+", "should have it"],
   ["lacks", "–", "truly lacks it"],
   ["excused", "∘", "excused"],
+  ["wrong", "!", "has it wrongly"],
 ];
 
-function downloads() {
-  const notes = h("p", { class: "small", role: "status" });
-  /** @type {(what: "worklist" | "report", label: string, unfit: string[]) => HTMLElement} */
-  const row = (what, label, unfit) => {
-    const format = select(
-      Object.fromEntries(
-        Object.entries(FORMATS)
-          .filter(([id]) => !unfit.includes(id))
-          .map(([id, [name]]) => [id, name]),
-      ),
-    );
-    const save = async () =>
-      (notes.textContent = await download(
-        { what, format: /** @type {Format} */ (format.value) },
-        `${what}.${FORMATS[format.value][1]}`,
-      ));
-    return h("div", { class: "download" }, field(label, format), button(`Download ${what}`, save));
-  };
-  return dialog("Download", [
-    row("worklist", "The statements that are missing", ["shacl", "shex"]),
-    row("report", "Rules, counterexamples and dissent", ["quickstatements"]),
-    h(
-      "div",
-      { class: "download" },
-      h("p", {}, "The data and every answer, to resume or merge"),
-      button("Download exploration", () => download({ what: "exploration" }, "exploration.implicata")),
-    ),
-    notes,
-  ]);
-}
+/** @param {Game} game */
+export const hasWorklist = ({ about }) =>
+  about.subject === "attributes" && about.items > 0 && !about.closed_world;
 
 /** @param {string} rule */
 async function propose(rule) {
@@ -163,12 +123,15 @@ function crossTable(rows, { attributes, language }) {
 
 /** @param {(answer: Answer) => Promise<unknown>} send */
 export function panels(send) {
-  let [current, limit] = ["worklist", 5];
+  let current = "worklist";
   /** @type {Game} */
   let game;
 
   /** @type {(entry: EntryCard, verbs: Verbs) => HTMLElement} */
-  const entry = ({ number: place, words, sides, tally, url, dissent, written, case: lines }, verbs) => {
+  const entry = (
+    { number: place, words, sides, tally, url, dissent, written, refuted, case: lines },
+    verbs,
+  ) => {
     const isRule = current === "rules" && sides;
     const text = isRule
       ? [sides[0], h("span", { class: "arrow" }, " → "), h("b", {}, sides[1])]
@@ -189,6 +152,11 @@ export function panels(send) {
           game.host?.entities &&
           game.about.subject === "attributes" &&
           button("Propose as a constraint", () => propose(written), { class: "quiet inline" }),
+        refuted &&
+          button("True, but only for…", () => repair(refuted, send), {
+            class: "quiet inline",
+            "aria-label": `Narrow the rule of answer ${place}`,
+          }),
         dissent.map((line) => h("small", { class: "dissent" }, `Dissent from ${line}`)),
       ),
       h(
@@ -215,48 +183,28 @@ export function panels(send) {
       )
     );
   };
-  /** @type {(entry: Listed, attribute: string) => Child} */
-  const guessed = ({ item, label, guess }, attribute) =>
-    guess && [
-      h(
-        "span",
-        { class: "faint", title: guess.because },
-        ` perhaps ${guess.label}, ${percent(guess.score)} `,
-      ),
-      button("Approve", () => send({ answer: "value", item, attribute, value: guess.value }), {
-        class: "quiet inline",
-        "aria-label": `Approve ${guess.label} for ${label}`,
-      }),
-    ];
 
   /** @param {Group[]} groups */
   const worklist = (groups) =>
     groups.length > 0 && [
+      h("a", { class: "button primary onward", href: "#worklist" }, "Work through the list"),
       game.about.within &&
-        h(
-          "p",
-          { class: "faint small empty" },
-          "These are the sample's. The download fetches the whole scope's.",
-        ),
+        h("p", { class: "faint small" }, "These are the sample's. The list has the whole scope's."),
       groups
         .sort((a, b) => (b.latest ?? 0) - (a.latest ?? 0))
-        .map(({ attribute, label, given, held, total, items }) =>
+        .map(({ label, because, held, total, items }) =>
           h(
             "section",
             { class: "group" },
             h("h3", {}, `${number(total)} without ${label}${held}`),
-            given && h("small", {}, `given ${given}`),
+            because && h("small", {}, sentence(because)),
             h(
               "ul",
-              { class: items.some((item) => item.value || item.guess) && "valued" },
-              items.map((item) => h("li", {}, linked(item, game.about.language), guessed(item, attribute))),
+              {},
+              items.map((item) => h("li", {}, linked(item, game.about.language))),
             ),
           ),
         ),
-      groups.some(({ total }) => total > limit) &&
-        (limit < 500
-          ? button("Show more of each", () => ((limit *= 10), load()), { class: "quiet" })
-          : h("p", { class: "faint small" }, "The download has them all.")),
     ];
 
   const counterexamples = async () => {
@@ -268,7 +216,7 @@ export function panels(send) {
     worklist: [
       "Worklist",
       "Say yes to a rule, and the items that break it appear here.",
-      async () => worklist((await call("worklist", { limit })).rows),
+      async () => worklist((await call("worklist", { limit: 3 })).rows),
     ],
     rules: ["Rules", "No rule is accepted yet.", entries("rules", [["Undo", "undo"]])],
     counterexamples: ["Counterexamples", "No counterexample is named yet.", counterexamples],
@@ -286,7 +234,7 @@ export function panels(send) {
   const figures = h("div", { class: "figures" });
   const tabs = h("div", { class: "tabs", role: "group", "aria-label": "Findings" });
   const waiting = h("div");
-  const content = h("div", { class: "panel" });
+  const content = h("div", { class: "panel", tabindex: -1 });
   /** @type {() => Promise<void>} */
   const load = latest(
     () => PANELS[current][2](),
@@ -314,8 +262,6 @@ export function panels(send) {
   };
   /** @param {Game} newer */
   const update = (newer) => {
-    const hasWorklist =
-      newer.about.subject === "attributes" && newer.about.items > 0 && !newer.about.closed_world;
     const isFirst = !game;
     game = newer;
     const { missing, rules, within } = game.about;
@@ -324,16 +270,16 @@ export function panels(send) {
       h("p", {}, h("strong", {}, number(count)), ` ${noun.replace("#", count === 1 ? "" : "s")}`);
     fill(
       figures,
-      hasWorklist && figure(missing, `missing statement#${within}`),
+      hasWorklist(game) && figure(missing, `missing statement#${within}`),
       figure(rules, "accepted rule#"),
-      button("Download", downloads),
+      button("Download", () => downloads()),
     );
-    return show(isFirst && !hasWorklist ? "rules" : current);
+    return show(isFirst && !hasWorklist(game) ? "rules" : current);
   };
   return {
     element: h("aside", { "aria-label": "Findings" }, figures, waiting, tabs, content),
     update,
-    show,
-    downloads,
+    /** @param {string} name */
+    focus: (name) => show(name).then(() => content.focus()),
   };
 }

@@ -2,13 +2,15 @@
 
 import { call, session } from "./api.js";
 import { hint, mustDescribe, table } from "./card.js";
-import { boxes, dialog, typed } from "./dialogs.js";
+import { dialog, typed } from "./dialogs.js";
 import { arrows, bullets, button, field, fill, h, number } from "./dom.js";
-import { panels } from "./panels.js";
+import { downloads } from "./downloads.js";
+import { hasWorklist, panels } from "./panels.js";
 import { repair } from "./repair.js";
 import { room } from "./room.js";
+import { fetching, receipts } from "./store.js";
 
-/** @import { Answer, Change, ConflictCard, Game, Receipt } from "#server" */
+/** @import { Answer, Game } from "#server" */
 /** @import { View } from "./api.js" */
 
 const KEYS = [
@@ -103,78 +105,37 @@ function help() {
 }
 
 function why() {
-  return typed("Look up a rule", "A rule, such as P1, P2 -> P3. Labels work too", "Look up", async (rule) => {
-    const { parts } = await call("why", { rule });
-    dialog(
-      arrows(rule),
-      parts.map(([heading, lines]) => [h("h3", {}, heading), bullets(lines)]),
-    );
-  });
-}
-
-/**
- * Asks for a way out of each clash.
- * @param {ConflictCard} conflict
- */
-function waysOut({ clashes, total }) {
-  const groups = clashes.map(({ ways }, place) =>
-    boxes(
-      total > 1 ? `A way out of clash ${place + 1}` : "A way out",
-      ways.map(([words], way) => [String(way), arrows(words)]),
-      "radio",
-    ),
+  return typed(
+    "Look up a rule",
+    "A rule, such as P1, P2 -> P3. Labels work too",
+    "Look up",
+    async (rule) => {
+      const { parts } = await call("why", { rule });
+      dialog(
+        arrows(rule),
+        parts.map(([heading, lines]) => [h("h3", {}, heading), bullets(lines)]),
+      );
+    },
+    true,
   );
-  const content = [
-    clashes.map(({ witness, chain }, place) => [
-      h("p", {}, `${witness}, yet these rules give it that:`),
-      bullets(chain),
-      groups[place].element,
-    ]),
-    total > clashes.length && h("p", {}, `There are ${total} clashes in all. The others come next.`),
-    h(
-      "p",
-      { class: "faint" },
-      "Nothing is stored until every clash has a way out. Cancel to withdraw your answer.",
-    ),
-  ];
-  const submit = () => clashes.map(({ ways }, place) => ways[Number(groups[place].values()[0])][1]);
-  return dialog("That clashes with earlier answers", content, { label: "Resolve", submit });
 }
 
 /** @returns {View} */
 export function play() {
-  const status = h("div", { class: "status", role: "status" });
   /** @type {Game} */
   let current;
-  /** @type {Receipt | undefined} */
-  let refuting;
-  const narrow = () =>
-    refuting?.refuted && repair(refuting.refuted_text ?? "", refuting.refuted.premise, send);
+  const narrow = () => current.host?.refuted && repair(current.host.refuted, send);
+  const status = receipts(({ has_refuted }) =>
+    has_refuted
+      ? button(["True, but only for…", hint("f")], narrow, { class: "quiet" })
+      : hasWorklist(current) &&
+        current.about.missing > 0 &&
+        h("a", { href: "#worklist" }, `${number(current.about.missing)} to do`),
+  );
+  const { store } = status;
   /** @type {(answer: Answer, asked?: Game["asked"]) => Promise<boolean>} */
   const send = (answer, asked = current.asked) =>
     store((resolve) => call("answer", { ...answer, ...asked, resolve }));
-
-  /**
-   * Stores an answer with the ways out of its conflict, all or nothing, and says what it did.
-   * @param {(resolve: Answer[]) => Promise<Change>} attempt
-   * @param {Answer[]} resolve
-   * @returns {Promise<boolean>} Whether it was stored.
-   */
-  async function store(attempt, resolve = []) {
-    const { stored, conflict } = await attempt(resolve);
-    if (conflict) {
-      const ways = await waysOut(conflict);
-      return ways ? store(attempt, [...resolve, ...ways]) : false;
-    }
-    refuting = stored?.refuted ? stored : refuting;
-    const reopened = stored && stored.reopened.length > 0 && ` Open again: ${stored.reopened.join("; ")}.`;
-    fill(
-      status,
-      stored && h("p", {}, arrows(stored.words + (reopened || ""))),
-      stored?.refuted && button(["True, but only for…", hint("f")], narrow, { class: "quiet" }),
-    );
-    return true;
-  }
 
   const toggleValues = () =>
     store(() =>
@@ -199,7 +160,7 @@ export function play() {
       h(
         "div",
         { class: "actions" },
-        button("Download the results", side.downloads, { class: "primary" }),
+        button("Download the results", () => downloads(), { class: "primary" }),
         offerValues(game),
         h("a", { class: "button", href: "#lattice" }, "See the lattice"),
       ),
@@ -211,21 +172,29 @@ export function play() {
     u: () => send({ answer: "undo", number: current.host?.undoable }),
     v: () => send({ answer: "revisit" }),
     r: () =>
-      typed("Accept a rule of your own", "A rule, such as P1, P2 -> P3. Labels work too", "Accept", (rule) =>
-        send({ answer: "accept", rule }),
+      typed(
+        "Accept a rule of your own",
+        "A rule, such as P1, P2 -> P3. Labels work too",
+        "Accept",
+        (rule) => send({ answer: "accept", rule }),
+        true,
       ),
     a: () =>
-      typed("Add attributes", "Ids or labels, separated by commas", "Add", (text) =>
-        send({ answer: "add", attributes: text.split(",") }),
+      typed(
+        "Add attributes",
+        "Ids or labels, separated by commas",
+        "Add",
+        (text) => send({ answer: "add", attributes: text.match(/("[^"]*"|[^,])+/g) ?? [] }),
+        true,
       ),
     t: () => store(() => call("turn", current.asked)),
     "=": toggleValues,
     k: why,
     f: narrow,
     "?": help,
-    l: () => side.show("worklist"),
-    h: () => side.show("history"),
-    c: () => side.show("proposals"),
+    l: () => (location.hash = "#worklist"),
+    h: () => side.focus("history"),
+    c: () => side.focus("proposals"),
   };
   const tools = h("div", { class: "actions tools" });
   /** @param {Game} game */
@@ -237,6 +206,7 @@ export function play() {
       tool("Undo", "u"),
       question && tool("Stop asking about this", "x"),
       question && !mustDescribe(question, about) && tool("Describe a counterexample", "o"),
+      host?.refuted && tool("Narrow the refuted rule", "f"),
       tool("Revisit skipped", "v"),
       tool("Type a rule", "r"),
       tool("Look up a rule", "k"),
@@ -275,7 +245,7 @@ export function play() {
         h(
           "div",
           { class: "actions" },
-          button("Download the worklist", side.downloads, { class: "primary" }),
+          h("a", { class: "button primary", href: "#worklist" }, "Work through the worklist"),
           offerValues(current),
           h("a", { class: "button", href: "#start" }, "Explore another scope"),
           button("Go on with the weak questions", goOn),
@@ -299,7 +269,7 @@ export function play() {
       runOut,
       cards.element,
       busy,
-      status,
+      status.element,
       tools,
       source,
     ),
@@ -315,10 +285,8 @@ export function play() {
       current = game;
       cards.update(game);
       votes.update(state);
-      const { name, done, total } = state.progress ?? {};
-      busy.textContent = name
-        ? `Fetching ${name}${total ? `: ${number(done ?? 0)} of ${number(total)}` : ""}…`
-        : "";
+      status.update();
+      busy.textContent = fetching(state);
       const key = `${game.stamp} ${game.host.latest}`;
       if (key === drawn) return;
       drawn = key;

@@ -4,14 +4,13 @@ import { call } from "./api.js";
 import { dialog } from "./dialogs.js";
 import { field, fill, h, latest, linked, number, select, title } from "./dom.js";
 
-/** @import { Answer, Offer } from "#server" */
+/** @import { Answer, Offer, Refuted } from "#server" */
 
 /**
- * @param {string} rule
- * @param {string[]} wider Its premise.
+ * @param {Refuted} refuted
  * @param {(answer: Answer) => Promise<unknown>} send
  */
-export async function repair(rule, wider, send) {
+export async function repair({ written: rule, sentence: question, premise: wider, conclusion: lacks }, send) {
   const { items } = await call("items", { rule, limit: 8 });
   const marks = items.map(() =>
     select({ "": "Not checked", counterexamples: "Truly lacks it", incomplete: "Just incomplete" }),
@@ -53,6 +52,11 @@ export async function repair(rule, wider, send) {
     "details",
     {},
     h("summary", {}, "Mark more items for better offers"),
+    h(
+      "p",
+      { class: "faint small" },
+      "Those that truly lack it are stored as counterexamples when you close this. The others only steer the offers.",
+    ),
     h("ul", { class: "items", onchange: learn }, rows),
   );
   const submit = () => {
@@ -60,11 +64,9 @@ export async function repair(rule, wider, send) {
     if (!chosen) throw new Error("choose a rule to accept");
     return offers[Number(chosen.value)];
   };
-  const chosen = await dialog("True, but only for…", [list, more], { label: "Yes, accept it", submit });
-  if (!chosen) return;
-  const { premise, conclusion } = chosen;
-  // The counterexamples that were marked on the way are knowledge too.
+  const content = [h("p", {}, "Refuted: ", h("b", {}, question)), list, more];
+  const chosen = await dialog("True, but only for…", content, { label: "Yes, accept it", submit });
   for (const item of marked("counterexamples"))
-    await send({ answer: "counterexample", item, premise: wider, lacks: conclusion });
-  await send({ answer: "accept", premise, conclusion });
+    await send({ answer: "counterexample", item, premise: wider, lacks });
+  if (chosen) await send({ answer: "accept", premise: chosen.premise, conclusion: chosen.conclusion });
 }

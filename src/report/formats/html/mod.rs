@@ -43,6 +43,11 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<(), WriteErr
     if let Some(Body::Rules(rules)) = report.sections.first().map(|section| &section.body) {
         write_overview(rules, out)?;
     }
+    if !report.trends.is_empty() {
+        writeln!(out, r#"<h2>Items against each rule</h2><div class="overview trends">"#)?;
+        report.trends.iter().try_for_each(|trend| plot::write_trend(trend, out))?;
+        writeln!(out, "</div>")?;
+    }
     for section in &report.sections {
         if let Body::Lattice(diagram) = &section.body {
             writeln!(out, r#"<figure tabindex="0">"#)?;

@@ -1,8 +1,8 @@
-//! Rules as points: support across, on a logarithmic scale, and confidence up.
+//! Plots: rules by support and confidence, and the items against one rule over time.
 
 use std::io::Write;
 
-use crate::report::document::Rules;
+use crate::report::document::{Rules, Trend};
 use crate::report::escape::html as text;
 use crate::report::formats::error::WriteError;
 use crate::report::words::{Words, number, percent};
@@ -12,6 +12,56 @@ const RIGHT: f64 = 455.0;
 const TOP: f64 = 10.0;
 const BOTTOM: f64 = 270.0;
 
+/// One rule's counts as a line. Its scale starts at zero, so that a small change looks small.
+pub(super) fn write_trend((rule, points): &Trend, out: &mut dyn Write) -> Result<(), WriteError> {
+    let (Some(first), Some(last)) =
+        (points.iter().map(|own| own.0).min(), points.iter().map(|own| own.0).max())
+    else {
+        return Ok(());
+    };
+    let (most, bottom) = (points.iter().map(|own| own.1).max().unwrap_or(0).max(1), 130.0);
+    let span = last.duration_since(first).as_secs_f64().max(1e-3);
+    let place = |&(time, count): &(jiff::Timestamp, u64)| {
+        (
+            LEFT + 12.0 + time.duration_since(first).as_secs_f64() / span * (RIGHT - LEFT - 12.0),
+            bottom - count as f64 / most as f64 * (bottom - TOP),
+        )
+    };
+    let line =
+        Vec::from_iter(points.iter().map(place).map(|(x, y)| format!("{x:.0},{y:.0}"))).join(" ");
+    let (rule, start) = (text(&rule.replace(" -> ", " → ")), LEFT + 12.0);
+    writeln!(
+        out,
+        r#"<figure><figcaption>{rule}</figcaption><svg viewBox="0 0 480 155" role="img" aria-label="The items against this rule in each run">"#
+    )?;
+    for (y, count) in [(TOP, most), (bottom, 0)] {
+        write!(
+            out,
+            r#"<path d="M{start} {y}H{RIGHT}"/><text x="{}" y="{y}" dy="4" text-anchor="end">{}</text>"#,
+            start - 6.0,
+            number(count)
+        )?;
+    }
+    for (x, anchor, time) in [(start, "start", first), (RIGHT, "end", last)] {
+        write!(
+            out,
+            r#"<text x="{x}" y="149" text-anchor="{anchor}">{}</text>"#,
+            time.strftime("%F")
+        )?;
+    }
+    writeln!(out, r#"<polyline points="{line}"/>"#)?;
+    for point in points.iter().rev().take(100) {
+        let ((x, y), count) = (place(point), number(point.1));
+        writeln!(
+            out,
+            r#"<circle cx="{x:.0}" cy="{y:.0}" r="3"><title>{}: {count}</title></circle>"#,
+            point.0.strftime("%F")
+        )?;
+    }
+    Ok(writeln!(out, "</svg></figure>")?)
+}
+
+/// Rules as points: support across, on a logarithmic scale, and confidence up.
 pub(super) fn write(rules: &Rules, out: &mut dyn Write) -> Result<(), WriteError> {
     let measures = rules.set.measures.iter().enumerate();
     let points: Vec<_> = measures

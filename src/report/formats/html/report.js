@@ -14,15 +14,22 @@ function element(tag, properties) {
   return created;
 }
 
+/**
+ * A text without its accents, capitals and apostrophes, which people do not type.
+ * @param {string} text
+ */
+const folded = (text) =>
+  text
+    .normalize("NFKD")
+    .replaceAll(/[\p{M}'’]/gu, "")
+    .toLowerCase();
+
 /** @param {HTMLTableElement} table */
 function enhance(table) {
   const body = table.tBodies[0];
   const rows = [...body.rows].map((row) => ({
     row,
-    text: [...row.cells]
-      .map((cell) => cell.textContent)
-      .join(" ")
-      .toLowerCase(),
+    text: folded([...row.cells].map((cell) => cell.textContent).join(" ")),
   }));
   const filter = element("input", { type: "search", placeholder: "Filter", ariaLabel: "Filter" });
   const count = element("span", { role: "status" });
@@ -30,7 +37,7 @@ function enhance(table) {
 
   /** @param {number} limit */
   function show(limit) {
-    const words = filter.value.toLowerCase().split(/\s+/);
+    const words = folded(filter.value).split(/\s+/);
     const matching = rows.filter(({ text }) => words.every((word) => text.includes(word)));
     const shown = matching.slice(0, limit).map(({ row }) => Object.assign(row, { hidden: false }));
     body.replaceChildren();
