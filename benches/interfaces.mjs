@@ -141,7 +141,7 @@ async function measure(items) {
   await call(link, "reveal", { ...(await asked()) });
   await Promise.all(listening);
   for (const [name, action, body] of /** @type {[string, string, object][]} */ ([
-    ["worklist", "worklist", { limit: 5 }],
+    ["worklist panel", "worklist", { limit: 5 }],
     ["rules", "entries", { panel: "rules" }],
     ["search", "items", { text: "number 12", limit: 6 }],
     ["lattice", "lattice", { established: true }],

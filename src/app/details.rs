@@ -69,6 +69,8 @@ pub(super) fn own_property(attribute: &Attribute) -> Option<PropertyId> {
 struct Known {
     values: BTreeMap<PropertyId, Vec<(ItemId, Value)>>,
     entities: BTreeMap<String, sparql::Details>,
+    /// The statements of the items outside the sample that want a guess.
+    profiles: BTreeMap<ItemId, Vec<(PropertyId, Option<ItemId>)>>,
 }
 
 impl Known {
@@ -137,11 +139,18 @@ impl App {
             elsewhere.insert(property, others);
         }
         let guessed = |own: &GapName| {
-            let item = ItemId::from_id(&own.item).filter(|item| data.items().contains(item.0))?;
-            Some((item, guessable(data, &own.attribute, journal.settings.include_sensitive)?))
+            ItemId::from_id(&own.item).zip(guessable(
+                data,
+                &own.attribute,
+                journal.settings.include_sensitive,
+            ))
         };
+        let outside = names.iter().filter_map(guessed).map(|own| own.0);
+        let outside = Vec::from_iter(BTreeSet::from_iter(
+            outside.filter(|item| !data.items().contains(item.0)),
+        ));
         let asked = match self.has_endpoint(data) {
-            true => self.ask_details(data, names, elsewhere, &mut known),
+            true => self.ask_details(data, names, elsewhere, &outside, &mut known),
             false => Ok(()),
         };
         let learnt = self.guesser(
@@ -155,9 +164,9 @@ impl App {
         });
         let details = |own: &GapName| {
             let Some(item) = ItemId::from_id(&own.item) else { return Ok(Details::default()) };
-            let types = Vec::from_iter(
-                known.shown(data, item, wikibase.instance_of)?.into_iter().map(|own| own.label),
-            );
+            let types = known.shown(data, item, wikibase.instance_of)?.into_iter();
+            let types =
+                Vec::from_iter(types.filter(|own| own.label != own.id).map(|own| own.label));
             let description = known.entities.get(&own.item).and_then(|own| own.description.clone());
             let mut sources = Vec::new();
             for property in properties(own) {
@@ -168,10 +177,13 @@ impl App {
             }
             let guess =
                 learnt.iter().flatten().zip(guessed(own)).find_map(|(learnt, (item, property))| {
-                    Some(GuessFields::new(
-                        &learnt.data,
-                        &learnt.guesser.guess(item, property, 1).pop()?,
-                    ))
+                    let guess = match data.items().contains(item.0) {
+                        true => learnt.guesser.guess(item, property, 1).pop(),
+                        false => {
+                            learnt.guesser.guess_outside(item, known.profiles.get(&item)?, property)
+                        }
+                    };
+                    Some(GuessFields::new(&learnt.data, &guess?))
                 });
             let description = description.or((!types.is_empty()).then(|| types.join(", ")));
             Ok::<_, Error>(Details { description, sources, guess: guess.transpose()? })
@@ -185,6 +197,7 @@ impl App {
         data: &Snapshot,
         names: &[GapName],
         elsewhere: BTreeMap<PropertyId, Vec<ItemId>>,
+        outside: &[ItemId],
         known: &mut Known,
     ) -> Result<(), Error> {
         let remote = self.remote_about(data, Need::Background)?;
@@ -192,6 +205,9 @@ impl App {
             let values = known.values.entry(property).or_default();
             values.extend(self.wait(remote.statements(&items, property))?.values());
             values.sort();
+        }
+        if !outside.is_empty() {
+            known.profiles = self.wait(remote.profiles(outside))?;
         }
         let each = known.values.values().flat_map(|all| all.chunk_by(|a, b| a.0 == b.0));
         let values = each.flat_map(|own| own.iter().take(VALUES)).filter_map(|own| own.1.item());

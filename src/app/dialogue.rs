@@ -301,15 +301,18 @@ impl Dialogue {
         let holds_paths = |own: &&Snapshot| {
             paths.iter().filter_map(Attribute::path).all(|path| own.holds_path(path))
         };
-        let fetched =
-            match self.pager.items().filter(|own| own.items().contains(item.0)).filter(holds_paths)
-            {
-                Some(listed) => listed.restricted(&[item.0].into(), listed.provenance().clone()),
-                None => {
-                    let remote = self.app.remote_for(data, Need::Background)?;
-                    self.app.wait(remote.fetch_items(&data.provenance().asking(&paths), &[item]))?
-                }
-            };
+        let fetched = match self
+            .pager
+            .items(data)
+            .filter(|own| own.items().contains(item.0))
+            .filter(holds_paths)
+        {
+            Some(listed) => listed.restricted(&[item.0].into(), listed.provenance().clone()),
+            None => {
+                let remote = self.app.remote_for(data, Need::Background)?;
+                self.app.wait(remote.fetch_items(&data.provenance().asking(&paths), &[item]))?
+            }
+        };
         let found = outsiders(&fetched, &paths, &[Item::join(&item.to_string(), value)])?;
         match (found.into_iter().next(), value) {
             (None, _) => {

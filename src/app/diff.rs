@@ -134,6 +134,6 @@ impl App {
         };
         let diff =
             Diff::with_rules([old, new], rules.iter().map(change).collect::<Result<_, _>>()?)?;
-        Ok(Report::followed(view, diff, Some(old))?)
+        Ok(Report::followed(view, diff, Some(old), &exceptions)?)
     }
 }

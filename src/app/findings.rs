@@ -145,22 +145,22 @@ impl App {
 
 impl Dialogue {
     pub fn receipt(&self, outcome: &Outcome) -> Option<Receipt> {
-        let (words, mode) = (self.words(), self.exploration().situation().mode());
+        let (words, journal) = (self.words(), self.exploration().journal());
         let entry = self.exploration().log().get(outcome.number)?;
         let mut reopened =
             Vec::from_iter(outcome.reopened.iter().take(REOPENED).map(|rule| words.rule(rule)));
         let more = outcome.reopened.len() - reopened.len();
         reopened.extend((more > 0).then(|| format!("{more} more")));
         Some(Receipt {
-            words: words.outcome(entry, outcome, mode),
+            words: words.outcome(entry, outcome, journal),
             reopened,
-            has_refuted: self.refuted(entry).is_some(),
+            has_refuted: entry.refuted().is_some()
+                && self.exploration().situation().mode() != Mode::Complete,
         })
     }
 
     fn refuted(&self, entry: &Entry) -> Option<Refuted> {
-        let rule =
-            entry.refuted().filter(|_| self.exploration().situation().mode() != Mode::Complete)?;
+        let rule = entry.refuted()?;
         Some(Refuted {
             written: rule.to_string(),
             sentence: self.words().full_question(&rule),
@@ -228,7 +228,7 @@ impl Dialogue {
         let (words, item) = (self.words(), entry.action.item());
         let mut card = EntryCard {
             entry: entry.clone(),
-            words: words.entry(entry),
+            words: words.entry_in(entry, self.exploration().journal()),
             url: item.and_then(|name| words.0.page(Item::split(name).0)),
             dissent: entry
                 .dissent()

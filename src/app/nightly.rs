@@ -84,26 +84,22 @@ impl App {
             ));
         }
         let Background { rules, exceptions } = self.followed(rules, data)?;
-        let (data, standings) = match is_asked {
-            true => self.ask_standings(data, &rules, &stored)?,
-            false => {
-                let names = Vec::from_iter(
-                    rules.iter().flat_map(Rule::attributes).map(ToString::to_string),
+        let attributes = || rules.iter().flat_map(Rule::attributes);
+        let unrecorded = attributes().find(|own| !Diff::can_compare([data; 2], own));
+        let is_asked = is_asked || unrecorded.is_some() && Self::is_fetched(data);
+        let (data, standings) = match unrecorded {
+            _ if is_asked => self.ask_standings(data, &rules, &stored)?,
+            Some(own) => {
+                return usage(
+                    Remedy::FetchAttribute.after(format!("the data does not record {own}")),
                 );
-                let data = self.widened(data, &names)?;
-                for attribute in rules
-                    .iter()
-                    .flat_map(Rule::attributes)
-                    .filter(|own| !Diff::can_compare([&data; 2], own))
-                {
-                    data.find_attribute(&attribute.to_string())?;
-                }
-                let standings =
-                    rules.iter().map(|rule| Standing::of(&data, rule)).collect::<Result<_, _>>()?;
-                (data, standings)
             }
+            None => (
+                data.clone(),
+                rules.iter().map(|rule| Standing::of(data, rule)).collect::<Result<_, _>>()?,
+            ),
         };
-        let view = &View::new(&data, rules.iter().flat_map(Rule::attributes))?;
+        let view = &View::new(&data, attributes())?;
         let present = Present { view, rules: rules.len(), exceptions: &exceptions, earlier: None };
         let (ids, mut diff) = (rules.iter().map(|rule| rule.id().to_string()), Diff::default());
         for ((rule, id), now) in rules.iter().zip(ids.clone()).zip(&standings) {
@@ -118,7 +114,7 @@ impl App {
             time: data.provenance().retrieved.unwrap_or_else(jiff::Timestamp::now),
             counts,
         });
-        let mut report = Report::followed(view, diff, None)?;
+        let mut report = Report::followed(view, diff, None, &exceptions)?;
         if is_asked {
             report.note("Only the items against a rule, now or at the last run, were fetched. Counts cover the whole scope.");
         }

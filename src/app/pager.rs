@@ -87,6 +87,8 @@ pub struct GapCard {
     pub because: Vec<String>,
     pub confidence: f64,
     pub state: Progress,
+    /// Whether a value can be approved for it.
+    pub takes_value: bool,
     /// What stands against the edit, or nothing.
     pub held: &'static str,
     /// The answers that approved its value, and that marked it.
@@ -242,6 +244,8 @@ impl Derived {
             because: steps.chain(approval).collect(),
             confidence: reason.confidence,
             state: reason.progress(),
+            takes_value: self.data.holds_entities()
+                && matches!(attribute, Attribute::Property(own) if self.data.datatype(own).is_none_or(|kind| ["Item", "ExternalId", "String"].contains(&kind))),
             held: words::obstacle(reason.held),
             approved: reason.approved,
             marked: reason.marked.map(|own| own.1),
@@ -265,9 +269,13 @@ pub(super) struct Pager {
 }
 
 impl Pager {
-    /// The items from beyond the sample that the pages are about.
-    pub fn items(&self) -> Option<&Snapshot> {
-        Some(&self.fetched.as_ref()?.result.as_ref().ok()?.0)
+    fn fetched_for(&self, sample: &Snapshot) -> Option<&Fetched> {
+        self.fetched.as_ref().filter(|own| own.errand.sample.is_same(sample))
+    }
+
+    /// The items from beyond `sample` that the pages are about.
+    pub fn items(&self, sample: &Snapshot) -> Option<&Snapshot> {
+        Some(&self.fetched_for(sample)?.result.as_ref().ok()?.0)
     }
 }
 
@@ -275,12 +283,11 @@ impl Dialogue {
     /// What has to be fetched before a page can be shown. A failure is tried again only on `retry`.
     pub fn errand(&self, retry: bool) -> Option<Errand> {
         let is_met = |errand: &Errand, Fetched { errand: old, result }: &Fetched| {
-            old.sample.is_same(&errand.sample)
-                && errand.rules.iter().all(|rule| old.rules.contains(rule))
-                && (result.is_ok() || !retry)
+            errand.rules.iter().all(|rule| old.rules.contains(rule)) && (result.is_ok() || !retry)
         };
         let errand = Errand::of(self.app(), self.exploration());
-        errand.filter(|own| !self.pager.fetched.as_ref().is_some_and(|old| is_met(own, old)))
+        errand
+            .filter(|own| !self.pager.fetched_for(&own.sample).is_some_and(|old| is_met(own, old)))
     }
 
     pub fn take(&mut self, fetched: Fetched) {
@@ -292,12 +299,15 @@ impl Dialogue {
         self.errand(false).into_iter().for_each(|errand| self.take(errand.run()));
         let kept = self.pager.derived.take();
         let (exploration, words) = (self.exploration(), self.words());
-        let fetched = self.pager.fetched.as_ref().filter(|own| own.errand.sample.is_same(words.0));
+        let fetched = self.pager.fetched_for(words.0);
         let current = kept.map(|mut own| Ok::<_, Error>(own.follow(exploration)?.then_some(own)));
         let mut derived = match current.transpose()?.flatten() {
             Some(derived) => derived,
             None => {
-                let mut new = Derived::new(exploration, fetched.and(self.pager.items()))?;
+                let mut new = Derived::new(exploration, self.pager.items(words.0))?;
+                if let Some(Ok((_, is_all))) = fetched.map(|own| &own.result) {
+                    self.app().remember(exploration, &new.view, &new.worklist, *is_all)?;
+                }
                 new.follow(exploration).map(|_| new)?
             }
         };

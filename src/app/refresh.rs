@@ -8,10 +8,33 @@ use super::network::Need;
 use super::pager::FETCHED;
 use super::settings::App;
 use super::worklist::Errand;
-use crate::explore::{Action, Exploration, Outsider, Record, Subject, WholeScope, refresh};
-use crate::model::{Attribute, Item, ItemId, LookupError, Remedy, Snapshot};
+use crate::analysis::Worklist;
+use crate::explore::{Action, Exploration, Outsider, Record, Seen, Subject, WholeScope, refresh};
+use crate::model::{Attribute, Item, ItemId, LookupError, Path, Remedy, Snapshot, View};
 use crate::report::Report;
 use crate::source::sparql::Remote;
+
+/// The most entries of a worklist that are remembered for a refresh.
+const REMEMBERED: usize = 500_000;
+
+/// It tells one exploration from another by its first answer, and changes with each refresh.
+fn seen_key(exploration: &Exploration) -> u128 {
+    let (first, journal) =
+        (exploration.log().iter().next().map(|entry| entry.time), exploration.journal());
+    let name = format!(
+        "seen {first:?} {:?} {:?}",
+        journal.refreshed_after,
+        journal.data.provenance().retrieved
+    );
+    xxhash_rust::xxh3::xxh3_128(name.as_bytes())
+}
+
+/// The attributes that fresh data must have. Only a property's values tell if an approved one is there.
+pub(super) fn needed(exploration: &Exploration) -> Vec<Attribute> {
+    let approved =
+        exploration.approvals().into_keys().map(|own| Attribute::Path(Path::direct(own.1)));
+    Attribute::distinct(&Vec::from_iter(exploration.explored().into_iter().chain(approved)))
+}
 
 impl App {
     /// Fetches the exploration's items anew, past the cache, and says what that changes.
@@ -21,7 +44,7 @@ impl App {
                 Remedy::GoOnline.after("a refresh fetches anew, so it cannot work offline"),
             );
         }
-        let (old, mut attributes) = (&exploration.journal().data, exploration.explored());
+        let (old, mut attributes) = (&exploration.journal().data, needed(exploration));
         attributes.retain(|attribute| !matches!(attribute, Attribute::Named(_)));
         let remote = self.remote_for(old, Need::Fresh)?;
         let new = self.wait(remote.fetch_again(old, &attributes))?;
@@ -33,6 +56,10 @@ impl App {
         }
         let changes =
             refresh(exploration, &new, outsiders, whole.as_ref().ok().and_then(Option::as_ref))?;
+        if let Ok(Some(WholeScope { after, is_all, .. })) = &whole {
+            let (view, worklist) = exploration.derive_worklist(Some(after))?;
+            self.remember(exploration, &view, &worklist, *is_all)?;
+        }
         let mut report = Report::refresh(&new, &changes);
         match whole {
                     Err(error) => report.note(format!("Only the sampled items are compared: {}.", self.worded(&error))),
@@ -50,19 +77,42 @@ impl App {
         errand: Errand,
         exploration: &Exploration,
     ) -> Result<WholeScope, Error> {
-        let before = errand.clone().offline().fetch(Some(FETCHED)).ok();
+        let before = self.seen(exploration);
         let (after, is_all) = errand.fetch(Some(FETCHED))?;
         let done = exploration
             .in_force()
             .into_iter()
             .filter(|own| matches!(own.action, Action::Done { .. }));
         let done = done.filter_map(|own| ItemId::from_id(Item::split(own.action.item()?).0));
-        let listed = before.iter().flat_map(|own| own.0.items()).map(ItemId);
+        let listed = before.entries.iter().map(|own| own.item);
         let others =
             BTreeSet::from_iter(listed.chain(done).filter(|own| !after.items().contains(own.0)));
         let others = self.wait(remote.fetch_items(&errand.like, &Vec::from_iter(others)))?;
-        let is_all = is_all && before.iter().all(|own| own.1);
-        Ok(WholeScope { before: before.map(|own| own.0), after, others, is_all })
+        Ok(WholeScope { before, after, others, is_all })
+    }
+
+    fn seen(&self, exploration: &Exploration) -> Seen {
+        let stored = self.cache().and_then(|cache| cache.get(seen_key(exploration)));
+        stored.and_then(|own| serde_json::from_slice(&own.0).ok()).unwrap_or_default()
+    }
+
+    /// Notes the whole scope's worklist for the next refresh. It goes to the cache, since listing
+    /// must not change an exploration's file.
+    pub(super) fn remember(
+        &self,
+        exploration: &Exploration,
+        view: &View,
+        worklist: &Worklist,
+        is_all: bool,
+    ) -> Result<(), Error> {
+        if let Some(cache) = self.cache().filter(|_| worklist.gaps.len() <= REMEMBERED) {
+            let (mut seen, rules) = (self.seen(exploration), exploration.rules());
+            if seen.add(view, worklist, if is_all { &rules } else { &[] })? {
+                let bytes = serde_json::to_vec(&seen).expect("entries are plain data");
+                cache.put(seen_key(exploration), &bytes, jiff::Timestamp::now());
+            }
+        }
+        Ok(())
     }
 
     /// Fetches a column for each of `names` that is an id unknown to the data. Returns whether there was any.

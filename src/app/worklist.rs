@@ -32,7 +32,6 @@ pub struct Gaps {
 
 /// A request for the items with gaps in the whole scope of a sample. It needs no exploration to
 /// run, so a server can go on meanwhile.
-#[derive(Clone)]
 pub struct Errand {
     app: App,
     pub(super) sample: Snapshot,
@@ -46,8 +45,9 @@ impl Errand {
     pub(super) fn of(app: &App, exploration: &Exploration) -> Option<Self> {
         let (sample, rules) = (exploration.view().snapshot().clone(), exploration.rules());
         let approved = BTreeSet::from_iter(exploration.approvals().into_keys().map(|own| own.0));
-        let like = sample.provenance().asking(&exploration.explored());
-        let is_needed = !like.is_whole() && !(rules.is_empty() && approved.is_empty());
+        let like = sample.provenance().asking(&super::refresh::needed(exploration));
+        let has_entries = !rules.is_empty() || !approved.is_empty();
+        let is_needed = has_entries && !like.is_whole();
         is_needed.then(|| Self {
             app: app.clone(),
             sample,
@@ -55,12 +55,6 @@ impl Errand {
             rules,
             approved: Vec::from_iter(approved),
         })
-    }
-
-    /// The same from the cache alone, which has the items as they were last listed.
-    pub(super) fn offline(mut self) -> Self {
-        self.app.options.offline = true;
-        self
     }
 
     /// The items, and whether they are all. They are unless a rule has more than `limit`.
@@ -203,10 +197,17 @@ impl App {
     /// may not be contacted.
     pub fn gaps(&self, exploration: &Exploration, listing: &Listing) -> Result<Gaps, Error> {
         let snapshot = exploration.view().snapshot();
+        let is_rule = |number| exploration.states().iter().any(|own| own.known.is_accepted(number));
+        if let Some(number) = listing.rule.filter(|&own| !is_rule(own)) {
+            return usage(format!(
+                "answer {number} is no accepted rule. The exploration's report gives their numbers"
+            ));
+        }
         let list = |items: Option<&Snapshot>, is_all: bool, only_sample| {
             let ((view, mut worklist), mut notes) = (exploration.worklist(items)?, Vec::new());
             if let Some(Source::Endpoint { url }) = items.map(|own| &own.provenance().source) {
                 notes.push(format!("The gaps were listed by {url}.").into());
+                self.remember(exploration, &view, &worklist, is_all)?;
             }
             let is_done = |gap: &&Gap| worklist.reason(gap).progress() == Progress::Done;
             if let done @ 1.. = worklist.gaps.iter().filter(is_done).count()

@@ -93,7 +93,9 @@ pub enum Refusal {
     AlreadyStated(String),
     #[error("{0} states no value for that, or an answer says that it need not have it")]
     NotMissing(String),
-    #[error("the worklist has no such entry for {0}")]
+    #[error(
+        "the worklist has no such entry for {0}. Give its attribute, and its value if it has one"
+    )]
     NotListed(String),
     #[error("answer {0} has marked that entry so already")]
     AlreadyMarked(AnswerNumber),

@@ -356,9 +356,8 @@ impl<'a> Interpreter<'a> {
                     .map(|key| Value::Item(ItemId(key.0)))
                     .or(Err(bad("an item's id, such as Q183"))),
             },
-            (Some(Value::Text(_)), _) | (None, Some("ExternalId" | "String")) => {
-                Value::text(text).ok_or_else(|| bad("a text of 100 characters at most"))
-            }
+            (Some(Value::Text(_)), _) | (None, Some("ExternalId" | "String")) => Value::text(text)
+                .ok_or_else(|| bad("one line of 100 characters at most, without tabs")),
             _ => Err(bad(
                 "it on the item's page, as only items and identifiers can be approved here",
             )),

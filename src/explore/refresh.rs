@@ -1,6 +1,6 @@
 //! The same answers on other data.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 use serde::Serialize;
@@ -8,7 +8,8 @@ use serde::Serialize;
 use super::error::Error;
 use super::exploration::Exploration;
 use super::log::{Action, Outsider, Record, Suspension};
-use super::marks::{Lack, marks};
+use super::marks::{Lack, Mark, marks};
+use super::seen::{Entries, Listed, Seen, entries};
 use super::state::{Grounds, State};
 use crate::analysis::{Listing, Progress, Step};
 use crate::fca::Implication;
@@ -58,25 +59,14 @@ pub struct Refresh {
 
 /// What an endpoint says about the worklist beyond a sample.
 pub struct WholeScope {
-    /// The items that had gaps when they were last listed, if they were.
-    pub before: Option<Snapshot>,
+    pub before: Seen,
     /// The items that have gaps now.
     pub after: Snapshot,
     /// The other items that had gaps or are marked as done, as far as they are still in scope.
     pub others: Snapshot,
-    /// Whether neither list was cut.
+    /// Whether `after` has them all.
     pub is_all: bool,
 }
-
-/// What must be remembered of an entry in order to say what became of it.
-struct Listed {
-    attribute: Attribute,
-    value: Option<Value>,
-    given: std::sync::Arc<[Attribute]>,
-    is_done: bool,
-}
-
-type Entries = BTreeMap<(ItemKey, Lack), Listed>;
 
 /// Stores newly fetched data, and says what it changes.
 pub fn refresh(
@@ -86,16 +76,17 @@ pub fn refresh(
     whole: Option<&WholeScope>,
 ) -> Result<Refresh, Error> {
     let (old, suspended) = (exploration.journal().data.clone(), exploration.suspended());
-    let listed = whole.and_then(|own| own.before.as_ref());
-    let (mut before, were_refuted) = (entries(exploration, listed)?, refuted(exploration));
-    if whole.is_some() {
-        add_done(exploration, listed.unwrap_or(&old), &mut before);
-    }
+    let (mut before, were_refuted) = (listed(exploration, None)?, refuted(exploration));
+    before.extend(whole.iter().flat_map(|own| &own.before.entries).cloned().map(Listed::keyed));
+    let done = done(exploration, whole.is_some(), &mut before);
+    let is_whole = whole.map_or(data.provenance().is_whole(), |own| {
+        own.is_all && own.before.covers(&exploration.rules())
+    });
     exploration.store(Record::data(data, Some(outsiders))?)?;
     let (after, are_refuted) =
-        (entries(exploration, whole.map(|own| &own.after))?, refuted(exploration));
+        (listed(exploration, whole.map(|own| &own.after))?, refuted(exploration));
     let mut refresh = Refresh {
-        is_whole: whole.map_or(data.provenance().is_whole(), |own| own.is_all && listed.is_some()),
+        is_whole,
         suspended: exploration
             .suspended()
             .into_iter()
@@ -108,73 +99,77 @@ pub fn refresh(
     };
     let sources = whole.iter().flat_map(|own| [&own.after, &own.others]).chain([data]);
     let mut present = Present { sources: sources.collect(), columns: HashMap::new() };
-    for ((key, lack), own) in &before {
-        let shown = [present.source(*key), listed, Some(&old)].into_iter().flatten();
-        let shown = shown.clone().find(|data| data.items().contains(key.0)).unwrap_or(data);
+    for (name @ (key, lack), own) in &before {
+        if related(&before, *key, lack).any(|other| other != lack && lack.covers(other)) {
+            continue;
+        }
+        let (shown, is_done) = (present.source(*key).unwrap_or(&old), done.contains(name));
         let verdict = match related(&after, *key, lack).any(|other| lack.covers(other)) {
             true => Verdict::Missing,
             false => present.verdict(*key, own)?,
         };
-        let moved = |departure| own.moved(shown, *key, departure);
+        let moved = |departure| own.moved(shown, departure);
         match verdict {
-            Verdict::Missing if own.is_done => refresh.brought_back.push(moved(None)?),
+            Verdict::Missing if is_done => refresh.brought_back.push(moved(None)?),
             Verdict::Missing => {}
             Verdict::Left(departure) => refresh.lapsed.push(moved(Some(departure))?),
             Verdict::Fixed => {
-                refresh.confirmed += usize::from(own.is_done);
+                refresh.confirmed += usize::from(is_done);
                 refresh.fixed.push(moved(None)?);
             }
         }
     }
-    let was_listed =
-        |key: &ItemKey| refresh.is_whole || listed.unwrap_or(&old).items().contains(key.0);
+    let was_listed = |key: &ItemKey| is_whole || old.items().contains(key.0);
     let is_new = |(key, lack): &(ItemKey, Lack)| {
         was_listed(key)
             && !related(&before, *key, lack).any(|old| old.covers(lack) || lack.covers(old))
     };
     let new = after.iter().filter(|own| is_new(own.0));
-    let new = new
-        .map(|((key, _), own)| own.moved(present.sources[0], *key, None))
-        .collect::<Result<_, _>>()?;
+    let new = new.map(|(_, own)| own.moved(present.sources[0], None)).collect::<Result<_, _>>()?;
     Ok(Refresh { newly_missing: new, ..refresh })
 }
 
-fn entries(exploration: &Exploration, items: Option<&Snapshot>) -> Result<Entries, Error> {
+fn listed(exploration: &Exploration, items: Option<&Snapshot>) -> Result<Entries, Error> {
     let (view, mut worklist) = exploration.worklist(items)?;
     Listing { states: Progress::ALL.into(), ..Listing::default() }.apply(&view, &mut worklist)?;
-    let given: Vec<std::sync::Arc<[_]>> =
-        worklist.reasons.iter().map(|own| own.given().into()).collect();
-    let entry = |gap| {
-        let lack = Lack::of(&view, &worklist, gap);
-        let listed = Listed {
-            attribute: gap.lacks(&view).clone(),
-            value: gap.value.map(|own| worklist.values[own as usize].clone()),
-            given: given[gap.reason as usize].clone(),
-            is_done: worklist.reason(gap).progress() == Progress::Done,
-        };
-        ((view.key(gap.item), lack), listed)
-    };
-    Ok(worklist.gaps.iter().map(entry).collect())
+    entries(&view, &worklist)
 }
 
-/// Adds what is marked as done for items beyond those that were `listed`.
-fn add_done(exploration: &Exploration, listed: &Snapshot, entries: &mut Entries) {
-    for (id, marks) in marks(exploration.journal(), &exploration.in_force()) {
-        let Some(ItemId(key)) = ItemId::from_id(id).filter(|own| !listed.items().contains(own.0))
-        else {
-            continue;
-        };
-        for lack in
-            marks.into_iter().filter(|own| own.progress == Progress::Done).map(|own| own.lack)
-        {
-            let (attribute, value) =
-                (lack.topic.clone(), lack.value.as_deref().and_then(Value::named));
-            entries.insert(
-                (ItemKey(key), lack),
-                Listed { attribute, value, given: [].into(), is_done: true },
-            );
+/// The entries that are marked as done. If `adds_outside`, those beyond the data join `entries`.
+fn done(
+    exploration: &Exploration,
+    adds_outside: bool,
+    entries: &mut Entries,
+) -> BTreeSet<(ItemKey, Lack)> {
+    let (journal, mut done) = (exploration.journal(), BTreeSet::new());
+    for (id, marks) in marks(journal, &exploration.in_force()) {
+        let Some(item @ ItemId(key)) = ItemId::from_id(id) else { continue };
+        for Mark { lack, progress, .. } in marks {
+            let is_meant = |other: &&Lack| lack.covers(other) || other.covers(&lack);
+            let mut meant =
+                Vec::from_iter(related(entries, ItemKey(key), &lack).filter(is_meant).cloned());
+            if meant.is_empty()
+                && progress == Progress::Done
+                && adds_outside
+                && !journal.data.items().contains(key)
+            {
+                let label = journal.outsiders.get(id).map_or(id, |own| &own.item.label).into();
+                let (attribute, value) =
+                    (lack.topic.clone(), lack.value.as_deref().and_then(Value::named));
+                entries
+                    .extend([Listed { item, label, attribute, value, given: [].into() }.keyed()]);
+                meant.push(lack);
+            }
+            for name in meant.into_iter().map(|lack| (ItemKey(key), lack)) {
+                if progress == Progress::Done {
+                    done.insert(name)
+                } else {
+                    done.remove(&name)
+                };
+            }
         }
     }
+    done
 }
 
 /// What the item lacks of the same property.
@@ -190,13 +185,8 @@ fn related<'a>(
 }
 
 impl Listed {
-    fn moved(
-        &self,
-        data: &Snapshot,
-        key: ItemKey,
-        departure: Option<Departure>,
-    ) -> Result<Moved, Error> {
-        let mut item = data.item(key)?;
+    fn moved(&self, data: &Snapshot, departure: Option<Departure>) -> Result<Moved, Error> {
+        let mut item = Item { label: self.label.clone(), ..data.item(ItemKey(self.item.0))? };
         if let Some(value) = &self.value {
             item = item.with_value(data.shown(value)?);
         }

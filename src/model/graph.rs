@@ -54,8 +54,9 @@ impl Snapshot {
         let is_had =
             || self.column(&Attribute::Property(property)).is_ok_and(|own| !own.has.is_empty());
         self.statements(property).is_ok_and(|own| {
-            let has_literals = || own.literals.as_ref().map_or_else(is_had, |own| !own.is_empty());
-            own.best.is_some() && own.links().next().is_none() && has_literals()
+            let has_others = || own.best.is_some() && is_had();
+            own.links().next().is_none()
+                && own.literals.as_ref().map_or_else(has_others, |own| !own.is_empty())
         })
     }
 

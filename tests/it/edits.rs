@@ -67,7 +67,7 @@ fn entries_that_contradict_their_item_are_held() {
     assert_eq!(sandbox.statements("file"), ["Q202 P17 Q155"]);
     assert_eq!(
         column(&sandbox.json("missing file --only P17")["missing"], "item"),
-        ["Q202", "Q200"]
+        ["Q202", "Q200", "Q201"]
     );
 }
 

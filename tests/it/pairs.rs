@@ -141,8 +141,12 @@ fn a_batch_holds_whole_statements_that_are_safe_to_infer() {
     assert_eq!(batch(&sandbox, "game3"), expected[2..]);
     let refreshed = sandbox.json("refresh game3");
     assert_eq!(
-        json!([refreshed["fixed"], refreshed["lapsed"]]),
-        json!([[{"item": "Q101", "attribute": "P26=?v", "value": "Q100"}], 1])
+        json!([
+            column(&refreshed["fixed"], "item"),
+            refreshed["fixed"][0]["value"],
+            refreshed["lapsed"]
+        ]),
+        json!([["Q101"], "Q100", 1])
     );
     sandbox.expert("game3").store(json!({"answer": "wrong", "item": "Q104", "has": ["P26"]}));
     assert_eq!(batch(&sandbox, "game3"), expected[3..]);
@@ -240,7 +244,7 @@ fn value_rules_are_merged_proposed_and_written_as_shapes() {
         proposal["talk_page"]
             .as_str()
             .unwrap()
-            .contains("if B has A as {{P|26}}, A should have B as {{P|26}}")
+            .contains("if B has A as {{P|P26}}, A should have B as {{P|P26}}")
     );
     assert!(
         sandbox.json(&format!("propose first '{COUNTRY}'"))["complex_constraint"]

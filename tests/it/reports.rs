@@ -68,10 +68,11 @@ fn labels_stay_text_in_every_format() {
             ("html", &["\u{1b}", "<script>"]),
         ] {
             let mut output = sandbox.ok(&format!("{command} --format {format}"));
-            if command.starts_with("propose") {
+            if command.starts_with("propose") || command.starts_with("missing") {
                 // Its own templates and signature are meant to act.
-                output =
-                    output.replace("{{P|", "").replace("{{SPARQL|", "").replace("\n~~~~\n", "");
+                for own in ["{{P|", "{{Q|", "{{SPARQL|", "\n~~~~\n"] {
+                    output = output.replace(own, "");
+                }
             }
             assert!(
                 !forbidden.iter().any(|sign| output.contains(sign)),
@@ -199,7 +200,9 @@ fn proposals_choose_the_kind_of_constraint_and_count_all_users() {
         .expert("--class Q5 --save file")
         .store(json!({"answer": "exception", "item": "Q102", "lacks": ["P40"]}));
     let plain = sandbox.json("propose file 'P19 -> P40' --everywhere");
-    assert!(plain["manual_steps"].as_str().unwrap().contains("P2306 = P40 and P2303 = Q102"));
+    assert!(
+        plain["manual_steps"].as_str().unwrap().contains("P2306 = P40, P2303 = Q102 and P2316")
+    );
     assert_eq!(
         json!([plain["exists"], plain["in_scope"]["refuting"], plain["everywhere"]["refuting"]]),
         json!([false, 1, 2])
@@ -296,7 +299,7 @@ fn a_proposal_owns_up_to_counterexamples_and_can_be_pasted() {
     sandbox.expert("--save file").store(against);
     let propose = "propose file 'P11892 -> P2003' --everywhere";
     assert_eq!(sandbox.json(propose)["refuted"], true);
-    assert!(sandbox.ok(propose).contains("P2306 = P2003 and P2303 = Q6108019"));
+    assert!(sandbox.ok(propose).contains("P2306 = P2003, P2303 = Q6108019 and P2316"));
     sandbox.fails(&format!("{propose} -o batch.qs"), "add safely");
     assert!(
         sandbox

@@ -148,9 +148,6 @@ fn version_2_files_open_whole() {
     let listed = &sandbox.json("missing exploration")["missing"];
     let held = Vec::from_iter(listed.as_array().unwrap().iter().map(|entry| entry["held"].clone()));
     assert_eq!(json!(held), json!([null, null, "deprecated"]));
-    assert_eq!(
-        sandbox.statements("exploration"),
-        ["Q10 P281 12-345", "Q50 P17 Q9"].map(|own| own.replace("12-345", "\"12-345\""))
-    );
+    assert_eq!(sandbox.statements("exploration"), ["Q50 P17 Q9", "Q10 P281 \"12-345\""]);
     assert!(sandbox.pipe("explore exploration", "h\n").contains("[from rules.txt]"));
 }

@@ -8,8 +8,8 @@ use crate::support::wiki::{couples, entries};
 
 /// 200 humans with a GND id. The first 20 lack a VIAF id, and the first 10 an image too.
 pub fn authors() -> (Endpoint, Sandbox) {
-    let author = |n| {
-        let has = ["", "; wdt:P18 1", "; wdt:P18 1 ; wdt:P214 1"][(n / 10usize).min(2)];
+    let author = |n: usize| {
+        let has = ["", "; wdt:P18 1", "; wdt:P18 1 ; wdt:P214 1"][(n / 10).min(2)];
         format!(
             "wd:Q{} wdt:P31 wd:Q5 ; wdt:P227 \"g{n}\" ; rdfs:label \"Author {n}\"@en {has} .\n",
             100 + n
@@ -66,11 +66,18 @@ fn a_refresh_accounts_for_every_entry_of_the_whole_scope() {
             "INSERT DATA { wd:Q100 wdt:P214 1 . wd:Q102 wdt:P214 1 . wd:Q105 a wdno:P214 } ;
             DELETE WHERE { wd:Q103 wdt:P227 ?a . wd:Q104 wdt:P31 ?b . wd:Q150 wdt:P214 ?c }",
         );
+        // Looking at the list again must not hide what has left it.
+        sandbox.ok("missing game");
+        sandbox.ok("nightly game");
         let report = sandbox.json("refresh game");
         let items = |field| column(&report[field], "item");
         assert_eq!(
             [items("fixed"), items("brought_back"), items("newly_missing")],
-            [vec!["Q100", "Q102"], vec!["Q101"], vec!["Q150"]],
+            [
+                vec!["Q100", "Q102"],
+                vec!["Q101"],
+                if sampling.is_empty() { vec!["Q150"] } else { vec![] }
+            ],
             "{sampling}"
         );
         assert_eq!(items("left_unfixed"), ["Q103", "Q104", "Q105"]);
@@ -84,6 +91,29 @@ fn a_refresh_accounts_for_every_entry_of_the_whole_scope() {
         );
         assert!(entries(&sandbox, "game --state open").contains(&"Q101 P214 -".into()));
         assert_eq!(sandbox.json("refresh game")["exact"], true);
+    }
+}
+
+#[test]
+fn an_approved_value_is_fixed_once_it_is_there() {
+    for sampling in ["", "--sample 15"] {
+        let (endpoint, sandbox) = authors();
+        let mut expert =
+            sandbox.expert(&format!("--class Q5 --attributes P227,P214 {sampling} --save game"));
+        expert.store(json!({"answer": "accept", "rule": "P227 -> P214"}));
+        expert
+            .store(json!({"answer": "value", "item": "Q100", "attribute": "P214", "value": "v1"}));
+        assert!(entries(&sandbox, "game").contains(&"Q100 P214 v1".into()));
+        endpoint.update(
+            "INSERT DATA { wd:Q100 wdt:P214 'v1' } ; DELETE WHERE { wd:Q150 wdt:P214 ?id }",
+        );
+        let report = sandbox.json("refresh game");
+        assert_eq!(
+            [column(&report["fixed"], "item"), column(&report["newly_missing"], "item")],
+            [["Q100"], ["Q150"]]
+        );
+        assert!(entries(&sandbox, "game --search Q100").is_empty(), "{sampling}");
+        sandbox.fails("missing game --answer 2", "no accepted rule");
     }
 }
 

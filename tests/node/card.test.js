@@ -9,7 +9,7 @@ const NAMES = ["Géant", "Tod's", "Höffner", "Aldi", "Lidl", "Spar"];
 /** Sixty shops with a sign. Of the first six, each lacks both a door and a roof. */
 const SHOPS = Array.from({ length: 120 }, (_, n) => {
   const cells = n < 6 ? "x,," : n < 60 ? "x,x,x" : ",,";
-  return `${NAMES[n] ?? `Shop ${n}`},${cells},${n % 3 ? "x" : ""}\n`;
+  return `${NAMES[n] ?? `Shop ${n}`},${cells},${n % 2 ? "x" : ""}\n`;
 }).join("");
 
 /** @param {import("node:test").TestContext} t */
@@ -22,6 +22,7 @@ async function shops(t) {
   );
   const page = await visit(t, server.link);
   await click(page, "Got it");
+  await click(page, "Go on with the weak questions");
   await sees(page, "Must every object with sign also have these?");
   return { box, server, page };
 }
@@ -91,11 +92,13 @@ test("the offers are for the rule that was refuted last, and marks are kept", as
   await click(page, "Answer");
   await sees(page, "Aldi truly lacks door");
   await answer(page, "n");
+  await page.getByRole("dialog").getByLabel("bell").check();
+  await click(page, "Answer");
   await sees(page, "an unnamed case");
   await page.reload();
   await sees(page, "Narrow the refuted rule");
   await page.keyboard.press("f");
-  await sees(page, /Refuted: .* also have roof\?/);
+  await sees(page, /Refuted: .* have bell\?/);
   await page.keyboard.press("Escape");
   await click(page, "History");
   await click(page, "Narrow the rule of answer 1");

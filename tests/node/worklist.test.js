@@ -41,7 +41,7 @@ test("thirty entries by keyboard and ten on a phone, with edits in between", asy
   }
   await page.keyboard.press("l");
   await sees(page, "1 to 25 of 90");
-  await page.getByLabel("Property").selectOption("P214");
+  await page.getByLabel(/^Property/).selectOption("P214");
   await sees(page, "1 to 25 of 60");
   await sees(page, "writer of <b>0</b> books");
   assert.equal(
@@ -97,10 +97,11 @@ test("thirty entries by keyboard and ten on a phone, with edits in between", asy
 
   await page.setViewportSize({ width: 375, height: 740 });
   await page.getByRole("link", { name: /^To do/ }).click();
-  await page.getByLabel("Property").selectOption("P27");
+  await page.getByLabel(/^Property/).selectOption("P27");
   await page.getByLabel("Group by").selectOption("item");
   await sees(page, "of 30");
-  await sees(page, "Perhaps Norway");
+  // Most of these are outside the sample.
+  await page.getByText("Perhaps Norway").nth(24).waitFor();
   await inspect(page, "worklist-guess");
   await click(page, /^Approve: /);
   await sees(page, "Approved");
@@ -114,12 +115,12 @@ test("thirty entries by keyboard and ten on a phone, with edits in between", asy
   }
   const feedback = await page.locator(".status").boundingBox();
   assert.ok(feedback && feedback.y + feedback.height <= 740);
-  assert.match(
-    box.run(["missing", "evening.implicata", "--format", "quickstatements"]),
-    /^Q1\d+\tP27\tQ21\t/,
-  );
+  await click(page, "Download");
+  await page.locator("dialog select").selectOption("quickstatements");
+  assert.match(await download(page, "Download worklist"), /^Q1\d+\tP27\tQ21\t/);
+  await click(page, "Close");
   await page.getByRole("link", { name: /^All/ }).click();
-  await page.getByLabel("Item").fill("autor 585");
+  await page.getByRole("searchbox").fill("autor 585");
   await page.getByRole("link", { name: "All 1", exact: true }).waitFor();
   assert.match(page.url(), /#worklist\?.*text=autor\+585/);
 });

@@ -202,16 +202,6 @@ impl Graph {
         ends
     }
 
-    /// The same, or none if the route passes through more than `most` edges.
-    pub(super) fn few_ends(&self, from: Node, route: Route, most: usize) -> Vec<Node> {
-        let firsts = self.along(from, route.hops().0);
-        let onward =
-            |hop| firsts.iter().map(|middle| self.along(middle.1, hop).len()).sum::<usize>();
-        let is_few =
-            firsts.len() <= most && !matches!(route, Route::Chain(_, hop) if onward(hop) > most);
-        if is_few { self.ends(from, route) } else { Vec::new() }
-    }
-
     /// The nodes that can set out on `route`, and can take the hop `also` if one is given.
     pub(super) fn starts(&self, route: Route, also: Option<Hop>) -> RoaringBitmap {
         let hop = route.hops().0;

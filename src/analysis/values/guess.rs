@@ -11,6 +11,7 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::graph::{Counter, Graph, Node, spread};
+use super::profile::Profile;
 use super::route::{Route, RouteRule};
 use super::support::supports;
 use crate::analysis::certainty;
@@ -130,7 +131,7 @@ impl Model {
 
     /// Every value that some basis predicts for `item`, with the signs that the regression weighs.
     /// The item's own values count for nothing.
-    fn candidates(&self, graph: &Graph, item: Option<Node>) -> Vec<(Node, Guess, [f32; SIGNS])> {
+    fn candidates(&self, graph: &Graph, item: &Profile) -> Vec<(Node, Guess, [f32; SIGNS])> {
         let mut all = HashMap::<Node, Candidate>::new();
         let mut offer = |value, basis, counts| {
             let guess = Guess { value: graph.id(value), basis, counts, score: certainty(counts) };
@@ -153,16 +154,11 @@ impl Model {
                 own.guess = guess;
             }
         };
-        let (mut groups, stated) =
-            (vec![Basis::Frequency], item.map_or(&[][..], |own| graph.along(own, self.head)));
-        for (item, (hop, edges)) in
-            item.into_iter().flat_map(|own| graph.runs(own).map(move |run| (own, run)))
-        {
+        let (mut groups, stated) = (vec![Basis::Frequency], item.along(self.head));
+        for &(hop, edges) in &item.runs {
             for &(route, counts) in self.routes.get(&hop).into_iter().flatten() {
-                let ends = graph.few_ends(item, route, 8 * OFFERED);
-                ends.into_iter()
-                    .filter(|&end| end != item)
-                    .for_each(|end| offer(end, Basis::Route(route), counts));
+                let ends = item.few_ends(graph, route, 8 * OFFERED);
+                ends.into_iter().for_each(|end| offer(end, Basis::Route(route), counts));
             }
             if hop != self.head {
                 groups.push(Basis::Peers(hop, None));
@@ -174,8 +170,7 @@ impl Model {
                 );
             }
         }
-        let others =
-            item.into_iter().flat_map(|own| graph.unlinked(own)).filter(|&hop| hop != self.head);
+        let others = item.unlinked.iter().copied().filter(|&hop| hop != self.head);
         groups.extend(others.map(|hop| Basis::Peers(hop, None)));
         for &basis in &groups {
             let tally = self.tally(graph, basis);
@@ -183,7 +178,7 @@ impl Model {
             for &(value, count) in &tally.values {
                 let count = count
                     - u64::from(is_among && stated.binary_search(&(self.head, value)).is_ok());
-                if count > 0 && Some(value) != item {
+                if count > 0 && Some(value) != item.node {
                     offer(value, basis, share(count, tally.holders - u64::from(is_among)));
                 }
             }
@@ -226,7 +221,7 @@ impl Model {
         let mut examples = Vec::new();
         for item in graph.sources(self.head).into_iter().flat_map(|own| spread(own.iter(), TAUGHT))
         {
-            let mut candidates = self.candidates(graph, Some(item));
+            let mut candidates = self.candidates(graph, &Profile::of(graph, item));
             candidates.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
             let likeliest = candidates.into_iter().take(OFFERED);
             examples.extend(likeliest.map(|own| (own.2, graph.has(item, (self.head, own.0)))));
@@ -307,14 +302,38 @@ impl Guesser {
 
     /// Up to `limit` values that the item does not have yet, the likeliest first.
     pub fn guess(&self, item: ItemId, property: PropertyId, limit: usize) -> Vec<Guess> {
-        let (graph, node) = (&self.graph, self.graph.node(item));
-        let Some(model) = self.models.get(&property) else { return Vec::new() };
-        let is_new = |value| node.is_none_or(|node| !graph.has(node, (model.head, value)));
+        let profile = self.graph.node(item).map(|node| Profile::of(&self.graph, node));
+        self.rank(&profile.unwrap_or_default(), property, limit)
+    }
+
+    /// The likeliest value for an item outside the data that has these statements.
+    pub fn guess_outside(
+        &self,
+        item: ItemId,
+        statements: &[(PropertyId, Option<ItemId>)],
+        property: PropertyId,
+    ) -> Option<Guess> {
+        let edge =
+            |&(own, value): &(_, Option<_>)| Some((Hop::forward(own), self.graph.node(value?)?));
+        let edges = Vec::from_iter(BTreeSet::from_iter(statements.iter().filter_map(edge)));
+        let runs = Vec::from_iter(edges.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run)));
+        let mut unlinked = BTreeSet::from_iter(statements.iter().map(|own| Hop::forward(own.0)));
+        unlinked.retain(|hop| runs.iter().all(|run| run.0 != *hop));
+        let profile =
+            Profile { node: self.graph.node(item), runs, unlinked: Vec::from_iter(unlinked) };
+        self.rank(&profile, property, 1).pop()
+    }
+
+    fn rank(&self, item: &Profile, property: PropertyId, limit: usize) -> Vec<Guess> {
+        let (graph, Some(model)) = (&self.graph, self.models.get(&property)) else {
+            return Vec::new();
+        };
+        let is_new = |value| !item.along(model.head).contains(&(model.head, value));
         let scored = |(value, guess, signs)| {
             is_new(value).then(|| Guess { score: chance(&signs, &model.weights).into(), ..guess })
         };
         let mut guesses =
-            Vec::from_iter(model.candidates(graph, node).into_iter().filter_map(scored));
+            Vec::from_iter(model.candidates(graph, item).into_iter().filter_map(scored));
         guesses.sort_by(|a, b| b.score.total_cmp(&a.score));
         guesses.truncate(limit);
         guesses

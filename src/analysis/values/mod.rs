@@ -5,6 +5,7 @@ mod graph;
 mod guess;
 mod horn;
 mod paths;
+mod profile;
 mod route;
 mod support;
 mod survey;

@@ -58,9 +58,8 @@ impl Terminal<'_> {
             // A key that changes nothing leaves the entry on the screen.
             loop {
                 let key = match self.input.key(|| Ok(false))? {
-                    Key::Pressed('q') => return self.present(),
-                    Key::Pressed(key) => key,
-                    _ => return Ok(()),
+                    Key::Pressed(key) if key != 'q' => key,
+                    _ => return self.present(),
                 };
                 if !self.is_hasty(key, "dnwla")? {
                     let has_moved = self.step(&mut walk, key, card);
@@ -137,7 +136,7 @@ impl Terminal<'_> {
         if !card.held.is_empty() {
             self.list("  check    ", card.held)?;
         }
-        self.say(KEYS)
+        self.say(&KEYS.replace("[v]alue  ", if card.takes_value { "[v]alue  " } else { "" }))
     }
 
     /// Does what a key says. Returns whether there is something new to show.
@@ -208,7 +207,7 @@ impl Terminal<'_> {
                 self.pick("Which statement is wrong?", given, given)?.map(|has| card.wrong(has))
             }
             ('a', Some(guess)) => Some(approve(&guess.value)),
-            ('v', _) => self
+            ('v', _) if card.takes_value => self
                 .prompt("Which value? An item's id, or an identifier:")?
                 .map(|own| approve(&own)),
             _ => self.unknown_key()?,

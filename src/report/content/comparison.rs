@@ -42,6 +42,9 @@ impl Report {
             diff.cells.iter().fold((0, 0), |sum, cell| (sum.0 + cell.1, sum.1 + cell.2));
         let exact = old.provenance().is_whole() && view.snapshot().provenance().is_whole();
         self.note(format!("Before: {}", Words(old).provenance().join(" ")));
+        if old.provenance().scope != view.snapshot().provenance().scope {
+            self.note("The two sides have different scopes, so their counts are not about the same items.");
+        }
         self.note(format!(
             "{} added to, and {} removed from, the {} in both; {} entered and {} left.",
             counted(added as usize, "cell"),

@@ -179,9 +179,9 @@ impl Report {
             None => {}
         }
         report.notes.extend(facts);
-        report.notes.extend(
-            draft.objection.is_none().then(|| cases(draft, Item::to_string)).unwrap_or_default(),
-        );
+        if draft.objection.is_none() {
+            report.notes.extend(cases(draft, Item::to_string));
+        }
         let texts = Texts::new(snapshot, draft);
         if texts.complex_constraint.is_some() {
             report.note(Remedy::DropScope.after("A standard constraint applies to every use of one property, so this needs a complex constraint."));

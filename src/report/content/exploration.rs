@@ -162,8 +162,12 @@ impl Report {
     /// What fetching anew changed.
     pub fn refresh(snapshot: &Snapshot, refresh: &Refresh) -> Self {
         let words = Words(snapshot);
+        let lapsed = match refresh.lapsed.len() {
+            0 => String::new(),
+            count => format!(", {} gone unfixed", number(count as u64)),
+        };
         let title = format!(
-            "{} fixed, {} newly missing{}",
+            "{} fixed, {} newly missing{lapsed}{}",
             counted(refresh.fixed.len(), "statement"),
             number(refresh.newly_missing.len() as u64),
             if refresh.is_whole { "" } else { ", as far as was compared" }

@@ -3,7 +3,7 @@
 use roaring::RoaringBitmap;
 use serde_json::json;
 
-use crate::analysis::{Diff, Night, RuleChange};
+use crate::analysis::{Diff, Exceptions, Night, RuleChange};
 use crate::model::{ItemKey, Remedy, Rule, Snapshot, SnapshotError, View};
 use crate::report::document::{Body, Cell, Report, Section, Table};
 use crate::report::words::{Words, counted, moment, number};
@@ -12,8 +12,11 @@ use crate::report::words::{Words, counted, moment, number};
 const NAMED: usize = 1000;
 const RUNS: usize = 30;
 
+/// Picks some of a change's items.
+type Items = fn(&RuleChange) -> RoaringBitmap;
+
 fn broken(change: &RuleChange) -> RoaringBitmap {
-    &change.newly_refuting | &change.entered
+    change.newly_refuting.clone()
 }
 
 fn mended(change: &RuleChange) -> RoaringBitmap {
@@ -37,11 +40,10 @@ impl Report {
         view: &View,
         diff: Diff,
         old: Option<&Snapshot>,
+        exceptions: &Exceptions,
     ) -> Result<Self, SnapshotError> {
         let (data, words) = (view.snapshot(), Words(view.snapshot()));
-        let sum = |items: fn(&RuleChange) -> RoaringBitmap| {
-            diff.rules.iter().map(|own| items(own).len()).sum::<u64>()
-        };
+        let sum = |items: Items| diff.rules.iter().map(|own| items(own).len()).sum::<u64>();
         let title = format!(
             "{}: {} fixed, {} newly broken",
             counted(diff.rules.len(), "rule"),
@@ -50,6 +52,11 @@ impl Report {
         );
         let mut report = Self::new(title, data);
         old.iter().for_each(|old| report.compared(old, view, &diff));
+        if exceptions.iter().next().is_some() {
+            report.note(
+                "The counts include the items that are excused from a rule. Those are never named.",
+            );
+        }
         let row = |change: &RuleChange| {
             let counts = [
                 change.counts[0].refuting,
@@ -68,8 +75,9 @@ impl Report {
         let columns =
             &["against then", "now", "fixed", "newly broken", "held then", "holds now", "rule"];
         report.table("Rules", columns, diff.rules.iter().map(row));
-        let lists: [(_, fn(&RuleChange) -> RoaringBitmap); 4] = [
+        let lists: [(_, Items); 5] = [
             ("Newly broken", broken),
+            ("Against, and new to the data", |own| own.entered.clone()),
             ("Fixed", mended),
             ("No longer against, as the premise is gone", |own| own.premise_gone.clone()),
             ("No longer against, having left the scope", |own| own.left.clone()),
@@ -112,6 +120,16 @@ impl Report {
             [.., last, _] => format!("It is compared with the run of {}.", moment(last.time)),
             _ => "This is the first run, so there is nothing to compare it with yet.".into(),
         });
+        if let [.., last, _] = nights {
+            let new = rules.iter().filter(|rule| !last.counts.contains_key(&rule.id().to_string()));
+            let notes = Vec::from_iter(new.map(|rule| {
+                format!(
+                    "New in this run, and so compared with itself: {}.",
+                    self.words().rule(rule)
+                )
+            }));
+            self.notes.extend(notes);
+        }
         let trend = |rule: &Rule| {
             let id = rule.id().to_string();
             let counts = nights

@@ -61,6 +61,7 @@ impl List<'_> {
             .map(|step| templates::rule(report.words(), &step.towards(self.attribute)));
         let reason = match Vec::from_iter(steps).join(", and ") {
             none if none.is_empty() => "These values were chosen by hand.".into(),
+            steps if self.attribute.path().is_some() => format!("Listed as A → B because {steps}."),
             steps => format!("Listed because {steps}."),
         };
         match words::obstacle(self.reason.held) {

@@ -3,8 +3,8 @@
 use super::{Words, and, counted, number};
 use crate::analysis::{Evidence, Held, Progress, Reason, Step};
 use crate::explore::{
-    self, Action, Attribution, Cause, Choice, Completeness, Conflict, Entry, Exploration, Mode,
-    Motive, Origin, Outcome, Status, Subject, Suspension, Verdict, Vote, Witness,
+    self, Action, Attribution, Cause, Choice, Completeness, Conflict, Entry, Exploration, Journal,
+    Mode, Motive, Origin, Outcome, Status, Subject, Suspension, Verdict, Vote, Witness,
 };
 use crate::model::{AnswerNumber, Attribute, Item};
 
@@ -259,7 +259,8 @@ impl Words<'_> {
     }
 
     /// What a stored answer did, as a sentence.
-    pub fn outcome(self, entry: &Entry, outcome: &Outcome, mode: Mode) -> String {
+    pub fn outcome(self, entry: &Entry, outcome: &Outcome, journal: &Journal) -> String {
+        let mode = journal.settings.mode;
         let changed = counted(outcome.found.unsigned_abs() as usize, "missing statement");
         let within = self.within();
         let effect = match (outcome.found, &entry.action) {
@@ -271,7 +272,7 @@ impl Words<'_> {
             }
             _ => String::new(),
         };
-        format!("Saved: {}.{effect}", self.entry(entry))
+        format!("Saved: {}.{effect}", self.entry_in(entry, journal))
     }
 
     /// One part of a conclusion, with its status.
@@ -300,12 +301,22 @@ impl Words<'_> {
 
     /// An answer in one line.
     pub fn entry(self, entry: &Entry) -> String {
+        self.entry_naming(entry, &|name| self.named(name))
+    }
+
+    /// The same with the labels of items from outside the sample, which only the journal has.
+    pub fn entry_in(self, entry: &Entry, journal: &Journal) -> String {
+        let outside = |name: &str| journal.outsiders.get(name).map(|own| own.item.to_string());
+        self.entry_naming(entry, &|name| outside(name).unwrap_or_else(|| self.named(name)))
+    }
+
+    fn entry_naming(self, entry: &Entry, named: &dyn Fn(&str) -> String) -> String {
         let said = match &entry.action {
             Action::Accept { rule } if entry.proposed => format!("accept {}", self.rule(rule)),
             Action::Accept { rule } => format!("accepted {}", self.rule(rule)),
             Action::Skip { rule } if entry.proposed => format!("skip {}", self.rule(rule)),
             Action::Counterexample { item, lacks, .. } => {
-                format!("{} truly lacks {}", self.named(item), self.list(lacks))
+                format!("{} truly lacks {}", named(item), self.list(lacks))
             }
             Action::Witness { name, has, lacks } if self.0.provenance().transposed => {
                 let has = self.clause(" for ", has, " but");
@@ -324,24 +335,24 @@ impl Words<'_> {
                 )
             }
             Action::Exception { item, lacks, .. } => {
-                format!("{} is excused from {}", self.named(item), self.list(lacks))
+                format!("{} is excused from {}", named(item), self.list(lacks))
             }
             Action::Wrong { item, has, .. } => {
-                format!("{} wrongly has {}", self.named(item), self.list(has))
+                format!("{} wrongly has {}", named(item), self.list(has))
             }
             Action::Value { item, attribute, value } => {
                 let value = self.0.shown(value).map_or(value.to_string(), |own| own.to_string());
                 format!(
                     "{} should have {}: {value}",
-                    self.named(item),
+                    named(item),
                     self.0.term(attribute.to_string())
                 )
             }
             Action::Done { item, lacks } => {
-                format!("{} of {} is done", self.list(lacks), self.named(item))
+                format!("{} of {} is done", self.list(lacks), named(item))
             }
             Action::Later { item, lacks } => {
-                format!("{} of {} is put off", self.list(lacks), self.named(item))
+                format!("{} of {} is put off", self.list(lacks), named(item))
             }
             Action::Skip { rule } => format!("skipped {}", self.rule(rule)),
             Action::Mute { attributes } => format!("stop asking about {}", self.list(attributes)),

@@ -57,7 +57,7 @@ impl DiskCache {
     }
 
     /// A reply and when it was fetched. The time is inside the file, so copying keeps it.
-    pub(super) fn get(&self, key: u128) -> Option<(Vec<u8>, Timestamp)> {
+    pub(crate) fn get(&self, key: u128) -> Option<(Vec<u8>, Timestamp)> {
         let file = fs::read(self.path(key, REPLY)).ok()?;
         let (time, packed) = file.split_first_chunk()?;
         Some((
@@ -66,7 +66,7 @@ impl DiskCache {
         ))
     }
 
-    pub(super) fn put(&self, key: u128, body: &[u8], time: Timestamp) {
+    pub(crate) fn put(&self, key: u128, body: &[u8], time: Timestamp) {
         let write = || {
             fs::create_dir_all(&self.directory)?;
             let mut file = crate::model::temporary_in(&self.directory)?;

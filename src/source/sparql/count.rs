@@ -56,7 +56,11 @@ impl Remote {
         Ok((self.get(&self.call(query)?, Effort::Once, read).await?, self.oldest()))
     }
 
-    fn refuting_pattern(&self, resolved: &Resolved, rule: &Rule) -> Result<Sparql, Error> {
+    pub(super) fn refuting_pattern(
+        &self,
+        resolved: &Resolved,
+        rule: &Rule,
+    ) -> Result<Sparql, Error> {
         let patterns = Patterns::new(&self.endpoint.wikibase);
         Ok(Sparql::all([resolved.pattern(&patterns)?, patterns.refuting(rule)?]))
     }

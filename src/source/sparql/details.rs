@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::batch::ids;
-use super::patterns::Patterns;
 use super::query::{Sparql, fill};
 use super::{Error, Remote, reply};
-use crate::model::{ItemId, PropertyId, Provenance, Rule};
+use crate::model::{ItemId, PropertyId, Provenance, Rule, Scope};
 
 /// The most violators whose classes are looked at.
 const VIOLATORS: usize = 2000;
@@ -58,8 +57,8 @@ impl Remote {
         like: &Provenance,
         rule: &Rule,
     ) -> Result<(usize, Vec<(ItemId, u64)>), Error> {
-        let wikibase = &self.endpoint.wikibase;
-        let pattern = Patterns::new(wikibase).refuting(rule)?;
+        let all = self.resolve(&Scope { with: rule.premise.clone(), ..Scope::default() }).await?;
+        let pattern = self.refuting_pattern(&all, rule)?;
         let mut items =
             ids(&self.try_words(fill!("items", pattern = pattern, limit = VIOLATORS)).await?);
         items.sort_unstable();

@@ -101,6 +101,21 @@ impl Remote {
         Ok(all.remove(&property).unwrap_or(none))
     }
 
+    /// For each of `items` its properties, each with its value if that is an item.
+    pub async fn profiles(
+        &self,
+        items: &[ItemId],
+    ) -> Result<BTreeMap<ItemId, Vec<(PropertyId, Option<ItemId>)>>, Error> {
+        let mut profiles = BTreeMap::<_, Vec<_>>::new();
+        for (property, own) in self.own_statements(items, None, true).await?.0 {
+            let literals = own.literals.iter().flat_map(Values::iter).map(|own| (own.0, None));
+            for (item, value) in own.best.iter().flatten().copied().chain(literals) {
+                profiles.entry(item).or_default().push((property, value));
+            }
+        }
+        Ok(profiles)
+    }
+
     /// What an inference must know about the statements that `items` have for `property`.
     pub async fn remarks(
         &self,

@@ -21,7 +21,6 @@ const visit = (url) => url && /^https?:/.test(url) && open(url, "_blank", "noope
 export function gap(card, language, send) {
   const { item, value, name } = card;
   const [lacks, pair] = [[name.attribute], name.pair];
-  const takesValue = Boolean(card.url) && /^P\d+$/.test(name.attribute);
   /** @type {Details | undefined} */
   let details;
   /** @param {string} given */
@@ -43,7 +42,7 @@ export function gap(card, language, send) {
     w: wrong,
     a: () => !value && details?.guess && approve(details.guess.value),
     v: () =>
-      takesValue &&
+      card.takes_value &&
       typed(`${card.lacks} of ${card.label}`, "An item's id, or an identifier", "Approve", approve),
   };
   /** @type {(label: string, key: string) => HTMLElement} */
@@ -94,7 +93,7 @@ export function gap(card, language, send) {
         verb("Not applicable", "n"),
         name.given.length > 0 && verb("Premise is wrong", "w"),
         card.state !== "later" && verb("Later", "l"),
-        takesValue && verb("Give a value", "v"),
+        card.takes_value && verb("Give a value", "v"),
       ],
       undo("Back to the list", card.marked) || undo("Withdraw the value", card.approved),
     ),

@@ -50,21 +50,24 @@ function filter() {
 const changes = ({ title, notes, sections }) =>
   dialog(title, [
     notes.map((note) => h("p", { class: "small" }, note)),
-    sections.map(([heading, total, rows]) => [
-      h("h3", {}, `${heading} (${number(total)})`),
-      h(
-        "ul",
-        {},
-        rows.map((row) =>
-          h(
-            "li",
-            {},
-            row.map(([text, url]) => [link(url, text), " "]),
+    // The short lists are those that need a look.
+    sections
+      .toSorted((a, b) => a[1] - b[1])
+      .map(([heading, total, rows]) => [
+        h("h3", {}, `${heading} (${number(total)})`),
+        h(
+          "ul",
+          {},
+          rows.map((row) =>
+            h(
+              "li",
+              {},
+              row.map(([text, url]) => [link(url, text), " "]),
+            ),
           ),
         ),
-      ),
-      total > rows.length && h("p", { class: "faint" }, `And ${number(total - rows.length)} more.`),
-    ]),
+        total > rows.length && h("p", { class: "faint" }, `And ${number(total - rows.length)} more.`),
+      ]),
   ]);
 
 /** @returns {View} */
