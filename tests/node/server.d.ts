@@ -1418,6 +1418,10 @@ export interface GapCard {
    */
   open?: string | null;
   state: Progress;
+  /**
+   * Whether a value can be approved for it.
+   */
+  takes_value: boolean;
   topic: string;
   /**
    * Its page, if it is an entity.
