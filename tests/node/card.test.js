@@ -101,7 +101,7 @@ test("the offers are for the rule that was refuted last, and marks are kept", as
   await sees(page, /Refuted: .* have bell\?/);
   await page.keyboard.press("Escape");
   await click(page, "History");
-  await click(page, "Narrow the rule of answer 1");
+  await click(page, "True, but only for… (answer 1)");
   await sees(page, /Refuted: .* also have door\?/);
   await page.getByText("Mark more items").click();
   assert.equal(await page.getByRole("dialog").getByLabel("Aldi").count(), 0);

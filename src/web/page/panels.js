@@ -155,7 +155,7 @@ export function panels(send) {
         refuted &&
           button("True, but only for…", () => repair(refuted, send), {
             class: "quiet inline",
-            "aria-label": `Narrow the rule of answer ${place}`,
+            "aria-label": `True, but only for… (answer ${place})`,
           }),
         dissent.map((line) => h("small", { class: "dissent" }, `Dissent from ${line}`)),
       ),
