@@ -66,3 +66,14 @@ fn a_nightly_run_keeps_its_history() {
         sandbox.fails(&format!("nightly {source} --history rules.txt"), "no history");
     }
 }
+
+#[test]
+fn a_history_of_version_1_goes_on() {
+    let sandbox = crate::support::sandbox::Sandbox::new();
+    sandbox.write("rules.txt", "P227 -> P214");
+    sandbox.write("rules.history", &include_bytes!("../fixtures/version-1.history")[..]);
+    sandbox.write("today.tsv", "item\tattributes\nQ1\tP227 P214\nQ2\tP227\nQ3\tP227\n");
+    let report = sandbox.json("nightly rules.txt today.tsv");
+    assert_eq!(moves(&report), json!([2, 2, ["Q1"], [], [], ["Q3"]]));
+    assert_eq!(report["history"].as_array().unwrap().len(), 2);
+}

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { answer, call, click, download, inspect, read, sandbox, sees, visit } from "./support.js";
+import { answer, atOnce, call, click, download, inspect, read, sandbox, sees, visit } from "./support.js";
 
 const NAMES = ["Géant", "Tod's", "Höffner", "Aldi", "Lidl", "Spar"];
 /** Sixty shops with a sign. Of the first six, each lacks both a door and a roof. */
@@ -62,10 +62,12 @@ test("ticks outlast an exception, and the search finds names as they are typed",
 
 test("a second press answers nothing, and messages follow what happens elsewhere", async (t) => {
   const { box, server, page } = await shops(t);
-  await page.keyboard.press("s");
-  await sees(page, "Saved: skipped");
-  await page.keyboard.press("s");
-  await read(page);
+  await atOnce(page, async () => {
+    await page.keyboard.press("s");
+    await sees(page, "Saved: skipped");
+    await page.keyboard.press("s");
+    await read(page);
+  });
   assert.equal(box.json("info", "game").answers, 1);
   const { asked } = (await call(server.link, "state", {}, "")).game;
   await call(server.link, "answer", { answer: "undo", ...asked }, "");

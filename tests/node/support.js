@@ -151,6 +151,17 @@ export const click = (page, name) => page.getByRole("button", { name, exact: tru
  */
 export const answer = (page, key) => read(page).then(() => page.keyboard.press(key));
 
+/**
+ * Stops the page's clock during `work`, so that its keys come at one moment on any machine.
+ * @type {(page: Page, work: () => Promise<void>) => Promise<void>}
+ */
+export async function atOnce(page, work) {
+  await read(page);
+  await page.evaluate("void (performance.now = ((now) => () => now)(performance.now()))");
+  await work();
+  await page.evaluate("delete performance.now");
+}
+
 /** @type {(page: Page) => Promise<void>} */
 export const read = (page) => page.waitForTimeout(400);
 

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { endpoint } from "./endpoint.js";
-import { answer, call, click, download, inspect, read, sandbox, sees, visit } from "./support.js";
+import { answer, atOnce, call, click, download, inspect, read, sandbox, sees, visit } from "./support.js";
 
 /** @import { Page } from "playwright-core" */
 
@@ -65,10 +65,12 @@ test("thirty entries by keyboard and ten on a phone, with edits in between", asy
     await sees(page, `of ${59 - place}`);
   }
   await sees(page, "So far: 21 done, 3 not applicable, 3 with a wrong premise, 3 put off");
-  await answer(page, "d");
-  await sees(page, "of 29");
-  await page.keyboard.press("d");
-  await sees(page, "just as the screen changed");
+  await atOnce(page, async () => {
+    await page.keyboard.press("d");
+    await sees(page, "of 29");
+    await page.keyboard.press("d");
+    await sees(page, "just as the screen changed");
+  });
   await answer(page, "u");
   await sees(page, "of 30");
   assert.equal(await currentItem(page), "Q1300");
