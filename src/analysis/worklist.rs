@@ -139,10 +139,14 @@ impl Worklist {
         &self.reasons[gap.reason as usize]
     }
 
+    /// An entry's value, if it has one that its attribute does not name.
+    pub fn value(&self, gap: &Gap) -> Option<&Value> {
+        gap.value.map(|own| &self.values[own as usize])
+    }
+
     /// The whole statement that is missing, if its value is known.
     pub fn statement(&self, view: &View, gap: &Gap) -> Option<(PropertyId, Value)> {
-        let (attribute, own) =
-            (gap.lacks(view), gap.value.map(|own| self.values[own as usize].clone()));
+        let (attribute, own) = (gap.lacks(view), self.value(gap).cloned());
         Some((attribute.stated()?, own.or_else(|| attribute.item().map(Value::Item))?))
     }
 

@@ -1,7 +1,6 @@
 //! A worklist to work in: a page of it at a time, which follows each answer at once.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use roaring::RoaringBitmap;
 use schemars::JsonSchema;
@@ -180,7 +179,7 @@ impl Derived {
             && exploration.follow(&mut self.view, &mut self.worklist, self.count)?)
     }
 
-    /// For each reason, its number of entries and the place of their attribute.
+    /// For each reason, its number of entries and their attribute.
     fn tallies(&self) -> impl Iterator<Item = (&crate::analysis::Reason, usize, &Attribute)> {
         let mut tallies = vec![(0, 0); self.worklist.reasons.len()];
         for run in self.worklist.gaps.chunk_by(|a, b| a.reason == b.reason) {
@@ -214,7 +213,7 @@ impl Derived {
     fn card(
         &self,
         gap: &Gap,
-        holders: &mut BTreeMap<Attribute, Arc<RoaringBitmap>>,
+        holders: &mut BTreeMap<Attribute, RoaringBitmap>,
     ) -> Result<GapCard, Error> {
         let (view, words, reason) = (&self.view, Words(&self.data), self.worklist.reason(gap));
         let (mut item, attribute, given) =
@@ -230,12 +229,12 @@ impl Derived {
         {
             let plain = Attribute::Property(property);
             if !holders.contains_key(&plain) {
-                holders.insert(plain.clone(), view.snapshot().column(&plain)?.has.into());
+                holders.insert(plain.clone(), view.snapshot().column(&plain)?.has);
             }
             anchor = anchor
                 .or(holders[&plain].contains(view.key(gap.item).0).then(|| format!("#{property}")));
         }
-        let approval = reason.approved.map(|own| format!("the value was approved [answer {own}]"));
+        let approval = reason.approved.map(words::approval);
         let steps = reason.chain.iter().map(|step| words.clause_of(step, &attribute));
         Ok(GapCard {
             lacks: words.0.label(&attribute),

@@ -31,7 +31,7 @@ impl Lack {
     }
 
     pub fn of(view: &View, worklist: &Worklist, gap: &Gap) -> Self {
-        Self::new(gap.lacks(view), gap.value.map(|own| worklist.values[own as usize].clone()))
+        Self::new(gap.lacks(view), worklist.value(gap).cloned())
     }
 
     /// Whether an answer about this is about `other` too. Without a value it is about any.

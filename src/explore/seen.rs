@@ -34,14 +34,12 @@ impl Listed {
 pub(super) fn entries(view: &View, worklist: &Worklist) -> Result<Entries, Error> {
     let given = Vec::from_iter(worklist.reasons.iter().map(|own| own.given()));
     let entry = |gap: &Gap| {
-        let value = Some(gap)
-            .filter(|own| worklist.reason(own).approved.is_none())
-            .and_then(|own| own.value);
+        let value = worklist.value(gap).filter(|_| worklist.reason(gap).approved.is_none());
         let listed = Listed {
             item: ItemId(view.key(gap.item).0),
             label: view.item(gap.item)?.label,
             attribute: gap.lacks(view).clone(),
-            value: value.map(|own| worklist.values[own as usize].clone()),
+            value: value.cloned(),
             given: given[gap.reason as usize].clone(),
         };
         Ok(listed.keyed())

@@ -115,7 +115,7 @@ impl std::fmt::Display for GuessFields {
 
 /// The item of an entry, with the value if the attribute does not name it.
 pub fn listed(view: &View, worklist: &Worklist, gap: &Gap) -> Result<Item, SnapshotError> {
-    let (item, value) = (view.item(gap.item)?, gap.value.map(|own| &worklist.values[own as usize]));
+    let (item, value) = (view.item(gap.item)?, worklist.value(gap));
     let Some(value) = value else { return Ok(item) };
     let mut shown = view.snapshot().shown(value)?;
     if let Some(data) = worklist.guessed_from.as_ref().filter(|_| shown.label == shown.id) {

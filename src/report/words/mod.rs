@@ -15,7 +15,7 @@ pub use self::plain::{
 pub use self::values::{given, omission, statement};
 use crate::analysis::{Reason, Step};
 use crate::fca::Counts;
-use crate::model::{Attribute, Rule, Snapshot, Source, quoted};
+use crate::model::{AnswerNumber, Attribute, Rule, Snapshot, Source, quoted};
 
 pub(super) fn labelled(label: String, id: &str) -> String {
     if label == id { label } else { format!("{label} ({id})") }
@@ -27,6 +27,11 @@ fn sides(rule: &Rule, name: impl Fn(&Attribute) -> String) -> [String; 2] {
         if rule.premise.is_empty() { "(all)".into() } else { side(&rule.premise) },
         side(&rule.conclusion),
     ]
+}
+
+/// The last step of a reason whose value this answer approved.
+pub fn approval(answer: AnswerNumber) -> String {
+    format!("the value was approved [answer {answer}]")
 }
 
 /// The items for and against.
@@ -110,8 +115,7 @@ impl Words<'_> {
 
     /// Why an entry is on a worklist.
     pub fn reason(self, reason: &Reason) -> String {
-        let approval =
-            reason.approved.map(|number| format!("the value was approved [answer {number}]"));
+        let approval = reason.approved.map(approval);
         let steps = reason.chain.iter().map(|step| self.step(step));
         Vec::from_iter(steps.chain(approval)).join("; then ")
     }
