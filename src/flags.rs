@@ -72,6 +72,7 @@ pub fn remedy(remedy: &Remedy) -> Option<String> {
         }
         Remedy::RecoverWithData => "Give the data with --data",
         Remedy::Resume => "To resume it, give it as DATA, without --save",
+        Remedy::ReviewObjections => "`implicata serve FILE` has a button for each",
         Remedy::SearchLess => {
             "Raise --min-support, look at fewer attributes with --top or --attributes, or raise --max-memory"
         }

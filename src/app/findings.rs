@@ -13,7 +13,8 @@ use super::rules::{add_details, add_expected};
 use super::settings::App;
 use crate::analysis::{Evidence, Example, Gap, Listing};
 use crate::explore::{
-    Action, Answer, Background, Clash, Conflict, Entry, Exploration, Mode, Outcome, Summary,
+    self, Action, Answer, Background, Clash, Conflict, Entry, Exploration, Mode, Outcome, Refusal,
+    Summary,
 };
 use crate::fca::ObjectSet;
 use crate::model::{AnswerNumber, Attribute, Item, ItemId, ItemKey, Needle, Rule, View};
@@ -77,6 +78,8 @@ pub struct EntryCard {
     pub refuted: Option<Refuted>,
     /// For a proposal: the evidence, as lines that may have a link.
     pub case: Vec<(String, Option<String>)>,
+    /// For a proposal: what keeps it from being confirmed as it is.
+    pub clash: Option<String>,
 }
 
 /// What a page reads of an entry.
@@ -239,6 +242,7 @@ impl Dialogue {
             tally: None,
             refuted: self.refuted(entry).filter(|_| !entry.proposed),
             case: Vec::new(),
+            clash: None,
         };
         if let Action::Accept { rule } = &entry.action {
             let (view, fetched) = (
@@ -275,8 +279,18 @@ impl Dialogue {
     }
 
     pub fn proposals(&self) -> Result<Vec<EntryCard>, Error> {
-        let pending = self.exploration().log().proposals(self.exploration().perspective().subject);
-        pending.into_iter().map(|entry| self.entry(entry)).collect()
+        let card = |entry: &Entry| {
+            let clash = match self.exploration().rehearse(&Answer::Confirm { number: entry.number })
+            {
+                Err(explore::Error::Conflict(conflict)) => Some(self.words().conflict(&conflict)),
+                Err(explore::Error::Refused(Refusal::Objection { .. })) => {
+                    Some("a guest's counterexample refutes it".into())
+                }
+                _ => None,
+            };
+            Ok(EntryCard { clash, ..self.entry(entry)? })
+        };
+        self.exploration().proposals().into_iter().map(card).collect()
     }
 
     /// The worklist of the data at hand, with up to `limit` items of each group.

@@ -4,9 +4,9 @@ use roaring::RoaringBitmap;
 use serde::Deserialize;
 
 use super::error::{Error, usage};
-use crate::analysis::{self, Description, Emphasis, Evidence, Lesson, describe};
+use crate::analysis::{self, Branch, Description, Emphasis, Evidence, Lesson, describe};
 use crate::explore::Exploration;
-use crate::model::{ItemId, ItemKey, Remedy, Rule, Snapshot, View, split_list};
+use crate::model::{ItemId, ItemKey, Note, Remedy, Rule, Sampling, Snapshot, View, split_list};
 use crate::report::Likeness;
 use crate::report::words::Words;
 use crate::source::sparql::selecting_query;
@@ -107,6 +107,26 @@ pub fn like(snapshot: &Snapshot, like: &Like) -> Result<Likeness, Error> {
         limit: like.limit.unwrap_or(10),
         explained: keys(snapshot, &like.why)?.into_iter().map(ItemKey).collect(),
     })
+}
+
+/// The data of the items that the picked description selects, and that description in words.
+pub(super) fn selection(data: &Snapshot, examples: &Like) -> Result<(Snapshot, String), Error> {
+    let likeness = like(data, examples)?;
+    let description = &likeness.descriptions[likeness.chosen].0;
+    let (words, items) = (Words(data).description(description), description.items());
+    if let [(scope, excluded)] = &Vec::from_iter(description.selecting().map(Branch::scope))[..]
+        && excluded.is_empty()
+    {
+        return Ok((data.narrow(scope)?, words));
+    }
+    // No scope can say "or", so the items are listed. Of those it has all, even on a sample.
+    let mut provenance = data.provenance().clone();
+    provenance.notes.push(Note::FromExamples);
+    provenance.scope.items = data.holds_entities().then(|| items.iter().map(ItemId).collect());
+    if provenance.sampling != Sampling::Partial {
+        provenance.sampling = Sampling::Whole;
+    }
+    Ok((data.restricted(&items, provenance), words))
 }
 
 /// Narrower versions of a rule, which its counterexamples do not refute.

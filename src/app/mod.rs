@@ -16,6 +16,7 @@ mod files;
 mod findings;
 mod frontend;
 mod guesses;
+mod lattice;
 mod learn;
 mod merge;
 mod mine;
@@ -46,8 +47,10 @@ pub use files::{data_directory, is_exploration, is_item_list, is_snapshot, new_f
 pub use findings::{ConflictCard, EntryCard, Group, ItemSearch, Receipt, Refuted};
 pub use frontend::Frontend;
 pub use guesses::Guesses;
+pub use lattice::{Concept, Drawing};
 pub use learn::{Like, Repair, like, repair};
 pub use mine::Search;
+pub use names::Completion;
 pub use pager::{Filter, GapCard, PAGE_SIZE, Page};
 pub use presets::Preset;
 pub use protocol::{EXAMPLES, Offer, Prompt, Request, Submission};

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::dialogue::Dialogue;
 use super::error::{Error, usage};
 use super::files::{is_exploration, new_file};
+use super::learn::{Like, selection};
 use super::settings::App;
 use super::target::Target;
 use crate::analysis::{Selection, choose_attributes};
@@ -68,16 +69,20 @@ impl App {
         }
         let stem = path.and_then(Path::file_stem).map(|stem| stem.to_string_lossy().into_owned());
         let topic = target.preset.clone().or(target.class.first().cloned()).or(stem);
-        let topic = topic.as_deref().unwrap_or(if target.attributes.is_empty() {
-            "sample"
-        } else {
-            "exploration"
-        });
+        let topic =
+            topic.as_deref().unwrap_or(if target.attributes.is_empty() && !target.has_scope() {
+                "sample"
+            } else {
+                "exploration"
+            });
         // It is checked first, so that no fetch is lost to a bad path.
         let file = start.file()?.map_or_else(|| new_file(topic), Ok)?;
         if start.blank {
             return match path.is_some() || target.has_scope() {
                 true => usage("a blank start has no data. Leave out the data and the scope"),
+                false if target.attribute_names().all(|name| name.is_empty()) => {
+                    usage("a blank start needs attributes. Name some, such as: even, odd, prime")
+                }
                 false => self.begin(&blank(target), Selection::default(), start, Some(file)),
             };
         }
@@ -97,6 +102,20 @@ impl App {
                 loaded => loaded?,
             };
         self.begin(data.snapshot(), selection, start, Some(file))
+    }
+
+    /// Starts an exploration of the items of `data` that are like the examples.
+    pub fn explore_like(
+        &self,
+        data: &Snapshot,
+        examples: &Like,
+        start: &Start,
+    ) -> Result<Dialogue, Error> {
+        let (selected, title) = selection(data, examples)?;
+        let mut dialogue =
+            self.begin(&selected, Selection::default(), start, Some(new_file("examples")?))?;
+        dialogue.exploration_mut().store(Record::Title(title))?;
+        Ok(dialogue)
     }
 
     pub fn resume(&self, path: &Path, target: &Target, start: &Start) -> Result<Dialogue, Error> {

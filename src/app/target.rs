@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::error::Error;
+use super::error::{Error, usage};
 use super::files::read_text;
 use super::presets::Preset;
 use crate::model::{Attribute, ItemId, Scope, split_list};
@@ -15,6 +15,8 @@ pub struct Target {
     pub with: Vec<String>,
     pub without: Vec<String>,
     pub items: Option<PathBuf>,
+    /// A list of items as text, in place of a file that holds it.
+    pub listed: Option<String>,
     pub pattern: Option<String>,
     pub preset: Option<String>,
     pub attributes: Vec<String>,
@@ -34,6 +36,7 @@ impl Target {
     pub fn has_scope(&self) -> bool {
         !(self.class.is_empty() && self.with.is_empty() && self.without.is_empty())
             || self.items.is_some()
+            || self.listed.is_some()
             || self.pattern.is_some()
             || self.preset.is_some()
     }
@@ -57,12 +60,21 @@ impl Target {
         let read = |path: &PathBuf| {
             table::read_ids(&read_text(path)?).map_err(|error| Error::file(path, error.to_string()))
         };
+        let pasted = |text: &String| {
+            table::read_ids(text)
+                .or_else(|error| usage(format!("cannot read the list of items: {error}")))
+        };
         let scope = Scope {
             classes: classes.into_iter().filter(|classes| !classes.is_empty()).collect(),
             with: all(&self.with)?,
             without: all(&self.without)?,
             any_of: Vec::new(),
-            items: self.items.as_ref().map(read).transpose()?,
+            items: self
+                .items
+                .as_ref()
+                .map(read)
+                .or(self.listed.as_ref().map(pasted))
+                .transpose()?,
             pattern: self.pattern.clone(),
         };
         let mut named = all(&self.attributes)?;

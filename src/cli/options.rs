@@ -143,6 +143,8 @@ flags!(#[command(next_help_heading = "Items and attributes")] TargetFlags for Ta
     /// Only the items listed in this file
     #[arg(long, value_name = "FILE")]
     items: Option<PathBuf>,
+    #[arg(skip)]
+    listed: Option<String>,
     /// Only items that match this SPARQL pattern on ?item (endpoints only)
     #[arg(long, value_name = "SPARQL")]
     pattern: Option<String>,

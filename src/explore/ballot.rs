@@ -1,188 +1,187 @@
-//! A room's votes on the current question. They advise the host, who alone commits an answer.
-
-use std::collections::BTreeMap;
+//! A room's votes. They advise the host, who alone commits an answer, but a counterexample among
+//! them keeps out every rule that it refutes until the host has dealt with it.
 
 use super::answer::Answer;
 use super::error::{Error, Refusal};
 use super::exploration::Exploration;
-use super::log::{Action, Attribution, Choice, Vote};
-use crate::model::Rule;
+use super::log::{Action, Attribution, Cast, Choice, Motion, Origin, Pending, Record, Vote, meet};
+use crate::model::{Attribute, Rule};
 
 const MAX_NAME: usize = 100;
 const MAX_REASON: usize = 500;
-/// How many earlier questions keep their votes, in case an undo brings them back.
-const REMEMBERED: usize = 50;
 
-#[derive(Clone, Debug, Default)]
-pub struct Ballot {
-    question: Option<Rule>,
-    votes: BTreeMap<String, Vote>,
-    /// The counterexamples that the host has not set aside, by who proposed them.
-    objections: BTreeMap<String, Answer>,
-    /// The items that the host has set aside.
-    overruled: Vec<String>,
-    is_revealed: bool,
-    earlier: Vec<Ballot>,
+/// A counterexample from a vote, which no answer has settled.
+#[derive(Clone, Debug)]
+pub struct Objection {
+    pub cast: Cast,
+    pub is_set_aside: bool,
+    /// The entry that would commit it.
+    entry: Pending,
 }
 
-impl Ballot {
-    /// Moves on to `question`. Counterexamples that refute it too come along.
-    pub fn follow(&mut self, exploration: &Exploration, question: Option<&Rule>) {
-        if self.question.as_ref() == question {
-            return;
-        }
-        let mut earlier = std::mem::take(&mut self.earlier);
-        let known = earlier.extract_if(.., |old| old.question.as_ref() == question).next();
-        let last = std::mem::replace(
-            self,
-            known.unwrap_or(Self { question: question.cloned(), ..Self::default() }),
-        );
-        for (name, objection) in &last.objections {
-            if !self.votes.contains_key(name) {
-                // Most do not refute it, and are dropped.
-                let _ = self.cast(exploration, name, objection, last.votes[name].reason.clone());
-            }
-        }
-        earlier.drain(..earlier.len().saturating_sub(REMEMBERED));
-        earlier.push(last);
-        self.earlier = earlier;
+impl Objection {
+    /// The answer that commits it, whatever the question is by now.
+    pub fn answer(&self) -> Option<Answer> {
+        Answer::repeating(&self.entry.action, Some(&self.cast.question.premise))
     }
+}
 
-    pub fn vote(&self, name: &str) -> Option<&Vote> {
-        self.votes.get(name)
+impl From<&Vote> for Origin {
+    fn from(vote: &Vote) -> Self {
+        Self::Vote { name: vote.name.clone(), reason: vote.reason.clone() }
     }
+}
 
-    /// All votes, once they are revealed. They can still be changed.
-    pub fn revealed(&self) -> Option<impl Iterator<Item = &Vote>> {
-        self.is_revealed.then(|| self.votes.values())
+fn check_length(what: &'static str, text: Option<&str>, most: usize) -> Result<(), Refusal> {
+    match text.is_some_and(|text| text.chars().count() > most) {
+        true => Err(Refusal::TooLong(what, most)),
+        false => Ok(()),
     }
+}
 
-    pub fn reveal(&mut self) {
-        self.is_revealed = true;
-    }
-
-    /// The counterexample of `name`, as an answer that the host can commit.
-    pub fn objection(&self, name: &str) -> Option<&Answer> {
-        self.objections.get(name)
-    }
-
-    /// Lets the host overrule a counterexample, from whoever gave it. The votes stay as dissent.
-    pub fn set_aside(&mut self, name: &str) {
-        self.overruled.extend(self.votes.get(name).and_then(|vote| vote.item.clone()));
-        self.objections.retain(|name, _| {
-            !self.votes[name].item.iter().any(|item| self.overruled.contains(item))
-        });
-    }
-
-    /// Forgets the vote of someone who has left.
-    pub fn withdraw(&mut self, name: &str) {
-        self.votes.remove(name);
-        self.objections.remove(name);
-        self.earlier.iter_mut().for_each(|old| old.withdraw(name));
-    }
-
-    /// Takes `answer` as a vote, in place of an earlier one: accept for yes, counterexample for no,
-    /// and skip for unsure. A named counterexample is checked as if it were committed.
+impl Exploration {
+    /// Takes `answer` as a vote on the current question: accept for yes, counterexample for no, and
+    /// skip for unsure. A named counterexample is checked as if it were committed.
+    /// Without a `reason`, the one of their earlier vote stays.
     pub fn cast(
         &mut self,
-        exploration: &Exploration,
         name: &str,
         answer: &Answer,
         reason: Option<String>,
     ) -> Result<(), Error> {
-        let own = exploration
-            .interpreter(self.question.as_ref())
-            .entry(answer, &Attribution::default())?;
-        let question = own
-            .question
-            .as_ref()
-            .filter(|&claim| Some(claim) == self.question.as_ref())
-            .ok_or(Refusal::NotAVote)?;
+        let question = self.upcoming(1)?.pop().ok_or(Refusal::NotAVote)?;
+        let own = self.interpreter(Some(&question)).entry(answer, &Attribution::default())?;
         let (choice, parts, has) = match &own.action {
-            _ if own.by.confirms.is_some() => return Err(Refusal::NotAVote.into()),
-            Action::Accept { rule } => (Choice::Yes, &rule.conclusion, None),
-            Action::Skip { rule } => (Choice::Unsure, &rule.conclusion, None),
-            Action::Counterexample { lacks, .. } => (Choice::No, lacks, None),
+            _ if own.question.as_ref() != Some(&question) || own.by.confirms.is_some() => {
+                return Err(Refusal::NotAVote.into());
+            }
+            Action::Accept { rule } => (Choice::Yes, &rule.conclusion, Vec::new()),
+            Action::Skip { rule } => (Choice::Unsure, &rule.conclusion, Vec::new()),
+            Action::Counterexample { lacks, .. } | Action::Witness { name: None, lacks, .. } => {
+                (Choice::No, lacks, Vec::new())
+            }
             Action::Witness { name, has, lacks } => {
-                (Choice::No, lacks, name.as_ref().map(|_| has.clone()))
+                check_length("name", name.as_deref(), MAX_NAME)?;
+                (Choice::No, lacks, has.clone())
             }
             _ => return Err(Refusal::NotAVote.into()),
         };
-        exploration
-            .state_for(question)
-            .view()
-            .set(own.action.attributes())
-            .or(Err(Refusal::VoteAddsAttribute))?;
-        let item = own.action.item().map(str::to_owned);
-        for (what, text, most) in [
-            ("name", item.as_ref().filter(|_| has.is_some()), MAX_NAME),
-            ("reason", reason.as_ref(), MAX_REASON),
-        ] {
-            if text.is_some_and(|text| text.chars().count() > most) {
-                return Err(Refusal::TooLong(what, most).into());
-            }
-        }
+        let view = self.state_for(&question).view();
+        view.set(own.action.attributes()).or(Err(Refusal::VoteAddsAttribute))?;
+        let (item, subject) = (own.action.item().map(str::to_owned), self.perspective().subject);
         if item.is_some() {
-            exploration.try_out(std::slice::from_ref(&own))?;
+            self.try_out(std::slice::from_ref(&own))?;
         }
         let parts =
             parts.iter().filter(|part| question.conclusion.contains(part)).cloned().collect();
-        // It is spelt out, so that it means the same under the next question.
-        let objection = item
-            .as_ref()
-            .filter(|item| !self.overruled.contains(item))
-            .and(Answer::repeating(&own.action, None));
-        self.objections.remove(name);
-        self.objections.extend(objection.map(|objection| (name.into(), objection)));
-        self.votes.insert(
-            name.into(),
-            Vote { name: name.into(), choice, parts, item, has: has.unwrap_or_default(), reason },
-        );
-        Ok(())
+        let earlier =
+            || self.journal().motions.poll(&question, subject).get(name)?.vote.reason.clone();
+        let reason = reason.or_else(earlier).unwrap_or_default();
+        let counterexample = item.is_some().then_some(own.action);
+        let vote = Vote { name: name.into(), choice, parts, item, has, reason: None };
+        self.explain(Cast { question, subject, vote, counterexample }, reason)
     }
 
-    /// The votes to store with the host's `answer`. It fails if the answer would accept what a
-    /// counterexample refutes, however many voted for it.
-    pub fn admit(
-        &self,
-        exploration: &Exploration,
-        answer: &Answer,
-        ways_out: &[Answer],
-    ) -> Result<Vec<Vote>, Error> {
-        let (votes, nobody) = (self.votes.values().cloned().collect(), Attribution::default());
-        match answer {
-            Answer::Counterexample { .. } | Answer::Skip { .. } => return Ok(votes),
-            Answer::Accept { .. } | Answer::Confirm { .. } if !self.votes.is_empty() => {}
-            _ => return Ok(Vec::new()),
-        }
-        let interpreter = exploration.interpreter(self.question.as_ref());
-        let own = interpreter.entries(answer, ways_out, &nobody)?;
-        exploration.try_out(&own)?;
-        for (name, objection) in &self.objections {
-            // An objection has lapsed if it no longer passes, as after an exception for its item.
-            let Ok(objection) = interpreter.entries(objection, &[], &nobody) else { continue };
-            if exploration.try_out(&objection).is_ok()
-                && exploration.try_out(&[objection, own.clone()].concat()).is_err()
+    /// Stores a vote with this reason, which may be empty.
+    pub fn explain(&mut self, mut cast: Cast, reason: String) -> Result<(), Error> {
+        check_length("reason", Some(&reason), MAX_REASON)?;
+        cast.vote.reason = Some(reason).filter(|reason| !reason.is_empty());
+        self.record(Motion::Cast(cast.into()))
+    }
+
+    /// Stores a motion, unless it would change nothing.
+    pub fn record(&mut self, motion: Motion) -> Result<(), Error> {
+        let before = &self.journal().motions;
+        let is_news = match &motion {
+            Motion::Withdraw { .. } => !before.as_slice().is_empty(),
+            other => !before.as_slice().contains(other),
+        };
+        if is_news { self.store(Record::Motion(motion)) } else { Ok(()) }
+    }
+
+    /// The counterexamples of all votes, on whatever question, that no answer has settled.
+    pub fn objections(&self) -> Vec<Objection> {
+        let motions = &self.journal().motions;
+        let objection = |cast: &Cast| {
+            let mut action = cast.counterexample.clone()?;
+            let settled = self.settled(&cast.question, action.item()?);
+            if let Action::Counterexample { lacks, .. } | Action::Witness { lacks, .. } =
+                &mut action
             {
-                return Err(if self.is_revealed {
-                    Refusal::Objection(name.clone())
-                } else {
-                    Refusal::HiddenObjection
-                }
-                .into());
+                lacks.retain(|own| !settled.contains(own));
             }
+            let answer = Answer::repeating(&action, None)
+                .filter(|_| cast.vote.parts.iter().any(|own| !settled.contains(own)))?;
+            let entry = self
+                .interpreter(Some(&cast.question))
+                .entry(&answer, &Attribution::default())
+                .ok()?;
+            // It has lapsed if it is no counterexample any more, as when its premise is marked wrong.
+            let stands = matches!(
+                self.try_out(std::slice::from_ref(&entry)),
+                Ok(_) | Err(Error::Conflict(_))
+            );
+            stands.then(|| Objection {
+                cast: cast.clone(),
+                is_set_aside: motions.is_set_aside(&cast.vote),
+                entry,
+            })
+        };
+        motions.casts(self.perspective().subject).filter_map(objection).collect()
+    }
+
+    /// What answers say that `item` truly lacks or need not have, on the table of `rule`.
+    pub(super) fn settled(&self, rule: &Rule, item: &str) -> Vec<Attribute> {
+        let known = &self.state_for(rule).known;
+        let object =
+            super::state::Who::of(&known.table, item).ok().and_then(|who| known.object(&who));
+        object
+            .map_or(Vec::new(), |own| known.view().names(&(&own.cells.lacks | &own.cells.excused)))
+    }
+
+    /// The answers with the votes that bear on them. They must have passed their own trial.
+    /// It fails if they accept what an objection refutes, however many voted for that.
+    pub(super) fn with_votes(&self, answers: &[Pending]) -> Result<Vec<Pending>, Error> {
+        let (motions, perspective) = (&self.journal().motions, self.perspective());
+        if perspective.proposing || motions.as_slice().is_empty() {
+            return Ok(answers.into());
         }
-        let is_asked =
-            |rule: &Rule| self.question.iter().any(|asked| asked.premise == rule.premise);
-        Ok(
-            if own
-                .iter()
-                .any(|own| matches!(&own.action, Action::Accept { rule } if is_asked(rule)))
-            {
-                votes
-            } else {
-                Vec::new()
-            },
-        )
+        let accepts = answers.iter().any(|own| matches!(own.action, Action::Accept { .. }));
+        let mut refuting = if accepts { self.objections() } else { Vec::new() };
+        refuting.retain(|own| {
+            let alone = std::slice::from_ref(&own.entry);
+            matches!(self.try_out(&[alone, answers].concat()), Err(Error::Conflict(_)))
+                && self.try_out(alone).is_ok()
+        });
+        if let Some(Objection { cast, .. }) = refuting.iter().find(|own| !own.is_set_aside) {
+            let Vote { name, item, .. } = cast.vote.clone();
+            return Err(Refusal::Objection { name, item: item.unwrap_or_default() }.into());
+        }
+        let with_votes = |answer: &Pending| {
+            let (mut answer, action) = (answer.clone(), &answer.action);
+            let question = match action {
+                Action::Accept { rule } => answer.question.as_ref().or(Some(rule)),
+                _ => answer.question.as_ref(),
+            };
+            let poll =
+                question.map(|own| motions.poll(own, perspective.subject)).unwrap_or_default();
+            answer.by.votes = poll.values().map(|cast| cast.vote.clone()).collect();
+            for vote in refuting.iter().map(|own| &own.cast.vote) {
+                let is_overruled = matches!(action, Action::Accept { rule } if meet(&rule.conclusion, &vote.parts));
+                if is_overruled && !answer.by.votes.contains(vote) {
+                    answer.by.votes.push(vote.clone());
+                }
+            }
+            let has_found = |vote: &&Vote| {
+                vote.item.is_some()
+                    && vote.item.as_deref() == action.item()
+                    && action.confirmed_absent().is_some_and(|lacks| meet(lacks, &vote.parts))
+            };
+            let votes = motions.casts(perspective.subject).map(|cast| &cast.vote);
+            let finder = votes.filter(has_found).min_by_key(|vote| vote.reason.is_none());
+            answer.by.origin = answer.by.origin.or(finder.map(Origin::from));
+            answer
+        };
+        Ok(answers.iter().map(with_votes).collect())
     }
 }

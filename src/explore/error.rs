@@ -48,6 +48,7 @@ impl Error {
             Self::Lookup(error) => error.remedy(),
             Self::Damaged(path, _) => Some(Remedy::Recover(path.clone())),
             Self::Snapshot(SnapshotError::LacksPath(_)) => Some(Remedy::KeepValues),
+            Self::Refused(Refusal::Objection { .. }) => Some(Remedy::ReviewObjections),
             Self::DataLost(..) => Some(Remedy::RecoverWithData),
             _ => None,
         }
@@ -159,8 +160,10 @@ pub enum Refusal {
     VoteAddsAttribute,
     #[error("a {0} may have {1} characters at most. Shorten it")]
     TooLong(&'static str, usize),
-    #[error("the counterexample from {0} outweighs any majority. Commit it, or set it aside")]
-    Objection(String),
+    #[error(
+        "the counterexample {item} from {name} outweighs any majority. Commit it, or set it aside"
+    )]
+    Objection { name: String, item: String },
     #[error("someone has a counterexample, which outweighs any majority. Reveal the votes")]
     HiddenObjection,
 }

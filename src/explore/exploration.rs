@@ -34,7 +34,7 @@ pub struct Exploration {
 }
 
 /// What some answers would establish, on each table that they bear on.
-type Trial = (Vec<Entry>, [Option<Knowledge>; 2]);
+type Trial = [Option<Knowledge>; 2];
 
 /// What a stored answer did.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -271,17 +271,18 @@ impl Exploration {
         };
         let known = [try_out(&self.inquiries[0])?, try_out(&self.inquiries[1])?];
         check_other_direction(&journal, self.perspective().turned())?;
-        Ok((entries, known))
+        Ok(known)
     }
 
     /// Stores all of the answers, or none. They are durable when this returns.
     pub(super) fn commit(&mut self, answers: &[Pending]) -> Result<Outcome, Error> {
         let known = loop {
-            let (entries, known) = self.try_out(answers)?;
+            let known = self.try_out(answers)?;
+            let entries = self.log().number(&self.with_votes(answers)?, self.perspective());
             if self.append(Record::Answers(entries))? {
                 break known;
             }
-            // Only proposals came between, or their withdrawal. The answers get new numbers.
+            // Only votes, proposals or their withdrawal came between. The answers get new numbers.
             let pending = self.log().proposals(self.perspective().subject);
             if answers
                 .iter()
@@ -308,7 +309,7 @@ impl Exploration {
         })
     }
 
-    /// Stores a record that is no answer: counts, an item from outside the sample, data or settings.
+    /// Stores a record that is no answer, such as counts, a vote, data or settings.
     pub fn store(&mut self, record: Record) -> Result<(), Error> {
         let is_reset = is_reset(&record);
         if matches!(&record, Record::Settings(new) if new.closed_world != self.journal.settings.closed_world)

@@ -25,6 +25,7 @@ mod merge;
 mod objects;
 mod recover;
 mod refresh;
+mod review;
 mod seen;
 mod state;
 mod summary;
@@ -33,12 +34,12 @@ mod worklist;
 pub use agenda::{Motive, Question};
 pub use answer::Answer;
 pub use background::{Background, covers};
-pub use ballot::Ballot;
+pub use ballot::Objection;
 pub use error::{Clash, Conflict, Error, Refusal, Witness};
 pub use exploration::{Exploration, Outcome};
 pub use log::{
-    Action, Attribution, Cause, Choice, Entry, Journal, Mode, Origin, Outsider, Perspective,
-    Record, Settings, Subject, Suspension, Vote, is_exploration,
+    Action, Attribution, Cast, Cause, Choice, Entry, Journal, Mode, Motion, Origin, Outsider,
+    Perspective, Record, Settings, Subject, Suspension, Vote, is_exploration,
 };
 pub use merge::{Agreement, Claim, Merge};
 pub use objects::can_turn;

@@ -82,10 +82,9 @@ pub fn recover(
                         .and_then(verified);
                 recovery.lost_data = whole.is_none();
                 if let Some(outsiders) = refreshed.filter(|_| whole.is_some()) {
-                    (refreshed_after, kept) = (
-                        Some(entries.len()),
-                        outsiders.into_iter().map(Record::Outsider).collect(),
-                    );
+                    refreshed_after = Some(entries.len());
+                    kept.retain(|own| !matches!(own, Record::Evidence(_) | Record::Outsider(_)));
+                    kept.extend(outsiders.into_iter().map(Record::Outsider));
                 }
                 data = whole.or(data);
             }

@@ -12,7 +12,7 @@ use crate::app::{
     App, Dialogue, EXAMPLES, Prompt, Start, Submission, Suggestions, Target, data_directory,
     is_exploration,
 };
-use crate::explore::{Attribution, Explanation, Exploration, Outcome, Subject};
+use crate::explore::{Attribution, Explanation, Exploration, Outcome};
 use crate::model::AnswerNumber;
 use crate::report::{Format, Report, RuleFields};
 
@@ -273,10 +273,7 @@ impl Assistant {
             Listing { limit: Some(limit.unwrap_or(50).min(MAX_LISTED)), ..Listing::default() },
         );
         let mut reply = fields(&self.app.worklist(&exploration, &listing, Format::Json)?)?;
-        reply.insert(
-            "pending_proposals".into(),
-            exploration.log().proposals(Subject::Attributes).len().into(),
-        );
+        reply.insert("pending_proposals".into(), exploration.proposals().len().into());
         Ok(reply)
     }
 

@@ -242,10 +242,12 @@ impl Snapshot {
         }
         let (needle, named) = (Needle::new(text), self.key_of_id(text)?);
         let mut found =
-            Vec::from_iter(named.filter(|&key| within.contains(key)).map(|key| (0, key)));
+            Vec::from_iter(named.filter(|&key| within.contains(key)).map(|key| ((0, 0), key)));
         self.scan_names(
             |key, label| within.contains(key) && needle.is_in(label),
-            |key, label| found.extend((Some(key) != named).then_some((label.len(), key))),
+            |key, label| {
+                found.extend((Some(key) != named).then(|| ((needle.rank(label), label.len()), key)))
+            },
         )?;
         found.sort_unstable();
         Ok(found.into_iter().take(limit).map(|(_, key)| ItemKey(key)).collect())

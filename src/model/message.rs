@@ -40,6 +40,7 @@ pub enum Remedy {
     Recover(PathBuf),
     RecoverWithData,
     Resume,
+    ReviewObjections,
     SearchLess,
     ShowQueries,
     SkipBadLines,

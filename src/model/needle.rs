@@ -48,6 +48,13 @@ impl Needle {
         }
         .is_some()
     }
+
+    /// How well a `text` that holds it fits: 0 if it starts with it, 1 if a later word does, or else 2.
+    pub fn rank(&self, text: &str) -> u8 {
+        let starts = |at: usize| folded(&text[at..]).starts_with(self.finder.needle());
+        let mut breaks = text.match_indices(|c: char| !c.is_alphanumeric());
+        if starts(0) { 0 } else { 2 - u8::from(breaks.any(|(at, _)| starts(at))) }
+    }
 }
 
 #[test]
@@ -63,5 +70,7 @@ fn a_name_is_found_as_it_is_typed() {
     ] {
         assert!(Needle::new(typed).is_in(name), "{typed}");
     }
+    let ranks = ["ALDI Nord", "Groupe Aldi", "Maldita"].map(|name| Needle::new("Aldi").rank(name));
+    assert_eq!(ranks, [0, 1, 2]);
     assert!(!Needle::new("&").is_in("HM") && !Needle::new("中").is_in("钟"));
 }

@@ -31,6 +31,8 @@ pub enum Note {
     ScholarlyOnly,
     /// These attributes were fetched later, at this time and from this address.
     FetchedSeparately(Vec<Attribute>, Timestamp, String),
+    /// It holds only the items that fit a description learnt from examples.
+    FromExamples,
     /// So many object names were empty or repeated.
     RenamedObjects(usize),
     /// So many attribute names were empty or repeated.

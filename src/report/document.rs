@@ -136,8 +136,14 @@ impl Report {
         [self.words().provenance(), self.notes.clone()].concat()
     }
 
-    pub(super) fn lines(&mut self, heading: &str, lines: impl IntoIterator<Item = String>) {
-        self.table(heading, &["text"], lines.into_iter().map(|line| vec![Cell::Text(line)]));
+    /// Adds a table of one column.
+    pub(super) fn lines(
+        &mut self,
+        heading: &str,
+        column: &'static [&'static str; 1],
+        lines: impl IntoIterator<Item = String>,
+    ) {
+        self.table(heading, column, lines.into_iter().map(|line| vec![Cell::Text(line)]));
     }
 
     pub(super) fn field(&mut self, name: &str, value: impl Serialize) {

@@ -8,7 +8,7 @@ use qrcode::render::svg;
 use reqwest::Url;
 
 /// 128 random bits, as text.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Token(String);
 
 impl Token {
@@ -42,8 +42,8 @@ pub enum Role {
 impl Role {
     pub fn may(&self, action: &str) -> bool {
         match self {
-            Self::Host => !matches!(action, "join" | "vote"),
-            Self::Guest(_) => matches!(action, "state" | "vote" | "items"),
+            Self::Host => !matches!(action, "join" | "vote" | "reason"),
+            Self::Guest(_) => matches!(action, "state" | "vote" | "reason" | "items"),
             Self::Invited => action == "join",
         }
     }
@@ -65,13 +65,15 @@ impl Access {
         Ok(Self(None, (!cfg!(target_os = "linux")).then(Token::new).transpose()?))
     }
 
-    pub fn shared(addresses: &[String], public: Option<&Url>) -> Result<Self> {
-        let sharing = Sharing {
-            invitation: Token::new()?,
-            addresses: addresses.into(),
-            public: public.cloned(),
-        };
-        Ok(Self(Some(sharing), Some(Token::new()?)))
+    pub fn shared(
+        addresses: &[String],
+        public: Option<&Url>,
+        [host, invitation]: [Token; 2],
+    ) -> Self {
+        Self(
+            Some(Sharing { invitation, addresses: addresses.into(), public: public.cloned() }),
+            Some(host),
+        )
     }
 
     pub fn is_shared(&self) -> bool {

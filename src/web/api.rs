@@ -5,26 +5,26 @@ use axum::body::Body;
 
 use super::access::Role;
 use super::game::Effect;
-use super::messages::{Change, Concept, Download, Drawing, Noted, On, Panel, Reply, Request};
-use super::server::{Server, lock};
+use super::messages::{Change, Download, Noted, On, Panel, Reply, Request};
+use super::pages::lock;
 use super::stream::stream;
-use crate::analysis::{Diagram, Node};
-use crate::app::{App, Filter, ItemSearch, like};
+use super::visit::Visit;
+use crate::analysis::Diagram;
+use crate::app::{App, Drawing, Filter, ItemSearch, like};
 use crate::explore::{Action, Attribution, Exploration};
-use crate::model::Attribute;
-use crate::report::words::{Words, percent};
+use crate::report::words::Words;
 use crate::report::{Format, LikeFields, Report, Texts, write_svg};
 
 /// The most rows of a section that a page shows of a report.
 const OUTLINED: usize = 1000;
 
-impl Server {
+impl Visit {
     /// Tells every page about `result`, and adds the new state to it.
-    pub fn changed(&self, role: &Role, result: Result<Effect>) -> Result<Reply> {
+    fn changed(&self, result: Result<Effect>) -> Result<Reply> {
         // Even a refusal can bring news, such as another process's answers.
-        self.page.announce();
+        self.server.news.announce();
         result.map(|(stored, conflict)| {
-            Reply::Change(Change { state: self.state(role), stored, conflict }.into())
+            Reply::Change(Change { state: self.state(), stored, conflict }.into())
         })
     }
 
@@ -33,18 +33,24 @@ impl Server {
         self.with_game(|game| Ok(game.dialogue.exploration().copy()?))
     }
 
-    fn change(&self, role: &Role, request: Request) -> Result<Effect> {
-        let by = Attribution { expert: self.expert.clone(), ..Attribution::default() };
-        match (request, role) {
+    fn change(&self, request: Request) -> Result<Effect> {
+        let server = &self.server;
+        let by = Attribution { expert: server.expert.clone(), ..Attribution::default() };
+        match (request, &self.role) {
             (Request::Answer(On { exploration, own }), _) => {
-                return self.with_named(&exploration, |game| game.answer(own, by));
+                let has_room = self.people(&*self.open()?).is_some();
+                return self.with_named(&exploration, |game| {
+                    game.answer(own, by).map_err(|error| game.veiled(error, has_room))
+                });
             }
             (Request::Commit(On { exploration, own }), _) => {
                 return self.with_named(&exploration, |game| game.commit(own, by));
             }
-            (Request::Open(form), _) => self.open(&form)?,
-            (Request::Vote(On { exploration, own }), Role::Guest(name)) => {
-                self.with_named(&exploration, |game| game.vote(name, own))?
+            (Request::Vote(on), Role::Guest(name)) => {
+                self.with_named(&on.exploration, |game| game.vote(name, on.own))?
+            }
+            (Request::Reason(on), Role::Guest(name)) => {
+                self.with_named(&on.exploration, |game| game.explain(name, &on.own))?
             }
             (Request::Turn(on), _) => self.with_named(&on.exploration, |game| {
                 Ok(game.dialogue.turn().map(|()| game.refresh())?)
@@ -52,45 +58,51 @@ impl Server {
             (Request::Mode(on), _) => self.with_named(&on.exploration, |game| {
                 Ok(game.dialogue.switch(on.own.mode).map(|()| game.refresh())?)
             })?,
-            (Request::Reveal(on), _) => self.with_named(&on.exploration, |game| {
-                Ok(game
-                    .dialogue
-                    .check_current(on.own.question.as_deref())
-                    .map(|()| game.ballot.reveal())?)
-            })?,
-            (Request::SetAside(On { exploration, own }), _) => {
-                self.with_named(&exploration, |game| {
-                    Ok(game
-                        .dialogue
-                        .check_current(own.question.as_deref())
-                        .map(|()| game.ballot.set_aside(&own.name))?)
-                })?
+            (Request::Reveal(on), _) => {
+                self.with_named(&on.exploration, |game| game.reveal(on.own.question.as_deref()))?
+            }
+            (Request::SetAside(on), _) => {
+                self.with_named(&on.exploration, |game| game.set_aside(&on.own, true))?
+            }
+            (Request::Restore(on), _) => {
+                self.with_named(&on.exploration, |game| game.set_aside(&on.own, false))?
+            }
+            (Request::Gather {}, _) => {
+                let path = self.open()?.path.clone();
+                lock(&server.room).move_to(Some(path));
             }
             (Request::Remove { name }, _) => {
-                lock(&self.room).remove(&name);
-                lock(&self.game).iter_mut().for_each(|game| game.ballot.withdraw(&name));
+                lock(&server.room).remove(&name);
+                if let Some(id) = server.shared() {
+                    lock(&server.find(&id)?.game).withdraw(name)?;
+                }
             }
+            (Request::Rename { id, title }, _) => lock(&server.find(&id)?.game).rename(&title)?,
+            (Request::Delete { id }, _) => server.delete(&id)?,
             _ => bail!("that changes nothing"),
         }
         Ok(Effect::default())
     }
 
-    pub fn call(&self, role: &Role, request: Request) -> Result<Reply> {
+    pub fn call(&self, request: Request) -> Result<Reply> {
+        let server = &self.server;
         Ok(match request {
-            Request::State {} => Reply::State(self.state(role).into()),
-            Request::Codes {} => Reply::Codes { codes: self.access.codes()? },
+            Request::State {} => Reply::State(self.state().into()),
+            Request::Codes {} => Reply::Codes { codes: server.access.codes()? },
             Request::Choices {} => self.choices(),
-            Request::Complete { text, property, language } => Reply::Complete {
-                candidates: self.app.clone().in_language(language).complete(&text, property)?,
-            },
+            Request::Saved { limit } => Reply::Saved { saved: server.shelf.latest(limit) },
+            Request::Open(form) => self.begin(&form)?,
+            Request::Complete { text, property, language } => {
+                Reply::Complete(server.app.clone().in_language(language).complete(&text, property)?)
+            }
             Request::Join { name } => {
-                let token = lock(&self.room).join(&name)?;
-                self.page.announce();
+                let token = lock(&server.room).join(&name)?;
+                server.news.announce();
                 Reply::Join { token: token.text().into() }
             }
             Request::Items(search) => {
                 // A guest sees only the items against the question.
-                let search = if *role == Role::Host {
+                let search = if self.role == Role::Host {
                     search
                 } else {
                     ItemSearch { rule: None, all: false, ..search }
@@ -105,26 +117,25 @@ impl Server {
             Request::Page { filter, offset, retry } => {
                 if let Some(errand) = self.with_game(|game| Ok(game.dialogue.errand(retry)))? {
                     let fetched = errand.run();
-                    self.page.announce();
-                    if let Some(game) = lock(&self.game).as_mut() {
-                        game.dialogue.take(fetched);
-                    }
+                    server.news.announce();
+                    lock(&self.open()?.game).dialogue.take(fetched);
                 }
                 Reply::Page(self.with_game(|game| Ok(game.dialogue.page(&filter, offset)?))?.into())
             }
             Request::Details { entries } => {
                 let journal =
                     self.with_game(|game| Ok(game.dialogue.exploration().journal().clone()))?;
-                let (details, note) = self.app.details(&journal, &entries)?;
-                self.page.announce();
+                let (details, note) = self.open()?.app.details(&journal, &entries)?;
+                server.news.announce();
                 Reply::Details { details, note }
             }
             Request::Refresh(on) => {
                 // It works on the file, as another process would, so the game goes on meanwhile.
-                let file = self.with_named(&on.exploration, |game| Ok(game.file()))?;
-                let report = self.app.refresh(&mut self.app.open_exploration(file.as_ref())?);
+                let open =
+                    self.with_named(&on.exploration, |_| Ok(())).and_then(|()| self.open())?;
+                let report = open.app.refresh(&mut open.app.open_exploration(&open.path)?);
                 self.with_game(|game| Ok(game.catch_up()))?;
-                self.page.announce();
+                server.news.announce();
                 Reply::Refresh(report?.outline(OUTLINED)?)
             }
             Request::Attributes { text } => Reply::Attributes {
@@ -169,6 +180,12 @@ impl Server {
             Request::Lattice(drawing) => {
                 let (diagram, mut svg) = (self.diagram(&drawing)?, Vec::new());
                 write_svg(&diagram, &[], false, &mut svg)?;
+                let (view, words) = (&diagram.view, Words(diagram.view.snapshot()));
+                let attributes = view
+                    .attributes()
+                    .iter()
+                    .map(|own| (own.quoted(), words.0.label(own)))
+                    .collect();
                 let intents = diagram
                     .lattice
                     .concepts
@@ -179,21 +196,27 @@ impl Server {
                     svg: String::from_utf8(svg)?,
                     notes: Report::lattice(diagram).notes().into(),
                     intents,
+                    attributes,
                 }
             }
-            Request::Concept { established, intent } => {
-                Reply::Concept(concept(&self.copy()?, established, &intent)?)
+            Request::Concept { drawing, intent } => {
+                Reply::Concept(drawing.concept(&mut self.copy()?, &intent)?)
             }
             Request::Like(examples) => {
                 let data =
                     self.with_game(|game| Ok(game.dialogue.exploration().journal().data.clone()))?;
-                let own = LikeFields::new(&data, &like(&data, &examples)?, crate::flags::scope)?;
+                let mut likeness = like(&data, &examples)?;
+                let selected = likeness.descriptions[likeness.chosen].0.items();
+                likeness
+                    .explained
+                    .extend(selected.iter().take(likeness.limit).map(crate::model::ItemKey));
+                let own = LikeFields::new(&data, &likeness, crate::flags::scope)?;
                 Reply::Like(Noted { notes: Report::like(&data, &own).notes().into(), own })
             }
             Request::Proposal { rule, everywhere } => {
                 let exploration = self.copy()?;
                 let data = &exploration.journal().data;
-                let draft = self.app.propose(
+                let draft = self.open()?.app.propose(
                     data,
                     Some(&exploration),
                     &data.find_rule(&rule)?,
@@ -205,17 +228,13 @@ impl Server {
                     notes: Report::constraint(data, &draft).notes().into(),
                 })
             }
-            other => self.changed(role, self.change(role, other))?,
+            other => self.changed(self.change(other))?,
         })
     }
 
     fn diagram(&self, drawing: &Drawing) -> Result<Diagram> {
-        let exploration = self.copy()?;
-        let (view, established) = (
-            exploration.view().clone(),
-            drawing.established.then(|| exploration.state().established()).transpose()?,
-        );
-        Ok(self.app.diagram(view, established, Format::Svg.cut(0, drawing.max_concepts))?)
+        let (view, established) = drawing.table(&mut self.copy()?)?;
+        Ok(self.server.app.diagram(view, established, Format::Svg.cut(0, drawing.max_concepts))?)
     }
 
     /// A file, and what its reader must know if the file cannot say it.
@@ -229,7 +248,7 @@ impl Server {
             Download::Report { format } => (App::report(&mut self.copy()?, format, false)?, format),
             Download::Worklist { format, filter } => {
                 let listing = filter.as_ref().map(Filter::listing).unwrap_or_default();
-                (self.app.worklist(&self.copy()?, &listing, format)?, format)
+                (self.open()?.app.worklist(&self.copy()?, &listing, format)?, format)
             }
             Download::Lattice { format, drawing } => {
                 (Report::lattice(self.diagram(&drawing)?), format)
@@ -241,37 +260,4 @@ impl Server {
         report.advise(crate::flags::remedy);
         Ok((stream(report, format)?, notes))
     }
-}
-
-/// A concept's items, the accepted rules that apply to them, and what most of them have too.
-fn concept(
-    exploration: &Exploration,
-    established: bool,
-    attributes: &[Attribute],
-) -> Result<Concept> {
-    let (state, view) = (exploration.state(), exploration.view());
-    let (words, intent) = (Words(view.snapshot()), view.set(attributes)?);
-    let node = Node::new(
-        view,
-        established.then(|| state.established()).transpose()?.as_ref(),
-        &intent,
-        50,
-    )?;
-    let share = |&(m, count): &(usize, usize)| {
-        format!(
-            "{} have {}",
-            percent(Some(count as f64 / node.support as f64)),
-            words.0.label(&view.attributes()[m])
-        )
-    };
-    let (accepted, written) =
-        (state.known.accepted().map(|own| own.1), |rule| words.rule(&view.rule(rule)));
-    Ok(Concept {
-        title: words.list(attributes),
-        total: node.support,
-        accepted: accepted.filter(|rule| rule.premise.is_subset(&intent)).map(written).collect(),
-        exact: node.rules.iter().map(written).collect(),
-        further: node.further.iter().take(5).map(share).collect(),
-        items: node.examples,
-    })
 }

@@ -1,32 +1,36 @@
-//! The open exploration, with the question on the table and the votes on it.
+//! One open exploration, with the question on the table.
 
-use anyhow::{Context, Result, bail};
+use std::path::Path;
 
-use super::messages::{self, About, Host, Names, Objection, Room};
-use crate::app::{App, ConflictCard, Dialogue, Error, Prompt, Receipt, Submission};
-use crate::explore::{self, Action, Attribution, Ballot, Choice, Entry, Origin, Vote, can_turn};
+use anyhow::{Result, ensure};
+
+use super::messages::{self, About, Host, Names};
+use super::saved;
+use crate::app::{App, ConflictCard, Dialogue, Prompt, Receipt, Submission};
+use crate::explore::{Action, Attribution, Entry, Objection, Record, can_turn};
+use crate::model::Rule;
 use crate::report::words;
+
+const MAX_TITLE: usize = 200;
 
 pub struct Game {
     pub dialogue: Dialogue,
-    pub ballot: Ballot,
-    /// What everyone may see. A room asks for it far more often than it changes.
+    id: String,
+    /// These are derived. A room asks for them far more often than they change.
     prompt: Prompt,
     about: About,
+    proposals: usize,
+    pub objections: Vec<Objection>,
 }
 
 /// What became of a request. It has at most one of these.
 pub type Effect = (Option<Receipt>, Option<ConflictCard>);
 
 impl Game {
-    pub fn new(mut dialogue: Dialogue) -> Result<Self> {
+    pub fn new(mut dialogue: Dialogue, path: &Path) -> Result<Self> {
         dialogue.question()?;
-        let mut game = Self {
-            dialogue,
-            ballot: Ballot::default(),
-            prompt: Prompt::default(),
-            about: About::default(),
-        };
+        let (prompt, about, proposals, objections) = Default::default();
+        let mut game = Self { dialogue, id: saved::id(path), prompt, about, proposals, objections };
         game.refresh();
         Ok(game)
     }
@@ -38,8 +42,8 @@ impl Game {
             card.notice = Some(self.dialogue.run_out());
         }
         let (exploration, words) = (self.dialogue.exploration(), self.dialogue.words());
-        self.ballot
-            .follow(exploration, self.prompt.question.as_ref().map(|card| &card.evidence.rule));
+        (self.objections, self.proposals) =
+            (exploration.objections(), exploration.proposals().len());
         let perspective = exploration.perspective();
         // Guests see this, and a reason may name a file.
         let last = exploration
@@ -82,56 +86,42 @@ impl Game {
         has_news
     }
 
-    pub fn file(&self) -> String {
-        self.dialogue
-            .exploration()
-            .home()
-            .path()
-            .map(|path| path.display().to_string())
-            .unwrap_or_default()
-    }
-
-    /// It names the exploration and its direction, without telling guests where the file is.
+    /// It names the exploration and its direction.
     pub fn name(&self) -> String {
-        format!("{:08x}-{:?}", crc32fast::hash(self.file().as_bytes()), self.about.subject)
+        format!("{}-{:?}", self.id, self.about.subject)
     }
 
-    pub fn state(&self, guest: Option<&str>, people: Vec<String>) -> messages::Game {
-        let (exploration, words) = (self.dialogue.exploration(), self.dialogue.words());
-        let shown = |vote: &Vote| {
-            let (Vote { name, choice, parts, item, .. }, objection) =
-                (vote.clone(), self.ballot.objection(&vote.name).is_some());
-            let (url, set_aside) = (
-                item.as_ref().and_then(|name| words.0.page(crate::model::Item::split(name).0)),
-                item.is_some() && !objection,
-            );
-            messages::Vote {
-                name,
-                choice,
-                words: words.vote(vote),
-                parts,
-                url,
-                objection,
-                set_aside,
-            }
-        };
-        let mut votes = self.ballot.revealed().map(Vec::from_iter);
-        votes.iter_mut().for_each(|votes| {
-            votes.sort_by_key(|vote| (vote.item.is_none(), vote.choice != Choice::No))
-        });
-        let room = Room {
-            people: people
-                .into_iter()
-                .map(|name| (name.clone(), self.ballot.vote(&name).is_some()))
-                .collect(),
-            votes: votes.map(|votes| votes.into_iter().map(shown).collect()),
-            own: guest.and_then(|name| self.ballot.vote(name)).map(shown),
-        };
+    pub fn question(&self) -> Option<&Rule> {
+        self.prompt.question.as_ref().map(|card| &card.evidence.rule)
+    }
+
+    /// An empty title leaves the exploration to be called after its scope.
+    pub fn rename(&mut self, title: &str) -> Result<()> {
+        ensure!(
+            title.chars().count() <= MAX_TITLE,
+            "a name may have {MAX_TITLE} characters at most. Shorten it"
+        );
+        Ok(self
+            .dialogue
+            .exploration_mut()
+            .store(Record::Title(words::inert(title.trim()).into()))?)
+    }
+
+    /// What the host or a `guest` may see. There are `people` if a room is at this exploration.
+    pub fn state(&self, guest: Option<&str>, people: Option<Vec<String>>) -> messages::Game {
+        let exploration = self.dialogue.exploration();
         let host = guest.is_none().then(|| Host {
-            file: self.file(),
+            id: self.id.clone(),
+            title: exploration.journal().title.clone().unwrap_or_else(|| saved::topic(exploration)),
+            file: exploration
+                .home()
+                .path()
+                .map(|path| path.display().to_string())
+                .unwrap_or_default(),
+            objections: self.visible_objections(people.is_some()),
             provenance: self.dialogue.opening(),
             warning: words::torn(exploration),
-            proposals: exploration.log().proposals(self.about.subject).len(),
+            proposals: self.proposals,
             latest: exploration.log().len(),
             undoable: exploration.interpreter(None).latest(),
             refuted: self.dialogue.last_refuted(),
@@ -157,7 +147,7 @@ impl Game {
             asked,
             stamp,
             about: self.about.clone(),
-            room,
+            room: people.map(|people| self.room(guest, people)),
             host,
         }
     }
@@ -167,13 +157,7 @@ impl Game {
         submission.question =
             submission.question.or(submission.answer.needs_question().then(String::new));
         self.catch_up();
-        self.dialogue.check_fresh(&submission)?;
-        let votes = self
-            .ballot
-            .admit(self.dialogue.exploration(), &submission.answer, &submission.resolve)
-            .map_err(Error::from);
-        let result =
-            votes.and_then(|votes| self.dialogue.submit(submission, Attribution { votes, ..by }));
+        let result = self.dialogue.submit(submission, by);
         self.refresh();
         match result {
             Ok(outcome) => Ok((self.dialogue.receipt(&outcome), None)),
@@ -181,43 +165,6 @@ impl Game {
                 .conflict()
                 .map(|conflict| (None, Some(self.dialogue.conflict(conflict))))
                 .ok_or(error.into()),
-        }
-    }
-
-    pub fn commit(
-        &mut self,
-        Objection { question, name, resolve }: Objection,
-        by: Attribution,
-    ) -> Result<Effect> {
-        self.dialogue.check_current(question.as_deref())?;
-        let answer =
-            self.ballot.objection(&name).context("that counterexample has been withdrawn")?.clone();
-        let origin = Some(Origin::Vote {
-            reason: self.ballot.vote(&name).and_then(|vote| vote.reason.clone()),
-            name,
-        });
-        self.answer(Submission { question, resolve, ..answer.into() }, Attribution { origin, ..by })
-    }
-
-    pub fn vote(
-        &mut self,
-        name: &str,
-        Submission { mut answer, question, reason, .. }: Submission,
-    ) -> Result<()> {
-        self.catch_up();
-        self.dialogue.check_current(question.as_deref())?;
-        self.dialogue.admit_at_hand(&mut answer)?;
-        let reason = reason
-            .map(|reason| words::inert(reason.trim()).into_owned())
-            .filter(|reason| !reason.is_empty());
-        match self.ballot.cast(self.dialogue.exploration(), name, &answer, reason) {
-            Err(explore::Error::Conflict(conflict)) => {
-                bail!(
-                    "the accepted rules exclude that counterexample: {}",
-                    self.dialogue.words().chain(&conflict.clashes[0].witness.chain)
-                )
-            }
-            other => Ok(other?),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! HTTP: the page's files, the guards, and the way into the API.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use crate::report::{LATTICE_STYLE, PALETTE};
@@ -16,7 +17,9 @@ use tokio::time::timeout;
 use super::access::Role;
 use super::messages::{self, Reply};
 use super::owner::is_foreign;
-use super::server::{Server, lock};
+use super::pages::lock;
+use super::server::Server;
+use super::visit::Visit;
 use crate::app::Error;
 
 /// How long a request for news is held.
@@ -40,9 +43,11 @@ macro_rules! scripts {
 
 fn file(path: &str) -> Option<Response> {
     let scripts = scripts!(
+        "address",
         "answers",
         "api",
         "card",
+        "chooser",
         "dialogs",
         "dom",
         "downloads",
@@ -55,8 +60,10 @@ fn file(path: &str) -> Option<Response> {
         "play",
         "repair",
         "room",
+        "saved",
         "start",
         "store",
+        "upload",
         "worklist"
     );
     let (kind, text) = match path {
@@ -106,22 +113,28 @@ impl IntoResponse for Reply {
     }
 }
 
+/// It is dropped with the request's future when a page closes the connection.
+struct Waiting(Option<Arc<AtomicBool>>);
+
+impl Drop for Waiting {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|is_abandoned| is_abandoned.store(true, Ordering::Relaxed));
+    }
+}
+
 fn call(
-    server: &Server,
-    role: &Role,
+    visit: &Visit,
     action: String,
     uri: &axum::http::Uri,
     body: &[u8],
 ) -> anyhow::Result<Response> {
     if action == "upload" {
-        return Ok(server
-            .changed(role, server.upload(uri, body).map(|()| Default::default()))?
-            .into_response());
+        return Ok(visit.upload(uri, body)?.into_response());
     }
     let request = serde_json::Map::from_iter([(action, serde_json::from_slice(body)?)]);
     Ok(match serde_json::from_value(request.into())? {
         messages::Request::Download(download) => {
-            let (body, notes) = server.download(download)?;
+            let (body, notes) = visit.download(download)?;
             let notes = percent_encoding::utf8_percent_encode(
                 &notes.join(" "),
                 percent_encoding::NON_ALPHANUMERIC,
@@ -129,7 +142,7 @@ fn call(
             .to_string();
             ([("implicata-notes", notes)], body).into_response()
         }
-        request => server.call(role, request)?.into_response(),
+        request => visit.call(request)?.into_response(),
     })
 }
 
@@ -222,11 +235,15 @@ async fn respond(
     if let Some(seen) =
         parts.uri.query().and_then(|query| query.strip_prefix("after=")?.parse::<u64>().ok())
     {
-        let _ = timeout(POLL, server.page.version.subscribe().wait_for(|&version| version != seen))
-            .await;
+        let _ = timeout(POLL, server.news.0.subscribe().wait_for(|&version| version != seen)).await;
     }
-    match tokio::task::spawn_blocking(move || call(&server, &role, action, &parts.uri, &body)).await
-    {
+    let address = text("implicata-in").filter(|id| !id.is_empty()).map(str::to_owned);
+    let (tab, is_abandoned) = (text("implicata-tab").unwrap_or_default().into(), Arc::default());
+    let mut waiting = Waiting(Some(Arc::clone(&is_abandoned)));
+    let visit = Visit { server, role, address, tab, is_abandoned };
+    let result = tokio::task::spawn_blocking(move || call(&visit, action, &parts.uri, &body)).await;
+    waiting.0.take();
+    match result {
         Ok(Ok(response)) => Ok(response),
         Ok(Err(error)) if error.downcast_ref().is_some_and(Error::is_stale) => {
             Err((StatusCode::CONFLICT, error.to_string()))

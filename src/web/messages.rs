@@ -1,19 +1,17 @@
 //! What the page and the server say to each other. The page's types are generated from these.
 
-use std::path::PathBuf;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::Example;
 use crate::app::{
-    ConflictCard, Details, EntryCard, Filter, GapName, Group, ItemSearch, Like, Offer, Page,
-    Preset, Prompt, Receipt, Refuted, Repair, Submission,
+    Completion, Concept, ConflictCard, Details, Drawing, EntryCard, Filter, GapName, Group,
+    ItemSearch, Like, Offer, Page, Preset, Prompt, Receipt, Refuted, Repair, Submission,
 };
 use crate::explore::{Choice, Known, Mode, Subject};
 use crate::model::{AnswerNumber, Attribute};
 use crate::report::{Format, LikeFields, Outline, Texts};
-use crate::source::sparql::Candidate;
+use crate::source::table::Layout;
 
 /// The schema of every request and reply.
 pub fn schema() -> schemars::Schema {
@@ -34,18 +32,32 @@ pub enum Request {
         property: bool,
         language: Option<String>,
     },
+    Saved {
+        limit: usize,
+    },
+    Rename {
+        id: String,
+        title: String,
+    },
+    Delete {
+        id: String,
+    },
     Open(Form),
     Answer(On<Submission>),
     Turn(On<Asked>),
     Mode(On<Switch>),
     Vote(On<Submission>),
+    Reason(On<Remark>),
     Join {
         name: String,
     },
+    /// It brings the room to the sender's exploration.
+    Gather {},
     Reveal(On<Asked>),
     /// It answers with the counterexample of a guest.
-    Commit(On<Objection>),
-    SetAside(On<Objection>),
+    Commit(On<Voted>),
+    SetAside(On<Voted>),
+    Restore(On<Voted>),
     Remove {
         name: String,
     },
@@ -76,7 +88,8 @@ pub enum Request {
     Repair(Repair),
     Lattice(Drawing),
     Concept {
-        established: bool,
+        #[serde(flatten)]
+        drawing: Drawing,
         intent: Vec<Attribute>,
     },
     Like(Like),
@@ -99,13 +112,19 @@ pub enum Reply {
     },
     Choices {
         presets: Vec<Preset>,
-        saved: Vec<Saved>,
+
         language: Option<String>,
         endpoint: Option<String>,
     },
-    Complete {
-        candidates: Vec<Candidate>,
+    Saved {
+        saved: Vec<Saved>,
     },
+    /// What the new exploration is called in addresses.
+    Open {
+        id: String,
+    },
+    Reading(Reading),
+    Complete(Completion),
     Join {
         token: String,
     },
@@ -141,6 +160,8 @@ pub enum Reply {
         svg: String,
         notes: Vec<String>,
         intents: Vec<Vec<Attribute>>,
+        /// Those that are drawn, as they are typed and by label.
+        attributes: Vec<(String, String)>,
     },
     Concept(Concept),
     Like(Noted<LikeFields>),
@@ -169,9 +190,17 @@ pub struct Switch {
     pub mode: Mode,
 }
 
+/// A reason for the sender's vote on a question.
 #[derive(Deserialize, JsonSchema)]
-pub struct Objection {
-    pub question: Option<String>,
+pub struct Remark {
+    pub question: String,
+    pub reason: String,
+}
+
+/// Someone's vote, on a question that need not be the current one.
+#[derive(Deserialize, JsonSchema)]
+pub struct Voted {
+    pub question: String,
     pub name: String,
     #[serde(default)]
     pub resolve: Vec<crate::explore::Answer>,
@@ -189,23 +218,41 @@ pub struct Noted<T> {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Form {
-    pub saved: Option<PathBuf>,
+    /// Examples, which select the items from the data of the sender's exploration.
+    pub like: Option<Like>,
     pub preset: Option<String>,
     pub classes: Vec<String>,
+    pub with: Vec<String>,
+    pub without: Vec<String>,
+    /// A list of items, as in a file.
+    pub items: String,
     pub attributes: Vec<String>,
     pub blank: bool,
     /// The name of an uploaded file.
     pub name: String,
+    pub layout: Option<Layout>,
+    /// Whether only to say how the upload is read.
+    pub preview: bool,
     pub mode: Option<Mode>,
     pub closed_world: bool,
     pub language: Option<String>,
     pub contact: Option<String>,
 }
 
+/// How an upload was read.
 #[derive(Serialize, JsonSchema)]
+pub struct Reading {
+    pub lines: Vec<String>,
+    /// The first objects, each with its attributes.
+    pub rows: Vec<(String, Vec<String>)>,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct Saved {
+    pub id: String,
     pub path: String,
-    pub name: String,
+    pub title: String,
+    pub about: Vec<String>,
     pub changed: jiff::Timestamp,
 }
 
@@ -215,22 +262,6 @@ pub enum Panel {
     Rules,
     History,
     Proposals,
-}
-
-#[derive(Deserialize, JsonSchema)]
-pub struct Drawing {
-    pub established: bool,
-    pub max_concepts: Option<usize>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Concept {
-    pub title: String,
-    pub total: usize,
-    pub items: Vec<Example>,
-    pub accepted: Vec<String>,
-    pub exact: Vec<String>,
-    pub further: Vec<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -250,13 +281,15 @@ pub struct Change {
 }
 
 /// Everything that one person may see of the game and the room.
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct State {
     pub version: u64,
     pub guest: Option<String>,
     pub game: Option<Game>,
     pub invitations: Vec<String>,
     pub progress: Option<Stage>,
+    /// Why the exploration that the address names cannot be opened.
+    pub lost: Option<String>,
 }
 
 /// What a fetch is doing.
@@ -277,7 +310,8 @@ pub struct Game {
     /// It changes whenever the card has to be drawn anew.
     pub stamp: String,
     pub about: About,
-    pub room: Room,
+    /// There is none if no room is at this exploration.
+    pub room: Option<Room>,
     pub host: Option<Host>,
 }
 
@@ -314,8 +348,13 @@ pub struct Room {
 #[derive(Serialize, JsonSchema)]
 pub struct Vote {
     pub name: String,
+    /// The id of the question that it was cast on.
+    pub question: String,
+    /// That question in words, unless it is the current one.
+    pub rule: Option<String>,
     pub choice: Choice,
     pub words: String,
+    pub reason: Option<String>,
     pub parts: Vec<Attribute>,
     pub url: Option<String>,
     pub objection: bool,
@@ -324,6 +363,10 @@ pub struct Vote {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Host {
+    pub id: String,
+    pub title: String,
+    /// The counterexamples that wait for the host, or that the host has set aside.
+    pub objections: Vec<Vote>,
     pub file: String,
     pub provenance: Vec<String>,
     pub warning: Option<String>,

@@ -8,14 +8,19 @@ mod game;
 mod http;
 mod messages;
 mod owner;
+mod pages;
 mod room;
+mod saved;
 mod server;
 mod start;
 mod stream;
+mod visit;
+mod votes;
 
 use std::io::{ErrorKind, Write};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
-use std::sync::{Arc, Mutex};
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::app::{App, Dialogue};
@@ -24,9 +29,11 @@ use anyhow::{Context, Result, anyhow, bail};
 use reqwest::Url;
 
 use self::access::Access;
-use self::game::Game;
+
 pub use self::messages::schema;
-use self::server::{Page, Server, lock};
+use self::pages::{News, lock};
+use self::room::Room;
+use self::server::Server;
 
 const USUAL_PORT: u16 = 8642;
 
@@ -46,6 +53,9 @@ pub struct Options {
     /// The address under which guests reach you, as through an HTTPS proxy
     #[arg(long, value_name = "URL", requires = "share")]
     public_url: Option<Url>,
+    /// End the links of the last room on this port, which a restart within a day would keep
+    #[arg(long, requires = "share")]
+    new_room: bool,
 }
 
 impl Options {
@@ -105,26 +115,41 @@ pub fn run(
     expert: Option<String>,
 ) -> Result<()> {
     let mut bound = listener.local_addr()?;
-    let access = match options.share {
-        true => Access::shared(&options.origins(bound), options.public_url.as_ref())?,
-        false => Access::private()?,
+    let file = dialogue.as_ref().and_then(|own| own.exploration().home().path()).map(PathBuf::from);
+    let absolute = file.as_deref().map(saved::absolute);
+    let (access, mut room) = if options.share {
+        let room = Room::at(bound.port(), absolute.as_deref(), options.new_room)?;
+        (
+            Access::shared(
+                &options.origins(bound),
+                options.public_url.as_ref(),
+                room.tokens.clone(),
+            ),
+            room,
+        )
+    } else {
+        (Access::private()?, Room::new()?)
     };
+    let earlier = room.exploration.take().filter(|own| own.exists());
+    room.move_to(absolute.or(earlier));
     if bound.ip().is_unspecified() {
         bound.set_ip(Ipv4Addr::LOCALHOST.into());
     }
-    let page = Page::new();
-    let app = &app.through(Arc::new(page.clone()));
-    let game = dialogue
-        .map(|mut dialogue| (dialogue.speak_through(app), Game::new(dialogue)).1)
-        .transpose()?;
+    let (news, (shelf, open, paths, waiting)) = (News::new(), Default::default());
+    let app = &app.through(Arc::new(pages::Pages::new(&news)));
     let server = Arc::new(Server {
         app: app.clone(),
-        game: game.into(),
-        room: Mutex::default(),
         access,
         expert,
-        page,
+        room: room.into(),
+        news,
+        shelf,
+        open,
+        paths,
+        waiting,
     });
+    dialogue.map(|dialogue| server.adopt(dialogue)).transpose()?;
+
     let mut out = Vec::new();
     writeln!(out, "Open {}", server.access.host_link(bound))?;
     server
@@ -133,9 +158,7 @@ pub fn run(
         .iter()
         .try_for_each(|link| writeln!(out, "Guests join at {link}"))?;
     writeln!(out, "Every answer is saved at once. Stop with Ctrl-C.")?;
-    if let Some(path) =
-        lock(&server.game).as_ref().and_then(|game| game.dialogue.exploration().home().path())
-    {
+    if let Some(path) = &file {
         let offline = if app.is_offline() { " --offline" } else { "" };
         let command =
             format!("implicata serve {}{}{offline}", crate::flags::path(path), options.written());
@@ -148,10 +171,12 @@ pub fn run(
     let watcher = Arc::clone(&server);
     std::thread::spawn(move || {
         loop {
-            std::thread::sleep(Duration::from_millis(200));
-            if lock(&watcher.game).as_mut().is_some_and(Game::catch_up) {
-                watcher.page.announce();
+            for _ in 0..3000 {
+                std::thread::sleep(Duration::from_millis(200));
+                watcher.catch_up();
             }
+            // The file's date says when the room was last in use.
+            lock(&watcher.room).keep();
         }
     });
     listener.set_nonblocking(true)?;

@@ -1,11 +1,19 @@
-//! The people who have joined, and how often each may ask.
+//! The room: its links, the people who have joined, and how often each may ask.
+//!
+//! It is kept in a file of its own, since an exploration gets passed around and must hold no secret.
 
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::report::words::inert;
 use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
 
 use super::access::Token;
+use crate::app::data_directory;
+use crate::report::words::inert;
+
+/// How long the links outlast the server.
+const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 
 const MAX_PEOPLE: usize = 200;
 const MAX_NAME: usize = 40;
@@ -31,19 +39,72 @@ impl Rate {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 struct Person {
     name: String,
     token: Token,
+    #[serde(skip)]
     rate: Rate,
 }
 
-#[derive(Default)]
+#[derive(Serialize, Deserialize)]
 pub struct Room {
+    /// The host's token, and the invitation's.
+    pub tokens: [Token; 2],
     people: Vec<Person>,
+    /// The file of the exploration that guests see, and that an address without one means.
+    pub exploration: Option<PathBuf>,
+    #[serde(skip)]
     door: Rate,
+    #[serde(skip)]
+    file: Option<PathBuf>,
 }
 
 impl Room {
+    /// A room that nobody is invited to, and that is not kept.
+    pub fn new() -> Result<Self> {
+        let (people, exploration, door, file) = Default::default();
+        Ok(Self { tokens: [Token::new()?, Token::new()?], people, exploration, door, file })
+    }
+
+    /// The room at `port`. It goes on from the last run, unless that was about another
+    /// `exploration`, ended over a day ago, or `is_new` says otherwise.
+    pub fn at(port: u16, exploration: Option<&Path>, is_new: bool) -> Result<Self> {
+        let file = data_directory().map(|own| own.join("rooms").join(format!("{port}.json")));
+        let read = |file: &PathBuf| {
+            let age = file.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
+            let room: Self = serde_json::from_slice(&std::fs::read(file).ok()?).ok()?;
+            let earlier = room.exploration.as_deref().filter(|own| own.exists());
+            let is_same = earlier.zip(exploration).is_none_or(|(earlier, own)| earlier == own);
+            (is_same && age < LIFETIME && !is_new).then_some(room)
+        };
+        Ok(Self { file: file.clone(), ..file.as_ref().and_then(read).map_or_else(Self::new, Ok)? })
+    }
+
+    /// Writes the file, which only its owner can read. The room goes on if that fails.
+    pub fn keep(&self) {
+        let Some((file, directory)) = self.file.as_ref().and_then(|own| Some((own, own.parent()?)))
+        else {
+            return;
+        };
+        let write = || -> Result<()> {
+            std::fs::create_dir_all(directory)?;
+            let temporary = tempfile::NamedTempFile::new_in(directory)?;
+            std::fs::write(&temporary, serde_json::to_vec(self)?)?;
+            Ok(temporary.persist(file).map(drop)?)
+        };
+        if let Err(error) = write() {
+            eprintln!(
+                "Cannot write {}: {error}. After a restart the links will change.",
+                file.display()
+            );
+        }
+    }
+
+    pub fn move_to(&mut self, exploration: Option<PathBuf>) {
+        self.exploration = exploration;
+        self.keep();
+    }
     pub fn names(&self) -> Vec<String> {
         self.people.iter().map(|person| person.name.clone()).collect()
     }
@@ -63,11 +124,13 @@ impl Room {
         }
         let token = Token::new()?;
         self.people.push(Person { name, token: token.clone(), rate: Rate::default() });
+        self.keep();
         Ok(token)
     }
 
     pub fn remove(&mut self, name: &str) {
         self.people.retain(|person| person.name != name);
+        self.keep();
     }
 
     /// The name behind a token, and whether they are within their rate.

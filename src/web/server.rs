@@ -1,115 +1,117 @@
-//! What the server holds, and how pages learn that it has changed.
+//! What the server holds: the explorations that are open, and the room.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
-use tokio::sync::watch;
+use hashbrown::HashMap;
 
-use super::access::{Access, Role};
+use super::access::Access;
 use super::game::Game;
-use super::messages::{Stage, State};
+use super::pages::{News, Pages, lock};
 use super::room::Room;
-use crate::app::{App, Error, Frontend};
-use crate::source::Event;
+use super::saved::{self, Shelf};
+use crate::app::{App, Dialogue, Start, Target};
+
+/// How many explorations stay in memory. The others are read again when a page asks for them.
+const MAX_OPEN: usize = 8;
+
+/// An exploration that is open.
+pub struct Open {
+    pub id: String,
+    pub path: PathBuf,
+    pub game: Mutex<Game>,
+    pub pages: Pages,
+    /// Its own, so that progress shows on its pages alone.
+    pub app: App,
+}
 
 pub struct Server {
     pub app: App,
     pub access: Access,
     pub expert: Option<String>,
-    pub game: Mutex<Option<Game>>,
     pub room: Mutex<Room>,
-    pub page: Page,
-}
-
-/// The pages, as the front end that `app` speaks to.
-#[derive(Clone)]
-pub struct Page {
-    pub stage: Arc<Mutex<Option<Stage>>>,
-    /// It changes whenever a page has something new to show.
-    pub version: watch::Sender<u64>,
-    /// The start form's answer to Wikimedia's request for a contact.
-    pub contact: Option<String>,
-}
-
-/// One request's panic must not lock everyone else out. Whatever counts is on disk.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl Page {
-    pub fn new() -> Self {
-        // A page that outlives the server must not mistake the next one's version for its own.
-        let version = watch::Sender::new(jiff::Timestamp::now().as_millisecond() as u64);
-        Self { stage: Arc::default(), version, contact: None }
-    }
-
-    pub fn announce(&self) {
-        self.version.send_modify(|version| *version += 1);
-    }
-}
-
-impl Frontend for Page {
-    fn tell(&self, event: Event) {
-        let mut stage = lock(&self.stage);
-        match event {
-            Event::Stage(name, total) => *stage = Some(Stage { name, total, ..Stage::default() }),
-            Event::Bytes(total) => {
-                *stage = Some(Stage { name: "reading", total, ..Stage::default() })
-            }
-            Event::Advance(units) => stage.iter_mut().for_each(|stage| stage.done += units),
-            Event::Notice(notice) => stage.get_or_insert_default().notice = notice,
-        }
-        self.announce();
-    }
-
-    fn settle(&self) {
-        *lock(&self.stage) = None;
-    }
-
-    fn ask_contact(&self) -> Option<String> {
-        self.contact.clone()
-    }
+    pub news: News,
+    pub shelf: Shelf,
+    /// The one that was used last comes last.
+    pub open: Mutex<Vec<Arc<Open>>>,
+    /// The files of all that have been open, wherever they are.
+    pub paths: Mutex<HashMap<String, PathBuf>>,
+    /// The tabs that wait for an exploration to open.
+    pub waiting: Mutex<HashMap<String, Pages>>,
 }
 
 impl Server {
-    pub fn with_game<T>(&self, work: impl FnOnce(&mut Game) -> Result<T>) -> Result<T> {
-        work(
-            lock(&self.game)
-                .as_mut()
-                .context("no exploration is open. Choose one on the start page")?,
+    /// Gives a dialogue its address. If its file is open already, that game goes on.
+    pub fn adopt(&self, mut dialogue: Dialogue) -> Result<Arc<Open>> {
+        let pages = Pages::new(&self.news);
+        let app = dialogue.app().through(Arc::new(pages.clone()));
+        dialogue.speak_through(&app);
+        let path = saved::absolute(
+            dialogue.exploration().home().path().context("the exploration has no file")?,
+        );
+        let (id, game) = (saved::id(&path), Game::new(dialogue, &path)?.into());
+        lock(&self.paths).insert(id.clone(), path.clone());
+        let (shared, mut all) = (lock(&self.room).exploration.clone(), lock(&self.open));
+        if let Some(earlier) = all.iter().find(|own| own.id == id) {
+            return Ok(Arc::clone(earlier));
+        }
+        // One without a file would have to be fetched again, so it goes last.
+        let idle = (0..all.len()).filter(|&at| Some(&all[at].path) != shared.as_ref());
+        if let Some(at) =
+            idle.min_by_key(|&at| !all[at].path.exists()).filter(|_| all.len() >= MAX_OPEN)
+        {
+            all.remove(at);
+        }
+        let open = Arc::new(Open { id, path, game, pages, app });
+        all.push(Arc::clone(&open));
+        Ok(open)
+    }
+
+    /// The file of the exploration with this id.
+    pub fn path(&self, id: &str) -> Result<PathBuf> {
+        let known = [lock(&self.paths).get(id).cloned(), lock(&self.room).exploration.clone()];
+        let is_meant = |path: &PathBuf| saved::id(path) == id && path.exists();
+        let listed = || saved::files().into_iter().map(|own| own.1).find(is_meant);
+        known.into_iter().flatten().find(is_meant).or_else(listed).context(
+            "that exploration is not here any more. It was deleted or moved, or had no answer yet. If it is in another directory, open it with `implicata serve FILE`",
         )
     }
 
-    /// The same, unless another exploration has been opened since the page saw the one of this name.
-    pub fn with_named<T>(
-        &self,
-        name: &str,
-        work: impl FnOnce(&mut Game) -> Result<T>,
-    ) -> Result<T> {
-        self.with_game(|game| {
-            if game.name() == name {
-                work(game)
-            } else {
-                Err(Error::from(crate::explore::Error::Stale).into())
-            }
-        })
+    /// The exploration with this id, which is read if it is not open.
+    pub fn find(&self, id: &str) -> Result<Arc<Open>> {
+        let mut all = lock(&self.open);
+        if let Some(at) = all.iter().position(|own| own.id == id) {
+            all[at..].rotate_left(1);
+            return Ok(Arc::clone(&all[all.len() - 1]));
+        }
+        drop(all);
+        self.adopt(self.app.resume(&self.path(id)?, &Target::default(), &Start::default())?)
     }
 
-    pub fn state(&self, role: &Role) -> State {
-        let game = lock(&self.game);
-        let (version, people) = (*self.page.version.borrow(), lock(&self.room).names());
-        let guest = if let Role::Guest(name) = role { Some(name.clone()) } else { None };
-        let (invitations, progress) = if guest.is_none() {
-            (self.access.invitations(), lock(&self.page.stage).clone())
-        } else {
-            Default::default()
-        };
-        State {
-            version,
-            game: game.as_ref().map(|game| game.state(guest.as_deref(), people)),
-            guest,
-            invitations,
-            progress,
+    /// The id of the exploration that the room is at.
+    pub fn shared(&self) -> Option<String> {
+        lock(&self.room).exploration.as_deref().map(saved::id)
+    }
+
+    pub fn delete(&self, id: &str) -> Result<()> {
+        let path = self.path(id)?;
+        std::fs::remove_file(&path)
+            .map_err(|error| anyhow::anyhow!("cannot delete {}: {error}", path.display()))?;
+        lock(&self.open).retain(|own| own.id != id);
+        if self.shared().as_deref() == Some(id) {
+            lock(&self.room).move_to(None);
+        }
+        Ok(())
+    }
+
+    /// Takes in background counts and other processes' answers, wherever no request is at work.
+    pub fn catch_up(&self) {
+        let all = lock(&self.open).clone();
+        for open in all {
+            if open.game.try_lock().is_ok_and(|mut game| game.catch_up()) {
+                self.news.announce();
+            }
         }
     }
 }

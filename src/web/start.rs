@@ -1,71 +1,83 @@
 //! The start page: what can be opened, and opening it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use crate::app::{App, Frontend, Preset, Start, Target, data_directory, is_exploration, new_file};
-use crate::model::OutputError;
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 use axum::extract::Query;
 
-use super::game::Game;
-use super::messages::{Form, Reply, Saved};
-use super::server::{Page, Server, lock};
+use super::messages::{Form, Reading, Reply};
+use super::pages::{Pages, lock};
+use super::visit::Visit;
+use crate::app::{App, Dialogue, Error, Preset, Start, Target, is_exploration, new_file};
+use crate::model::{OutputError, Snapshot};
+use crate::report::words::{Words, counted};
 
-/// How many files of a directory are looked at.
-const MAX_FILES: usize = 5000;
+/// How many objects of an upload are shown before it is explored, and how many attributes of each.
+const SHOWN: (usize, usize) = (5, 12);
 
-/// The explorations in the data directory and the working directory, the latest first.
-fn saved() -> Vec<(jiff::Timestamp, PathBuf)> {
-    let directories = [data_directory(), std::env::current_dir().ok()].into_iter().flatten();
-    let files = directories
-        .flat_map(|directory| directory.read_dir().into_iter().flatten().take(MAX_FILES));
-    let dated = |path: PathBuf| {
-        is_exploration(&path)
-            .ok()?
-            .then_some((path.metadata().ok()?.modified().ok()?.try_into().ok()?, path))
+fn reading(data: &Snapshot) -> Result<Reading> {
+    let row = |key| {
+        let has = data.row(key)?.has;
+        let more = (has.len() > SHOWN.1).then(|| format!("{} more", has.len() - SHOWN.1));
+        Ok((
+            data.item(key)?.label,
+            data.labels(has.iter().take(SHOWN.1)).into_iter().chain(more).collect(),
+        ))
     };
-    let mut saved: Vec<_> = files.filter_map(|file| dated(file.ok()?.path())).collect();
-    saved.sort_by(|a, b| b.cmp(a));
-    saved.dedup();
-    saved
+    let mut lines = Words(data).provenance();
+    lines.push(format!("{} in all.", counted(data.attributes().count(), "attribute")));
+    Ok(Reading { lines, rows: data.keys().take(SHOWN.0).map(row).collect::<Result<_>>()? })
 }
 
-impl Server {
+impl Form {
+    fn target(&self) -> Target {
+        Target {
+            class: self.classes.clone(),
+            with: self.with.clone(),
+            without: self.without.clone(),
+            listed: Some(self.items.clone()).filter(|own| !own.trim().is_empty()),
+            preset: self.preset.clone(),
+            attributes: self.attributes.clone(),
+            layout: self.layout,
+            ..Target::default()
+        }
+    }
+
+    fn start(&self) -> Start {
+        Start {
+            mode: self.mode,
+            closed_world: self.closed_world,
+            blank: self.blank,
+            ..Start::default()
+        }
+    }
+}
+
+impl Visit {
     pub fn choices(&self) -> Reply {
-        let file = |(changed, path): (_, PathBuf)| {
-            Some(Saved {
-                path: path.to_str()?.into(),
-                name: path.file_stem()?.to_str()?.into(),
-                changed,
-            })
-        };
-        let (language, endpoint) =
-            (self.app.chosen_language().map(str::to_owned), self.app.endpoint_address());
+        let app = &self.server.app;
         Reply::Choices {
             presets: Preset::all(),
-            saved: saved().into_iter().filter_map(file).collect(),
-            language,
-            endpoint,
+            language: app.chosen_language().map(str::to_owned),
+            endpoint: app.endpoint_address(),
         }
     }
 
-    pub fn open(&self, form: &Form) -> Result<()> {
-        // A page names no path of its own, only one that it was offered.
-        let is_offered = |path: &PathBuf| {
-            path.canonicalize().is_ok_and(|path| {
-                saved().iter().any(|own| own.1.canonicalize().is_ok_and(|own| own == path))
-            })
-        };
-        if form.saved.as_ref().is_some_and(|path| !is_offered(path)) {
-            bail!(
-                "that exploration is not in the data directory or the working directory. Open it with `implicata serve FILE`"
-            );
+    pub fn begin(&self, form: &Form) -> Result<Reply> {
+        if let Some(examples) = &form.like {
+            let journal =
+                self.with_game(|game| Ok(game.dialogue.exploration().journal().clone()))?;
+            let start = Start { closed_world: journal.settings.closed_world, ..form.start() };
+            return self.wait_for(form, |app| app.explore_like(&journal.data, examples, &start));
         }
-        self.begin(form.saved.as_deref(), form)
+        let is_fetch = !form.blank && !form.attributes.is_empty();
+        self.wait_for(form, |app| {
+            if is_fetch { app.fetching() } else { app }.explore(None, &form.target(), &form.start())
+        })
     }
 
-    pub fn upload(&self, uri: &axum::http::Uri, bytes: &[u8]) -> Result<()> {
+    pub fn upload(&self, uri: &axum::http::Uri, bytes: &[u8]) -> Result<Reply> {
         let Query(form) = Query::<Form>::try_from_uri(uri)?;
         let is_plain = |c: char| c.is_alphanumeric() || "._- ".contains(c);
         let name: String =
@@ -74,38 +86,47 @@ impl Server {
             tempfile::tempdir().context("cannot keep the upload. Check the temporary directory")?;
         let path = directory.path().join(Path::new(&name).file_name().unwrap_or("upload".as_ref()));
         std::fs::write(&path, bytes).context("cannot keep the upload. Check the free space")?;
-        let in_users_words = |error: anyhow::Error| {
-            anyhow!(error.to_string().replace(&path.display().to_string(), &name))
+        let open = || -> Result<Reply> {
+            if is_exploration(&path)? {
+                // Further answers need a file that lasts.
+                self.server.app.open_exploration(&path)?;
+                let copy = new_file(&path.file_stem().unwrap_or_default().to_string_lossy())?;
+                copy.write::<OutputError>(|out| out.write_all(bytes).map(Ok))?;
+                self.wait_for(&form, |app| {
+                    app.resume(copy.path(), &Target::default(), &Start::default())
+                })
+            } else if form.preview {
+                Ok(Reply::Reading(reading(self.server.app.open(&path, form.layout)?.snapshot())?))
+            } else {
+                self.wait_for(&form, |app| app.explore(Some(&path), &form.target(), &form.start()))
+            }
         };
-        if !is_exploration(&path)? {
-            return self.begin(Some(&path), &form).map_err(in_users_words);
-        }
-        // Further answers need a file that lasts.
-        self.app.open_exploration(&path).map_err(|error| in_users_words(error.into()))?;
-        let copy = new_file(&path.file_stem().unwrap_or_default().to_string_lossy())?;
-        copy.write::<OutputError>(|out| out.write_all(bytes).map(Ok))?;
-        self.begin(Some(copy.path()), &Form::default())
+        open()
+            .map_err(|error| anyhow!(error.to_string().replace(&path.display().to_string(), &name)))
     }
 
-    fn begin(&self, path: Option<&Path>, form: &Form) -> Result<()> {
-        let target = Target {
-            class: form.classes.clone(),
-            preset: form.preset.clone(),
-            attributes: form.attributes.clone(),
-            ..Target::default()
+    /// Opens an exploration. Only the tab that asked sees the progress, and its leaving ends the work.
+    fn wait_for(
+        &self,
+        form: &Form,
+        work: impl FnOnce(App) -> Result<Dialogue, Error>,
+    ) -> Result<Reply> {
+        let server = &self.server;
+        let pages = Pages {
+            contact: form.contact.clone(),
+            is_abandoned: Arc::clone(&self.is_abandoned),
+            ..Pages::new(&server.news)
         };
-        let start = Start {
-            mode: form.mode,
-            closed_world: form.closed_world,
-            blank: form.blank,
-            ..Start::default()
-        };
-        let frontend = Arc::new(Page { contact: form.contact.clone(), ..self.page.clone() });
-        let app: App = self.app.through(frontend).in_language(form.language.clone());
-        let is_fetch = path.is_none() && !form.blank && !form.attributes.is_empty();
-        let dialogue = if is_fetch { app.fetching() } else { app }.explore(path, &target, &start);
-        self.page.settle();
-        *lock(&self.game) = Some(Game::new(dialogue?)?);
-        Ok(())
+        lock(&server.waiting).insert(self.tab.clone(), pages.clone());
+        let dialogue =
+            work(server.app.through(Arc::new(pages.clone())).in_language(form.language.clone()));
+        lock(&server.waiting).retain(|_, own| !Arc::ptr_eq(&own.stage, &pages.stage));
+        let open = server.adopt(dialogue?)?;
+        let mut room = lock(&server.room);
+        if server.access.is_shared() && room.exploration.is_none() {
+            room.move_to(Some(open.path.clone()));
+            server.news.announce();
+        }
+        Ok(Reply::Open { id: open.id.clone() })
     }
 }

@@ -1,10 +1,9 @@
 // A real SPARQL engine on loopback.
 
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 
 import { Store } from "oxigraph";
+import { listen } from "./support.js";
 
 const PREFIXES = `PREFIX wd: <http://www.wikidata.org/entity/>
   PREFIX wdt: <http://www.wikidata.org/prop/direct/>
@@ -18,15 +17,13 @@ const PREFIXES = `PREFIX wd: <http://www.wikidata.org/entity/>
 export async function endpoint(test, turtle) {
   const store = new Store();
   store.load(`${PREFIXES}\n${turtle}`, { format: "text/turtle" });
-  const server = createServer(async (request, response) => {
+  const address = await listen(test, async (request, response) => {
     const form = request.method === "POST" ? await text(request) : request.url?.split("?")[1];
     const query = new URLSearchParams(form).get("query") ?? "";
     response.end(store.query(query, { results_format: "application/sparql-results+json" }));
-  }).listen(0, "127.0.0.1");
-  test.after(() => server.close());
-  await once(server, "listening");
+  });
   return {
-    url: `http://127.0.0.1:${/** @type {{port: number}} */ (server.address()).port}/sparql`,
+    url: `${address}/sparql`,
     /** @param {string} update */
     edit: (update) => store.update(`${PREFIXES}\n${update}`),
   };

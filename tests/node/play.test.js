@@ -1,9 +1,9 @@
 // One person in a browser.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
+
 import { appendFileSync } from "node:fs";
-import { createServer } from "node:http";
+
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -120,7 +120,9 @@ test("an uploaded table: every kind of answer, a conflict, and labels that stay 
   const page = await visit(t, (await box.serve()).link);
   await page.locator("input[type=file]").setInputFiles(box.write("bad.csv", "\0\0"));
   await sees(page, /Cannot read bad.csv: it is neither/);
+  await click(page, "Cancel");
   await page.locator("input[type=file]").setInputFiles(box.write("birds.csv", BIRDS));
+  await click(page, "Explore");
   await click(page, "Got it");
   await answer(page, "s");
   await sees(page, "Question 2");
@@ -196,61 +198,6 @@ test("a blank start, with described objects", async (t) => {
   }
   await sees(page, "Complete: every rule");
   await inspect(page, "done");
-});
-
-test("ticking items changes the query", async (t) => {
-  const page = await visit(t, `${(await sandbox(t).serve("sample")).link}#like`);
-  /** @type {(name: string, verb: string) => Promise<void>} */
-  const tick = async (name, verb) => {
-    await page.getByRole("searchbox").fill(name);
-    await click(page, `${verb}: ${name}`);
-  };
-  for (const name of ["Lidl", "Tesco"]) await tick(name, "Want");
-  await sees(page, "SELECT DISTINCT");
-  const before = await page.locator("pre").first().innerText();
-  await tick("JD Sports", "Not");
-  await sees(page, "Left out: it");
-  await page.getByLabel("The column").fill("Facebook username");
-  await click(page, "Mark");
-  await sees(page, "wdt:P2013");
-  assert.notEqual(await page.locator("pre").first().innerText(), before);
-  await inspect(page, "like");
-});
-
-test("names complete, and a fetch shows its progress and its failure", async (t) => {
-  /** @type {(value: unknown) => void} */
-  let release = () => {};
-  const held = new Promise((resolve) => (release = resolve));
-  const endpoint = createServer(async (request, response) => {
-    if (request.url?.includes("wbsearchentities"))
-      return response.end(
-        JSON.stringify({
-          search: [{ id: "Q39715", label: "lighthouse", description: "tower that guides ships" }],
-        }),
-      );
-    if (request.url?.includes("ASK")) return response.end('{"head": {}, "boolean": true}');
-    await held;
-    response.writeHead(400).end("no such graph");
-  }).listen(0, "127.0.0.1");
-  t.after(() => endpoint.close());
-  await once(endpoint, "listening");
-  const address = `http://127.0.0.1:${/** @type {{port: number}} */ (endpoint.address()).port}`;
-  const box = sandbox(t);
-  box.write(
-    "config.toml",
-    `endpoint = 'own'\n[endpoints.own]\nurl = '${address}/sparql'\napi = '${address}/api'`,
-  );
-  const page = await visit(t, (await box.serve()).link);
-  await page.getByLabel("A class of items").fill("light");
-  await sees(page, "tower that guides ships");
-  await inspect(page, "complete");
-  await page.keyboard.press("Enter");
-  await sees(page, "lighthouse (Q39715)");
-  await click(page, "Fetch and explore");
-  await sees(page, "Fetching:");
-  await inspect(page, "fetching");
-  release(null);
-  await sees(page, "no such graph");
 });
 
 test("no label of a drawing overlaps another", async (t) => {

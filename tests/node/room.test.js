@@ -5,7 +5,20 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { test } from "node:test";
 
-import { call, click, inspect, sandbox, sees, visit } from "./support.js";
+import {
+  answer,
+  call,
+  click,
+  connect,
+  inspect,
+  listen,
+  PHONE,
+  read,
+  sandbox,
+  sees,
+  tab,
+  visit,
+} from "./support.js";
 
 const SHARED = [
   "sample",
@@ -92,7 +105,7 @@ test("fifty guests vote at once, and none is lost", async (t) => {
   for (const accept of [{}, { rule: "P11892 -> P2003" }]) {
     assert.match(
       (await call(link, "answer", { answer: "accept", ...accept, ...own })).error,
-      /from Guest 7 outweighs/,
+      /Q6108019 from Guest 7 outweighs/,
     );
   }
   await call(link, "set-aside", { name: "Guest 7", ...own });
@@ -109,7 +122,7 @@ test("guests can vote and nothing more, and strangers nothing", async (t) => {
   const { token } = await call(invitation, "join", { name: "Guest" });
   const state = await call(link, "state", {}, token);
   assert.doesNotMatch(JSON.stringify(state), /room\.implicata|#join|#host/);
-  for (const action of "answer codes reveal set-aside remove open upload choices complete download worklist entries counterexamples commit turn proposal why repair lattice concept like".split(
+  for (const action of "answer saved rename delete gather restore codes reveal set-aside remove open upload choices complete download worklist entries counterexamples commit turn proposal why repair lattice concept like".split(
     " ",
   )) {
     const statuses = [token, invitation.split("=")[1], "", "0".repeat(32)].map(
@@ -162,10 +175,7 @@ test("another site cannot reach the server through a browser", async (t) => {
     (await fetch(link)).headers.get("content-security-policy") ?? "",
     /^default-src 'none'; script-src 'self';/,
   );
-  assert.match(
-    (await call(link, "open", { saved: `${box.cwd}/config.toml` })).error,
-    /not in the data directory/,
-  );
+  assert.match((await call(link, "delete", { id: `${box.cwd}/config.toml` })).error, /not here/);
 });
 
 test("counterexamples come along to the next question, and an undo brings votes back", async (t) => {
@@ -197,4 +207,171 @@ test("counterexamples come along to the next question, and an undo brings votes 
   );
   await act("answer", { answer: "undo" });
   assert.deepEqual(await revealed(), both);
+});
+
+const TABLE = "name,a,b,c\ng1,1,0,1\ng2,1,1,0\ng3,1,1,1\ng4,1,1,1\n";
+
+/**
+ * A room at the question whether everything has a, b and c.
+ * @param {import("node:test").TestContext} t
+ * @param {string[]} options
+ */
+async function small(t, ...options) {
+  const box = sandbox(t);
+  const shared = ["--share", "--listen", "127.0.0.1", ...options];
+  const server = await box.serve(
+    box.write("t.csv", TABLE),
+    "--mode",
+    "complete",
+    "--save",
+    "r.implicata",
+    ...shared,
+  );
+  const { link } = server;
+  /** @type {(action: string, body: object, token?: string) => Promise<any>} */
+  const act = async (action, body, token) =>
+    call(link, action, { ...(await call(link, "state", {}, token)).game.asked, ...body }, token);
+  /** @type {(...more: string[]) => ReturnType<typeof box.serve>} */
+  const resume = (...more) => box.serve("r.implicata", "--port", new URL(link).port, ...shared, ...more);
+  /** @type {(name: string) => Promise<string>} */
+  const enter = async (name) => (await call(link, "join", { name }, server.invitation.split("=")[1])).token;
+  return { box, ...server, act, resume, enter };
+}
+
+test("a counterexample stands across questions, restarts and front ends, until the host acts", async (t) => {
+  const { box, link, act, stop, resume, enter } = await small(t);
+  const [ann, bob, cy] = [await enter("Ann"), await enter("Bob"), await enter("Cy")];
+  await act("vote", { answer: "counterexample", item: "g1", reason: "it never had one" }, ann);
+  await act("vote", { answer: "counterexample", item: "g2" }, bob);
+  await act("vote", { answer: "accept" }, cy);
+  const waiting = async () => (await call(link, "state")).game.host.objections;
+  assert.deepEqual(await waiting(), []);
+  await act("answer", { answer: "counterexample", item: "g1" });
+  await act("answer", { answer: "mute", attributes: ["c"] });
+  await call(link, "remove", { name: "Bob" });
+  await stop();
+
+  const rule = JSON.stringify({ answer: "accept", rule: "a -> c" });
+  assert.match(box.run(["explore", "r.implicata", "--json"], rule), /g2 from Bob outweighs/);
+  assert.match(
+    box.run(["report", "r.implicata"]),
+    /found by Ann: it never had one[^]*wait for the host[^]*Bob voted no/,
+  );
+  const second = await resume();
+  assert.equal(second.link, link);
+  assert.equal((await call(link, "state", {}, cy)).guest, "Cy");
+  assert.match((await act("answer", { answer: "accept", rule: "b -> c" })).error, /g2 from Bob outweighs/);
+
+  const [{ name, question }] = await waiting();
+  await act("set-aside", { name, question });
+  await act("answer", { answer: "accept", rule: "b -> c" });
+  const dissent = () =>
+    box.json("report", "r.implicata").dissent.map((/** @type {any} */ own) => own.vote.name);
+  assert.deepEqual(dissent(), ["Cy", "Bob"]);
+  await act("answer", { answer: "undo" });
+  await act("restore", { name, question });
+  await act("commit", { name, question });
+  assert.deepEqual(await waiting(), []);
+  assert.ok((await act("answer", { answer: "accept", rule: "a -> c" })).conflict);
+
+  for (let count = 0; count < 3; count++) await act("answer", { answer: "undo" });
+  await act("answer", { answer: "counterexample", item: "g1" });
+  assert.deepEqual(dissent(), ["Cy"]);
+  await second.stop();
+  assert.notEqual((await resume("--new-room")).link, link);
+  assert.equal((await call(link, "state", {}, cy)).status, 401);
+});
+
+test("a room behind a proxy, with a guest on a phone", async (t) => {
+  let upstream = "";
+  const proxy = await listen(t, (incoming, response) => {
+    const { method, headers, url = "" } = incoming;
+    const sent = request(upstream + url.replace("/workshop/", ""), {
+      method,
+      headers: { ...headers, host: new URL(upstream).host },
+    });
+    sent.on("response", (reply) => reply.pipe(response.writeHead(reply.statusCode ?? 502, reply.headers)));
+    incoming.pipe(sent.on("error", () => response.writeHead(502).end("<h1>Bad gateway</h1>")));
+  });
+  const { link, invitation, act, stop, resume, enter } = await small(t, "--public-url", `${proxy}/workshop`);
+  upstream = link.split("#")[0];
+  assert.ok(invitation.startsWith(`${proxy}/workshop/#join=`));
+  const [host, guest] = [await visit(t, link), await visit(t, invitation, PHONE)];
+  await click(host, "Got it");
+  await guest.getByLabel("Your name").fill("Eve");
+  await guest.getByRole("button", { name: "Join" }).dblclick();
+  await sees(guest, "Eve, you have not voted yet");
+  assert.equal(await guest.locator("#problem").innerText(), "");
+  const second = await tab(guest, `${proxy}/workshop/`);
+  await sees(second, "Eve, you have not voted yet");
+  await second.close();
+
+  const reason = guest.getByLabel("A reason");
+  await click(guest, "Truly lacks it: g1");
+  await sees(guest, "you voted no");
+  await guest.reload();
+  const address = `https://example.org/${"x".repeat(470)}`;
+  await reason.fill(address);
+  await sees(guest, "Your reason: https");
+  await guest.reload();
+  await click(guest, "Truly lacks it: g2");
+  await sees(guest, /no, as g2.*Your reason: https/);
+  assert.ok(((await guest.locator(".own").boundingBox())?.height ?? 999) < 100);
+
+  // A vote arrives between the press and the release.
+  const late = await enter("Late");
+  await enter("Silent");
+  await sees(host, "1 of 3 have voted");
+  await host.getByRole("button", { name: "Reveal votes" }).hover();
+  await host.mouse.down();
+  await act("vote", { answer: "accept" }, late);
+  await read(host);
+  await host.mouse.up();
+  await host.getByRole("button", { name: /^Commit it/ }).waitFor();
+  assert.deepEqual(await host.getByLabel("People").getByRole("button").allInnerTexts(), [
+    "✓ Eve",
+    "✓ Late",
+    "Silent",
+  ]);
+  await inspect(host, "room-long");
+  await inspect(guest, "guest-long");
+
+  await reason.fill("half a tho");
+  await click(host, /^Commit it/);
+  await sees(guest, "Eve, you have not voted yet");
+  await guest.keyboard.type("ught, yes", { delay: 60 });
+  assert.equal(await reason.inputValue(), "");
+  await sees(host, "0 of 3 have voted");
+
+  await stop();
+  await sees(guest, "The room is out of reach");
+  await resume();
+  await answer(host, "s");
+  await guest.getByText("out of reach").waitFor({ state: "detached" });
+  await click(host, "Eve");
+  await click(host, "Remove");
+  await sees(guest, "The host has removed you");
+});
+
+test("a proposal says that it clashes, and goes once the host has said the same", async (t) => {
+  const box = sandbox(t);
+  const { tool } = await connect(t, box, box.write("t.csv", TABLE), "--save", "p.implicata");
+  await tool("open");
+  for (const rule of ["a -> b", "a -> c"]) await tool("answer", { answer: "accept", rule });
+  const { link } = await box.serve("p.implicata");
+  const page = await visit(t, link);
+  const { exploration } = (await call(link, "state")).game.asked;
+  await call(link, "answer", {
+    exploration,
+    answer: "counterexample",
+    item: "g1",
+    premise: ["a"],
+    lacks: ["b"],
+  });
+  await click(page, "Review 2 proposals");
+  await sees(page, /It clashes: g1 has a but lacks b/i);
+  assert.equal(await page.locator(".clash").count(), 1);
+  await inspect(page, "proposal-clash");
+  await call(link, "answer", { exploration, answer: "accept", rule: "a -> c" });
+  await sees(page, "Review 1 proposal");
 });

@@ -26,6 +26,22 @@ export type Request =
       };
     }
   | {
+      saved: {
+        limit: number;
+      };
+    }
+  | {
+      rename: {
+        id: string;
+        title: string;
+      };
+    }
+  | {
+      delete: {
+        id: string;
+      };
+    }
+  | {
       open: Form;
     }
   | {
@@ -401,9 +417,22 @@ export type Request =
       };
     }
   | {
+      /**
+       * A request about the exploration that its sender saw.
+       */
+      reason: {
+        exploration: string;
+        question: string;
+        reason: string;
+      };
+    }
+  | {
       join: {
         name: string;
       };
+    }
+  | {
+      gather: {};
     }
   | {
       /**
@@ -421,7 +450,7 @@ export type Request =
       commit: {
         exploration: string;
         name: string;
-        question?: string | null;
+        question: string;
         resolve?: Answer[];
       };
     }
@@ -432,7 +461,18 @@ export type Request =
       "set-aside": {
         exploration: string;
         name: string;
-        question?: string | null;
+        question: string;
+        resolve?: Answer[];
+      };
+    }
+  | {
+      /**
+       * A request about the exploration that its sender saw.
+       */
+      restore: {
+        exploration: string;
+        name: string;
+        question: string;
         resolve?: Answer[];
       };
     }
@@ -499,8 +539,16 @@ export type Request =
     }
   | {
       concept: {
+        /**
+         * By id or name. Without any it draws those under exploration.
+         */
+        attributes?: string[];
+        /**
+         * Whether answers count, or only the data as recorded.
+         */
         established: boolean;
         intent: string[];
+        max_concepts?: number | null;
       };
     }
   | {
@@ -515,6 +563,10 @@ export type Request =
   | {
       download: Download;
     };
+/**
+ * The layouts that a table can have.
+ */
+export type Layout = "cxt" | "cex" | "fimi" | "items" | "cross" | "pairs" | "many-valued" | "triples";
 /**
  * The order in which questions come.
  */
@@ -749,13 +801,23 @@ export type Reply =
         endpoint?: string | null;
         language?: string | null;
         presets: Preset[];
+      };
+    }
+  | {
+      saved: {
         saved: Saved[];
       };
     }
   | {
-      complete: {
-        candidates: Candidate[];
+      open: {
+        id: string;
       };
+    }
+  | {
+      reading: Reading;
+    }
+  | {
+      complete: Completion;
     }
   | {
       join: {
@@ -811,6 +873,10 @@ export type Reply =
     }
   | {
       lattice: {
+        /**
+         * Those that are drawn, as they are typed and by label.
+         */
+        attributes: [string, string][];
         intents: string[][];
         notes: string[];
         svg: string;
@@ -871,6 +937,7 @@ export type Completeness =
       kind: "selective";
       unasked: number;
     };
+export type Choice = "yes" | "no" | "unsure";
 /**
  * Why a question is asked.
  */
@@ -889,7 +956,6 @@ export type Motive =
       kind: "undecided";
       support: number;
     };
-export type Choice = "yes" | "no" | "unsure";
 /**
  * One test on the way down a tree.
  */
@@ -913,14 +979,49 @@ export interface Form {
   classes?: string[];
   closed_world?: boolean;
   contact?: string | null;
+  /**
+   * A list of items, as in a file.
+   */
+  items?: string;
   language?: string | null;
+  layout?: Layout | null;
+  /**
+   * Examples, which select the items from the data of the sender's exploration.
+   */
+  like?: Like | null;
   mode?: Mode | null;
   /**
    * The name of an uploaded file.
    */
   name?: string;
   preset?: string | null;
-  saved?: string | null;
+  /**
+   * Whether only to say how the upload is read.
+   */
+  preview?: boolean;
+  with?: string[];
+  without?: string[];
+}
+/**
+ * Examples in the user's words.
+ */
+export interface Like {
+  ignore?: string[];
+  /**
+   * Columns, for all examples or as in `P57 for Q25188`.
+   */
+  important?: string[];
+  limit?: number | null;
+  /**
+   * The description to show in full, from 1.
+   */
+  pick?: number | null;
+  unwanted?: string[];
+  wanted?: string[];
+  /**
+   * The items whose branches are to be shown.
+   */
+  why?: string[];
 }
 export interface ItemSearch {
   /**
@@ -977,29 +1078,15 @@ export interface Repair {
   rule?: string;
 }
 export interface Drawing {
+  /**
+   * By id or name. Without any it draws those under exploration.
+   */
+  attributes?: string[];
+  /**
+   * Whether answers count, or only the data as recorded.
+   */
   established: boolean;
   max_concepts?: number | null;
-}
-/**
- * Examples in the user's words.
- */
-export interface Like {
-  ignore?: string[];
-  /**
-   * Columns, for all examples or as in `P57 for Q25188`.
-   */
-  important?: string[];
-  limit?: number | null;
-  /**
-   * The description to show in full, from 1.
-   */
-  pick?: number | null;
-  unwanted?: string[];
-  wanted?: string[];
-  /**
-   * The items whose branches are to be shown.
-   */
-  why?: string[];
 }
 /**
  * Everything that one person may see of the game and the room.
@@ -1008,6 +1095,10 @@ export interface State {
   game?: Game | null;
   guest?: string | null;
   invitations: string[];
+  /**
+   * Why the exploration that the address names cannot be opened.
+   */
+  lost?: string | null;
   progress?: Stage | null;
   version: number;
 }
@@ -1023,7 +1114,10 @@ export interface Game {
   done?: Done | null;
   host?: Host | null;
   question?: Card | null;
-  room: Room;
+  /**
+   * There is none if no room is at this exploration.
+   */
+  room?: Room | null;
   /**
    * It changes whenever the card has to be drawn anew.
    */
@@ -1071,8 +1165,13 @@ export interface Host {
   can_turn: boolean;
   entities: boolean;
   file: string;
+  id: string;
   latest: number;
   mode: Mode;
+  /**
+   * The counterexamples that wait for the host, or that the host has set aside.
+   */
+  objections: Vote[];
   offers_values: boolean;
   proposals: number;
   provenance: string[];
@@ -1080,11 +1179,30 @@ export interface Host {
    * The rule that was refuted last.
    */
   refuted?: Refuted | null;
+  title: string;
   /**
    * The answer that an undo would take back.
    */
   undoable?: AnswerNumber | null;
   warning?: string | null;
+}
+export interface Vote {
+  choice: Choice;
+  name: string;
+  objection: boolean;
+  parts: string[];
+  /**
+   * The id of the question that it was cast on.
+   */
+  question: string;
+  reason?: string | null;
+  /**
+   * That question in words, unless it is the current one.
+   */
+  rule?: string | null;
+  set_aside: boolean;
+  url?: string | null;
+  words: string;
 }
 /**
  * A rule that an answer refuted.
@@ -1211,15 +1329,6 @@ export interface Room {
   people: [string, boolean][];
   votes?: Vote[] | null;
 }
-export interface Vote {
-  choice: Choice;
-  name: string;
-  objection: boolean;
-  parts: string[];
-  set_aside: boolean;
-  url?: string | null;
-  words: string;
-}
 /**
  * What a fetch is doing.
  */
@@ -1274,9 +1383,35 @@ export interface Preset {
   title: string;
 }
 export interface Saved {
+  about: string[];
   changed: string;
-  name: string;
+  id: string;
   path: string;
+  title: string;
+}
+/**
+ * How an upload was read.
+ */
+export interface Reading {
+  lines: string[];
+  /**
+   * The first objects, each with its attributes.
+   */
+  rows: [string, string[]][];
+}
+/**
+ * What a line of text might mean.
+ */
+export interface Completion {
+  candidates: Candidate[];
+  /**
+   * Whether the text names all of these, rather than perhaps one of them.
+   */
+  is_list: boolean;
+  /**
+   * The ids and names in a list that stand for nothing, or for several things.
+   */
+  unknown: string[];
 }
 /**
  * An entity that a name might mean.
@@ -1448,6 +1583,10 @@ export interface EntryCard {
    * For a proposal: the evidence, as lines that may have a link.
    */
   case: [string, string | null][];
+  /**
+   * For a proposal: what keeps it from being confirmed as it is.
+   */
+  clash?: string | null;
   dissent: string[];
   number: AnswerNumber;
   refuted?: Refuted | null;

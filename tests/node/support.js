@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -72,9 +73,8 @@ export function sandbox(test, endpoint = "http://127.0.0.1:9/none") {
  * @param {BrowserContextOptions} options
  */
 export async function visit(test, link, options = {}) {
-  const paths = (process.env.PATH ?? "").split(delimiter).map((directory) => join(directory, "chromium"));
   const browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM ?? paths.find((path) => existsSync(path)),
+    executablePath: process.env.CHROMIUM ?? onPath("chromium"),
     args: [
       "--disable-background-networking",
       "--disable-component-update",
@@ -82,8 +82,13 @@ export async function visit(test, link, options = {}) {
       "--disable-sync",
     ],
   });
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, locale: "en-GB", ...options });
-  page.setDefaultTimeout(10_000);
+  const context = await browser.newContext({
+    viewport: { width: 1280, height: 800 },
+    locale: "en-GB",
+    ...options,
+  });
+  context.setDefaultTimeout(10_000);
+  const page = await context.newPage();
   /** @type {string[]} */
   const faults = [];
   page.on("pageerror", (error) => faults.push(String(error.stack)));
@@ -142,6 +147,18 @@ export async function inspect(page, name) {
   }
 }
 
+export const PHONE = { viewport: { width: 375, height: 740 }, hasTouch: true };
+
+/**
+ * Another tab of the same browser.
+ * @type {(page: Page, address: string) => Promise<Page>}
+ */
+export async function tab(page, address) {
+  const other = await page.context().newPage();
+  await other.goto(address);
+  return other;
+}
+
 /** @type {(page: Page, name: string | RegExp) => Promise<void>} */
 export const click = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
 
@@ -175,6 +192,25 @@ export async function download(page, name) {
   const [file] = await Promise.all([page.waitForEvent("download"), click(page, name)]);
   return readFileSync(await file.path(), "utf8");
 }
+
+/**
+ * Serves on loopback until the test ends.
+ * @param {Pick<TestContext, "after">} test
+ * @param {import("node:http").RequestListener} respond
+ */
+export async function listen(test, respond) {
+  const server = createServer(respond).listen(0, "127.0.0.1");
+  test.after(() => (server.close(), server.closeAllConnections()));
+  await once(server, "listening");
+  return `http://127.0.0.1:${/** @type {{port: number}} */ (server.address()).port}`;
+}
+
+/** @param {string} program */
+export const onPath = (program) =>
+  (process.env.PATH ?? "")
+    .split(delimiter)
+    .map((directory) => join(directory, program))
+    .find((path) => existsSync(path));
 
 /**
  * Calls the API as a page would.

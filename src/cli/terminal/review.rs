@@ -62,8 +62,9 @@ impl Terminal<'_> {
         if proposals.is_empty() {
             self.say("No proposal is waiting.")?;
         }
-        for EntryCard { entry, words, case, .. } in proposals {
+        for EntryCard { entry, words, case, clash, .. } in proposals {
             self.list(&format!("Proposal {}: ", entry.number), &words)?;
+            clash.iter().try_for_each(|clash| self.list("  It clashes: ", clash))?;
             for (text, link) in case {
                 self.list("  ", &format!("{text} {}", link.unwrap_or_default()))?;
             }

@@ -87,13 +87,7 @@ impl<'d> Terminal<'d> {
 
     pub fn greet(&self) -> Result<()> {
         self.dialogue.opening().iter().try_for_each(|line| self.say(line))?;
-        if let count @ 1.. = self
-            .dialogue
-            .exploration()
-            .log()
-            .proposals(self.dialogue.exploration().perspective().subject)
-            .len()
-        {
+        if let count @ 1.. = self.dialogue.exploration().proposals().len() {
             self.say(&format!("Press c to review {}.", counted(count, "proposal")))?;
         }
         print(&words::inert(&format!("Resume with: {}", command("explore", self.dialogue))))

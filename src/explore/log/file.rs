@@ -64,7 +64,7 @@ fn parse(line: &[u8]) -> Option<Record> {
 #[derive(Debug)]
 pub enum Home {
     Memory,
-    /// The first answer will create this file, so that a mere look leaves nothing behind.
+    /// The first answer or vote will create this file, so that a mere look leaves nothing behind.
     Planned(OutputFile),
     File(Store),
 }
@@ -157,7 +157,7 @@ impl Home {
     /// Makes `record` durable as the next after `journal`. If other processes have appended
     /// records, it stores nothing and returns those.
     pub fn append(&mut self, journal: &Journal, record: &Record) -> Result<Vec<Record>, Error> {
-        if let (Self::Planned(output), Record::Answers(_)) = (&self, record) {
+        if let (Self::Planned(output), Record::Answers(_) | Record::Motion(_)) = (&self, record) {
             *self = Self::create(output, journal)?;
         }
         if let Self::File(store) = self { store.append(record) } else { Ok(Vec::new()) }

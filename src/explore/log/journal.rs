@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
 use super::history::Log;
+use super::motion::{Motion, Motions};
 use crate::analysis::Evidence;
 use crate::model::{Attribute, Item, PropertyId, Row, Rule, Snapshot, SnapshotError, Value};
 
@@ -85,6 +86,9 @@ pub enum Record {
     Evidence(Evidence),
     #[serde(rename = "guest")]
     Outsider(Outsider),
+    Motion(Motion),
+    /// What its owner calls the exploration.
+    Title(String),
 }
 
 impl Record {
@@ -108,12 +112,23 @@ pub struct Journal {
     pub outsiders: Outsiders,
     /// How many answers had been given when the data was last fetched anew.
     pub refreshed_after: Option<usize>,
+    pub motions: Arc<Motions>,
+    pub title: Option<String>,
 }
 
 impl Journal {
     pub fn new(data: Snapshot, settings: Settings) -> Self {
-        let (log, counts, outsiders) = Default::default();
-        Self { data, settings: settings.into(), log, counts, outsiders, refreshed_after: None }
+        let (log, counts, outsiders, refreshed_after, motions, title) = Default::default();
+        Self {
+            data,
+            settings: settings.into(),
+            log,
+            counts,
+            outsiders,
+            refreshed_after,
+            motions,
+            title,
+        }
     }
 
     pub fn apply(&mut self, record: Record) -> Result<(), SnapshotError> {
@@ -128,6 +143,8 @@ impl Journal {
             }
             Record::Settings(settings) => self.settings = settings.into(),
             Record::Answers(entries) => self.log.extend(entries),
+            Record::Motion(motion) => Arc::make_mut(&mut self.motions).apply(motion),
+            Record::Title(title) => self.title = Some(title).filter(|title| !title.is_empty()),
             Record::Evidence(own) => {
                 _ = Arc::make_mut(&mut self.counts).insert(own.rule.clone(), own)
             }
@@ -150,6 +167,8 @@ impl Journal {
         }
         records.extend(self.outsiders.values().cloned().map(Record::Outsider));
         records.extend(self.counts.values().cloned().map(Record::Evidence));
+        records.extend(self.motions.as_slice().iter().cloned().map(Record::Motion));
+        records.extend(self.title.clone().map(Record::Title));
         Ok(records)
     }
 

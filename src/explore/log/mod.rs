@@ -4,8 +4,10 @@ mod entry;
 mod file;
 mod history;
 mod journal;
+mod motion;
 
 pub use entry::{Action, Attribution, Choice, Entry, Origin, Pending, Subject, Vote};
 pub use file::{Home, is_exploration, unpack};
 pub use history::{Cause, Log, Perspective, Suspension};
 pub use journal::{Journal, Mode, Outsider, Outsiders, Record, Settings};
+pub use motion::{Cast, Motion, meet};

@@ -33,7 +33,11 @@ impl Report {
             percent(Some(threshold))
         ));
         self.field("broken", broken);
-        self.lines("Broken", broken.iter().map(|rule| self.words().rule(rule)).collect::<Vec<_>>());
+        self.lines(
+            "Broken",
+            &["rule"],
+            broken.iter().map(|rule| self.words().rule(rule)).collect::<Vec<_>>(),
+        );
     }
 
     /// Says what the earlier data was, and how its items and cells differ from those of `view`.

@@ -4,8 +4,8 @@ use serde_json::json;
 
 use crate::analysis::Exceptions;
 use crate::explore::{
-    Completeness, Departure, Entry, Explanation, Exploration, Marked, Moved, Refresh, Subject,
-    Summary, Suspension, Vote,
+    Cast, Completeness, Departure, Entry, Explanation, Exploration, Marked, Moved, Refresh,
+    Subject, Summary, Suspension, Vote,
 };
 use crate::model::Snapshot;
 use crate::report::document::{Body, Cell, Report, Rules};
@@ -28,8 +28,12 @@ impl Report {
                 (_, _) => format!(" {verb} {}", words.list(&[&mark.has[..], &mark.lacks].concat())),
             };
             text += &words::attribution(&mark.by);
-            text.extend(mark.item.iter().flat_map(|item| &item.url).map(|url| format!(" {url}")));
-            vec![Cell::Count(mark.answer.0 as u64), Cell::Text(text)]
+            let page = mark.item.iter().flat_map(|item| &item.url);
+            let page = page.flat_map(|url| [(" ".into(), None), (url.clone(), Some(url.clone()))]);
+            vec![
+                Cell::Count(mark.answer.0 as u64),
+                Cell::Spans([(text, None)].into_iter().chain(page).collect()),
+            ]
         };
         self.table(heading, &["answer", "finding"], Vec::from_iter(marks.iter().map(row)));
         self.field(key, marks);
@@ -104,7 +108,7 @@ impl Report {
         );
         report.suspended(&summary.suspended);
         report.dissent(exploration);
-        let proposals = exploration.log().proposals(subject);
+        let proposals = exploration.proposals();
         let row = |entry: &&Entry| {
             vec![Cell::Count(entry.number.0 as u64), Cell::Text(words.entry(entry))]
         };
@@ -119,8 +123,12 @@ impl Report {
             .muted
             .iter()
             .map(|attribute| format!("anything -> {}", words.attribute(attribute)));
-        report.lines("Skipped", summary.skipped.iter().map(|step| words.step(step)).chain(muted));
-        report.lines("Next to ask", summary.open.iter().map(|rule| words.rule(rule)));
+        report.lines(
+            "Skipped",
+            &["rule"],
+            summary.skipped.iter().map(|step| words.step(step)).chain(muted),
+        );
+        report.lines("Next to ask", &["rule"], summary.open.iter().map(|rule| words.rule(rule)));
         report
     }
 
@@ -143,6 +151,19 @@ impl Report {
         self.table("Dissent", &["answer", "vote"], dissent.iter().map(row));
         let fields = |(entry, vote): &(&Entry, &Vote)| json!({"answer": entry.number, "vote": vote, "votes": entry.by.votes.len()});
         self.field("dissent", Vec::from_iter(dissent.iter().map(fields)));
+        let waiting = exploration.objections().into_iter().filter(|own| !own.is_set_aside);
+        let waiting = Vec::from_iter(waiting.map(|own| own.cast));
+        let line = |cast: &Cast| {
+            format!(
+                "{} voted {}, on {}",
+                cast.vote.name,
+                words.vote(&cast.vote),
+                words.rule(&cast.question)
+            )
+        };
+        self.lines("Counterexamples that wait for the host", &["vote"], waiting.iter().map(line));
+        let fields = |cast: &Cast| json!({"question": cast.question, "vote": cast.vote});
+        self.field("objections", Vec::from_iter(waiting.iter().map(fields)));
     }
 
     /// Where a rule stands, and the answers behind that.
@@ -154,7 +175,7 @@ impl Report {
         );
         report.fields(explanation);
         for part in &explanation.parts {
-            report.lines(&words.heading(part), words.verdict(part));
+            report.lines(&words.heading(part), &["reason"], words.verdict(part));
         }
         report
     }
@@ -227,6 +248,7 @@ impl Report {
         report.field("reopened", &refresh.reopened);
         report.lines(
             "Counterexamples that no longer hold",
+            &["rule"],
             refresh.reopened.iter().map(|step| words.step(step)),
         );
         report

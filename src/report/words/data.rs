@@ -156,6 +156,7 @@ pub fn note(note: &Note) -> String {
         Note::UnknownItems(count, first) => format!("{count} listed items do not exist, among them {first}."),
         Note::Vanished(count, first) => format!("Left out, having been deleted, merged or moved out of scope during the fetch: {}, among them {first}.", counted(*count, "item")),
         Note::ScholarlyLeftOut => "Scholarly works in this scope are left out: this endpoint does not hold them. The endpoints `scholarly` and `qlever` do.".into(),
+        Note::FromExamples => "It holds only the items that fit a description learnt from examples.".into(),
         Note::ScholarlyOnly => "This endpoint holds scholarly works only.".into(),
         Note::FetchedSeparately(attributes, time, url) if attributes.is_empty() => format!("The values were fetched separately on {} from {url}.", time.strftime("%F")),
         Note::FetchedSeparately(attributes, time, url) => format!("Fetched separately on {} from {url}: {}.", time.strftime("%F"), Attribute::ids(attributes).join(", ")),

@@ -130,7 +130,7 @@ impl Remote {
     }
 
     /// For each entity its id, its label if it has one, and whether it is an external identifier.
-    async fn labels(
+    pub(super) async fn labels(
         &self,
         entities: &[Sparql],
         language: &str,

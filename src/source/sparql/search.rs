@@ -5,6 +5,7 @@ use oxrdf::Literal;
 use super::client::Call;
 use super::query::{Sparql, fill};
 use super::{Error, Remote, reply};
+use crate::model::{ItemId, PropertyId};
 
 /// An entity that a name might mean.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
@@ -53,6 +54,21 @@ impl Remote {
             ("search", name),
         ]);
         self.insist(&Call { url, query: String::new() }, |body| hits(body, name)).await
+    }
+
+    /// The label of an item or a property, or else its id. There is none if it does not exist.
+    pub async fn identify(&self, id: &str, language: &str) -> Result<Option<String>, Error> {
+        let (entity, predicate) = match (ItemId::from_id(id), PropertyId::from_id(id)) {
+            (Some(item), _) => (item.into(), item.into()),
+            (_, Some(own)) => (Sparql::property("wd", own), Sparql::property("wdt", own)),
+            _ => return Ok(None),
+        };
+        let labels = self.labels(std::slice::from_ref(&entity), language, true).await?;
+        if let Some(label) = labels.into_iter().find_map(|own| own.1) {
+            return Ok(Some(label));
+        }
+        let call = self.call_main(fill!("mentioned", entity = entity, predicate = predicate))?;
+        Ok(self.insist(&call, reply::solutions).await?.first().map(|_| id.into()))
     }
 
     async fn search_labels(

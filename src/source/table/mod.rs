@@ -36,7 +36,8 @@ const MAX_LINES: usize = 25_000_000;
 const MAX_LINE: usize = 32 << 20;
 
 /// The layouts that a table can have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum Layout {
     /// Burmeister .cxt
     Cxt,

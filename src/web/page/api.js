@@ -1,13 +1,15 @@
 // The server, and the state that it holds.
 
-/** @import { Reply, Request, State } from "#server" */
+import { addressOf, exploration } from "./address.js";
+
+/** @import { Form, Reading, Reply, Request, State } from "#server" */
 /**
  * What the variant with this name holds.
  * @template Union, Name
  * @typedef {Union extends Record<Name & string, infer Content> ? Content : never} Variant
  */
 /**
- * @typedef {"open" | "answer" | "turn" | "mode" | "vote" | "reveal" | "commit" | "set-aside" | "remove"} Changing
+ * @typedef {"answer" | "turn" | "mode" | "vote" | "reason" | "reveal" | "commit" | "set-aside" | "restore" | "gather" | "remove" | "rename" | "delete"} Changing
  * @typedef {{element: HTMLElement, update: (state: State) => unknown, key?: (key: string) => unknown}} View
  */
 
@@ -22,8 +24,13 @@ export class Refusal extends Error {
   }
 }
 
+const tab = String(Math.random());
+let opening = new AbortController();
+
 export const session = {
   token: "",
+  /** It is empty for the host. */
+  invitation: "",
   /** @type {State | null} */
   state: null,
   /** @type {(state: State) => unknown} */
@@ -40,16 +47,23 @@ async function post(action, body, signal) {
   const headers = {
     "content-type": isFile ? "application/octet-stream" : "application/json",
     authorization: `Bearer ${session.token}`,
+    "implicata-in": encodeURIComponent(exploration()),
+    "implicata-tab": tab,
+  };
+  const unreachable = () => {
+    const advice = session.invitation
+      ? "Check your connection, and try again"
+      : "Check that implicata serve is running";
+    throw new Refusal(`the ${session.invitation ? "room" : "server"} does not answer. ${advice}`, 0);
   };
   const response = await fetch(`api/${action}`, {
     method: "POST",
     headers,
     body: isFile ? body : JSON.stringify(body),
     signal,
-  }).catch(() => {
-    throw new Refusal("the server does not answer. Check that implicata serve is running", 0);
-  });
-  if (!response.ok) throw new Refusal((await response.json()).error, response.status);
+  }).catch(unreachable);
+  // A proxy answers for a server that is down, but not in JSON.
+  if (!response.ok) throw new Refusal((await response.json().catch(unreachable)).error, response.status);
   return response;
 }
 
@@ -70,13 +84,32 @@ function receive(state) {
  */
 export const call = (action, body) => send(action, /** @type {object} */ (body));
 
-/** @type {(file: File, settings: Record<string, string>) => Promise<unknown>} */
-export const upload = (file, settings) =>
-  send(`upload?${new URLSearchParams({ name: file.name, ...settings })}`, file);
+/**
+ * Starts an exploration and goes to it, unless that is cancelled first.
+ * @param {Form} form
+ * @param {File} [file]
+ * @returns {Promise<Reading | undefined>} How the file is read, if the form only asks for that.
+ */
+export async function begin(form, file) {
+  const { signal } = opening;
+  const given = Object.entries({ ...form, name: file?.name }).filter(([, value]) => value);
+  const query = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
+  const reply = await send(file ? `upload?${query}` : "open", file ?? form, signal).catch((error) => {
+    if (!signal.aborted) throw error;
+  });
+  if (!reply?.id) return reply;
+  location.assign(addressOf(reply.id));
+}
 
-/** @type {(action: string, body: object) => Promise<any>} */
-async function send(action, body) {
-  const reply = await (await post(action, body)).json();
+/** The server stops its work when the request is dropped. */
+export function cancel() {
+  opening.abort();
+  opening = new AbortController();
+}
+
+/** @type {(action: string, body: object, signal?: AbortSignal) => Promise<any>} */
+async function send(action, body, signal) {
+  const reply = await (await post(action, body, signal)).json();
   if (reply.state) receive(reply.state);
   return reply;
 }

@@ -10,7 +10,7 @@ import { button, complaint, field, fill, h, latest } from "./dom.js";
  * @template T
  * @param {string} title
  * @param {Child} content
- * @param {{label: string, submit: () => T | Promise<T>}} [action]
+ * @param {{label: string, submit: () => T | Promise<T>, isGrave?: boolean}} [action] Enter alone never takes a grave one.
  * @returns {Promise<T | undefined>} Undefined if it was dismissed.
  */
 export function dialog(title, content, action) {
@@ -34,7 +34,7 @@ export function dialog(title, content, action) {
       "div",
       { class: "actions" },
       action && h("button", { class: "primary" }, action.label),
-      button(action ? "Cancel" : "Close", () => element.close()),
+      button(action ? "Cancel" : "Close", () => element.close(), { autofocus: action?.isGrave }),
     );
     const onclose = () => {
       element.remove();
@@ -103,8 +103,9 @@ export function typed(title, label, verb, act, completes = false) {
 /**
  * Offers attributes for the name that is being typed, which follows the last comma or arrow.
  * @param {HTMLInputElement} input
+ * @param {() => unknown} [taken]
  */
-function completions(input) {
+export function completions(input, taken) {
   const list = h("ul", { class: "options completions", "aria-label": "Attributes" });
   const last = () =>
     input.value
@@ -116,6 +117,7 @@ function completions(input) {
     input.value = input.value.slice(0, input.value.length - last().length) + name;
     list.replaceChildren();
     input.focus();
+    taken?.();
   };
   const request = async () => (last().length > 1 ? (await call("attributes", { text: last() })).names : []);
   /** @param {string[]} names */

@@ -25,11 +25,45 @@ export function h(tag, attributes = {}, ...children) {
 }
 
 /**
+ * The control that a finger, the mouse or the space bar is holding down.
+ * @type {Element | null}
+ */
+let pressed = null;
+/** @type {Map<HTMLElement, Child[]>} */
+const postponed = new Map();
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let releasing;
+
+/** @param {Event} event */
+function press({ target }) {
+  clearTimeout(releasing);
+  pressed = target instanceof Element ? target.closest("a, button, label, summary") : null;
+}
+
+/** @param {number} delay A touch is followed by its click only after a moment. */
+function release(delay) {
+  clearTimeout(releasing);
+  releasing = setTimeout(() => {
+    pressed = null;
+    [...postponed].forEach(([element, children]) => fill(element, children));
+  }, delay);
+}
+
+addEventListener("pointerdown", press, true);
+addEventListener("keydown", (event) => event.key === " " && press(event), true);
+for (const type of ["pointerup", "pointercancel", "keyup", "contextmenu"])
+  addEventListener(type, () => release(300), true);
+addEventListener("click", () => ((pressed = null), release(0)), true);
+
+/**
  * Replaces what an element holds. If that had the focus, its successor gets it.
+ * While a control in it is held down it waits, or else the click would be lost.
  * @param {HTMLElement} element
  * @param {Child[]} children
  */
 export function fill(element, ...children) {
+  if (element.contains(pressed)) return void postponed.set(element, children);
+  postponed.delete(element);
   const focusable = () => [...element.querySelectorAll("a, button, input, select, summary")];
   const place = focusable().indexOf(/** @type {Element} */ (document.activeElement));
   element.replaceChildren(...nodes(children));
@@ -49,6 +83,24 @@ export function button(content, action, attributes = {}) {
   const onkeydown = (event) => event.repeat && event.key === "Enter" && event.preventDefault();
   return h("button", { type: "button", onclick, onkeydown, ...attributes }, content);
 }
+
+/**
+ * A button for a harmless step, which people click several times in a row.
+ * @type {typeof button}
+ */
+export const stepper = (content, action, attributes = {}) =>
+  h("button", { type: "button", onclick: () => action(), ...attributes }, content);
+
+/** @type {(text: string, remove: () => unknown, isOn?: boolean) => HTMLElement} */
+export const chip = (text, remove, isOn = true) =>
+  h(
+    "li",
+    {},
+    button(`${text} ×`, remove, { class: isOn ? "chip on" : "chip", "aria-label": `Remove ${text}` }),
+  );
+
+/** @type {(act: () => unknown) => (event: Event) => unknown} */
+export const submitted = (act) => (event) => (event.preventDefault(), act());
 
 /**
  * A control with its label.

@@ -1,13 +1,60 @@
 // The concept lattice: zoom, drag, and choose a node for its items and rules.
 
+import { choices, keep } from "./address.js";
 import { call, download } from "./api.js";
-import { bullets, button, counted, field, fill, h, latest, link, picture, select } from "./dom.js";
+import { completions, dialog } from "./dialogs.js";
+import {
+  bullets,
+  button,
+  chip,
+  counted,
+  field,
+  fill,
+  h,
+  latest,
+  link,
+  picture,
+  select,
+  stepper,
+} from "./dom.js";
 
 /** @import { About, Example, Format } from "#server" */
 /** @import { View } from "./api.js" */
 
 const READING =
   "Each node is a group of items, with its count. They have every attribute named at the node, or on a line up from it. Choose a node to see them.";
+
+/**
+ * Asks which attributes to draw.
+ * @param {[string, string][]} drawn Each as it is typed, and by label.
+ * @param {(attributes: string[]) => Promise<unknown>} draw
+ */
+function chooseAttributes(drawn, draw) {
+  const [chosen, chips] = [new Map(drawn), h("ul", { class: "chips" })];
+  /** @type {() => void} */
+  const show = () =>
+    fill(
+      chips,
+      [...chosen].map(([id, label]) => chip(label, () => (chosen.delete(id), show()))),
+      chosen.size > 1 &&
+        h(
+          "li",
+          {},
+          button("Remove all", () => (chosen.clear(), show()), { class: "quiet" }),
+        ),
+    );
+  const input = h("input", { autocomplete: "off", placeholder: "Id or label" });
+  const add = () => (chosen.set(input.value, input.value), (input.value = ""), show());
+  show();
+  const content = [
+    field("Add an attribute", input),
+    completions(input, add),
+    chips,
+    h("p", { class: "faint small" }, "With none, it draws those under exploration."),
+  ];
+  const submit = () => draw([...chosen.keys(), input.value.trim()].filter(Boolean));
+  return dialog("The attributes to draw", content, { label: "Draw", submit });
+}
 
 /** @returns {View} */
 export function lattice() {
@@ -17,7 +64,20 @@ export function lattice() {
     {},
     ["Automatic", "15", "30", "60", "120", "250"].map((most) => h("option", {}, most)),
   );
+  const given = choices();
+  [source.value, size.value] = [given.get("of") ?? "established", given.get("most") ?? "Automatic"];
+  let attributes = given.getAll("attribute");
+  /** The intent of the chosen node. The top's may be empty. */
+  let intent = given.has("node") ? given.getAll("node").filter(Boolean) : undefined;
+  const remember = () =>
+    keep("lattice", {
+      of: source.selectedIndex > 0 && source.value,
+      most: size.selectedIndex > 0 && size.value,
+      attribute: attributes,
+      node: intent?.length === 0 ? [""] : (intent ?? []),
+    });
   const drawing = () => ({
+    attributes,
     established: source.value === "established",
     max_concepts: Number(size.value) || null,
   });
@@ -69,11 +129,25 @@ export function lattice() {
       canvas.scrollBy(-event.movementX, -event.movementY),
   );
 
-  /** @type {string[]} */
-  let intent = [];
+  /** @type {(place: number) => unknown} */
+  let choose = () => null;
+  /** @type {[string, string][]} */
+  let drawn = [];
+  const picker = button("Attributes…", () =>
+    chooseAttributes(drawn, async (chosen) => {
+      const before = attributes;
+      attributes = chosen;
+      await load().catch((error) => {
+        attributes = before;
+        throw error;
+      });
+    }),
+  );
   const describe = latest(
-    () => call("concept", { established: drawing().established, intent }),
+    async () => intent && call("concept", { ...drawing(), intent }),
     (concept) => {
+      detail.classList.toggle("sheet", Boolean(concept));
+      if (!concept) return fill(detail, h("h2", {}, "How to read it"), h("p", {}, READING));
       /** @type {(title: string, lines: string[]) => import("./dom.js").Child} */
       const list = (title, lines) => lines.length > 0 && [h("h3", {}, title), bullets(lines)];
       const { items } = concept;
@@ -86,6 +160,7 @@ export function lattice() {
         );
       fill(
         detail,
+        button("Close", () => choose(-1), { class: "quiet close" }),
         h("h2", {}, counted(concept.total, about.noun)),
         h("p", {}, concept.title ? `with ${concept.title}` : "in all"),
         list("Accepted rules that apply", concept.accepted),
@@ -98,17 +173,19 @@ export function lattice() {
     },
   );
 
+  /** @type {() => Promise<void>} */
   const load = latest(
     () => call("lattice", drawing()),
     (reply) => {
       svg = picture(reply.svg);
       const nodes = [...svg.querySelectorAll("g")];
       const lines = [...svg.querySelectorAll("path")];
-      /** @param {number} place */
-      const choose = (place) => {
-        intent = reply.intents[place];
-        const isAbove = reply.intents.map((other) => other.every((id) => intent.includes(id)));
-        const isBelow = reply.intents.map((other) => intent.every((id) => other.includes(id)));
+      choose = (place) => {
+        const own = place < 0 ? undefined : reply.intents[place];
+        intent = own;
+        remember();
+        const isAbove = reply.intents.map((other) => Boolean(own) && other.every((id) => own?.includes(id)));
+        const isBelow = reply.intents.map((other) => own?.every((id) => other.includes(id)) ?? false);
         for (const line of lines)
           line.classList.toggle(
             "on",
@@ -128,9 +205,16 @@ export function lattice() {
       });
       canvas.replaceChildren(svg);
       notes.textContent = [`${counted(nodes.length, "concept")}.`, ...reply.notes].join(" ");
-      fill(detail, h("h2", {}, "How to read it"), h("p", {}, READING));
+      drawn = reply.attributes;
+      attributes = attributes.length ? drawn.map(([id]) => id) : [];
+      picker.textContent = `${counted(drawn.length, "attribute")}…`;
       // Labels stay legible; a wide diagram scrolls instead.
       fit(0.7);
+      const place = reply.intents.findIndex(
+        (own) => own.length === intent?.length && own.every((id) => intent?.includes(id)),
+      );
+      nodes[place]?.scrollIntoView({ block: "nearest", inline: "center" });
+      choose(place);
     },
   );
 
@@ -146,11 +230,12 @@ export function lattice() {
     { class: "controls", onchange: load },
     field("Of", source),
     field("Concepts at most", size),
+    picker,
     h(
       "div",
       { class: "actions" },
-      button("+", () => zoom(1.3), { "aria-label": "Zoom in" }),
-      button("−", () => zoom(1 / 1.3), { "aria-label": "Zoom out" }),
+      stepper("+", () => zoom(1.3), { "aria-label": "Zoom in" }),
+      stepper("−", () => zoom(1 / 1.3), { "aria-label": "Zoom out" }),
       button("Fit", () => fit()),
       [save("svg"), save("dot"), save("json")],
     ),

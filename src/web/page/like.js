@@ -1,8 +1,11 @@
 // A scope from examples: tick items, and watch the query change.
 
-import { call, Refusal } from "./api.js";
+import { choices, keep } from "./address.js";
+import { begin, call, Refusal } from "./api.js";
 import {
   button,
+  chip,
+  stepper,
   code,
   counted,
   field,
@@ -20,27 +23,45 @@ import {
 /** @import { Variant, View } from "./api.js" */
 /** @typedef {Variant<Reply, "like">} Likeness */
 
+/** How many of the selected items are listed at first. */
+const PAGE = 10;
+
 /** @returns {View} */
 export function like() {
+  const given = choices();
   /** @type {Map<string, [Item, boolean]>} */
   const examples = new Map();
-  /** @type {Record<"important" | "ignore", Set<string>>} */
-  const columns = { important: new Set(), ignore: new Set() };
+  // The address has ids only. The labels come with the first reply.
+  for (const side of ["want", "not"])
+    for (const item of given.getAll(side)) examples.set(item, [{ item, label: item }, side === "want"]);
+  const columns = { important: new Set(given.getAll("important")), ignore: new Set(given.getAll("ignore")) };
   /** @type {Item[]} */
   let found = [];
   /** @type {Likeness | undefined} */
   let learnt;
-  let pick = 1;
-
+  let [pick, limit] = [Number(given.get("pick")) || 1, PAGE];
   /** @type {HTMLInputElement} */
-  const search = h("input", { type: "search", oninput: () => find() });
+  const search = h("input", { type: "search", value: given.get("text"), oninput: () => find() });
   const [list, chosen, marks] = [
     h("ul", { class: "items" }),
     h("ul", { class: "chips" }),
     h("ul", { class: "chips" }),
   ];
   const [result, selection] = [h("div"), h("section")];
-  const summary = h("h2", { "aria-live": "polite" });
+  const [summary, onward] = [h("h2", { "aria-live": "polite" }), h("p")];
+  const none = h("p", { class: "faint", role: "status" });
+  const aside = h("aside", { "aria-label": "What was learnt" }, summary, onward, result);
+  // On a narrow screen the description is far below the items, so this shows its start.
+  const peek = h("div", { class: "status peek" });
+  /** @type {(isWanted: boolean) => string[]} */
+  const side = (isWanted) => [...examples].filter(([, [, own]]) => own === isWanted).map(([id]) => id);
+  const lesson = () => ({
+    wanted: side(true),
+    unwanted: side(false),
+    important: [...columns.important],
+    ignore: [...columns.ignore],
+    pick,
+  });
 
   /** @type {(item: Item, isWanted: boolean) => unknown} */
   const toggle = (item, isWanted) => {
@@ -102,6 +123,8 @@ export function like() {
       selection,
       h("h2", {}, `${number(selected.length)} of the ${number(total)} that it selects`),
       h("ul", { class: "items" }, selected.map(row)),
+      selected.length < total &&
+        stepper("Show more", () => ((limit += Math.max(limit, 4 * PAGE)), learn()), { class: "quiet" }),
     );
     return [
       code("As SPARQL", sparql),
@@ -113,16 +136,18 @@ export function like() {
   };
 
   const request = async () => {
-    /** @type {(isWanted: boolean) => string[]} */
-    const side = (isWanted) => [...examples].filter(([, [, own]]) => own === isWanted).map(([id]) => id);
-    if (!side(true).length) return "Tick a few items that you want, and a description of them appears here.";
-    const lesson = {
-      wanted: side(true),
-      unwanted: side(false),
-      important: [...columns.important],
-      ignore: [...columns.ignore],
-    };
-    return call("like", { ...lesson, pick, why: found.map(({ item }) => item) }).catch((error) => {
+    const { wanted, unwanted, important, ignore } = lesson();
+    keep("like", {
+      want: wanted,
+      not: unwanted,
+      important,
+      ignore,
+      pick: pick > 1 && String(pick),
+      text: search.value,
+    });
+    if (!wanted.length) return "Tick a few items that you want, and a description of them appears here.";
+    const why = [...found.map(({ item }) => item), ...examples.keys()];
+    return call("like", { ...lesson(), limit, why }).catch((error) => {
       if (error instanceof Refusal && error.status === 400) return sentence(error.message);
       throw error;
     });
@@ -131,27 +156,36 @@ export function like() {
   const learn = latest(request, (/** @type {Likeness | string} */ reply) => {
     learnt = typeof reply === "string" ? undefined : reply;
     summary.textContent = learnt ? learnt.descriptions[pick - 1].words : "No description yet";
-    selection.replaceChildren();
+    for (const own of learnt?.explained ?? []) examples.get(own.item)?.splice(0, 1, own);
+    if (!learnt) fill(selection);
+    fill(
+      onward,
+      learnt &&
+        button(`Explore these ${number(learnt.total)}`, () => begin({ like: lesson() }), {
+          class: "primary",
+        }),
+    );
+    fill(
+      peek,
+      examples.size > 0 && [
+        h("p", {}, typeof reply === "string" ? reply : `${number(reply.total)}: ${summary.textContent}`),
+        button("Show", () => aside.scrollIntoView(), { "aria-label": "Show the description" }),
+      ],
+    );
     fill(result, typeof reply === "string" ? h("p", { class: "faint" }, reply) : explain(reply));
     fill(list, found.map(row));
-    /** @type {(text: string, isOn: boolean, remove: () => unknown) => HTMLElement} */
-    const chip = (text, isOn, remove) =>
-      h(
-        "li",
-        {},
-        button(`${text} ×`, remove, { class: isOn ? "chip on" : "chip", "aria-label": `Remove ${text}` }),
-      );
+    none.textContent = found.length ? "" : "No item of this data has that name or id.";
     fill(
       chosen,
       [...examples.values()].map(([item, isWanted]) =>
-        chip(`${isWanted ? "" : "not "}${item.label}`, isWanted, () => toggle(item, isWanted)),
+        chip(`${isWanted ? "" : "not "}${item.label}`, () => toggle(item, isWanted), isWanted),
       ),
     );
     fill(
       marks,
       Object.entries(columns).map(([kind, set]) =>
         [...set].map((mark) =>
-          chip(`${kind}: ${mark}`, kind === "important", () => (set.delete(mark), (pick = 1), learn())),
+          chip(`${kind}: ${mark}`, () => (set.delete(mark), (pick = 1), learn()), kind === "important"),
         ),
       ),
     );
@@ -178,7 +212,7 @@ export function like() {
     [column.value, pick] = ["", 1];
     return learn();
   };
-  let file = "";
+  find();
   return {
     element: h(
       "div",
@@ -190,6 +224,7 @@ export function like() {
         field("Search the items", search),
         chosen,
         list,
+        none,
         h(
           "form",
           { onsubmit },
@@ -206,13 +241,9 @@ export function like() {
         ),
         selection,
       ),
-      h("aside", { "aria-label": "What was learnt" }, summary, result),
+      aside,
+      peek,
     ),
-    update({ game }) {
-      if (!game?.host || game.host.file === file) return;
-      file = game.host.file;
-      examples.clear();
-      return find();
-    },
+    update: () => null,
   };
 }

@@ -129,7 +129,7 @@ export function panels(send) {
 
   /** @type {(entry: EntryCard, verbs: Verbs) => HTMLElement} */
   const entry = (
-    { number: place, words, sides, tally, url, dissent, written, refuted, case: lines },
+    { number: place, words, sides, tally, url, dissent, written, refuted, case: lines, clash },
     verbs,
   ) => {
     const isRule = current === "rules" && sides;
@@ -144,6 +144,7 @@ export function panels(send) {
         "div",
         {},
         h("p", {}, text, !lines.length && url && [" ", link(url, "Open the item")]),
+        clash && h("p", { class: "clash" }, h("b", {}, "It clashes: "), arrows(sentence(clash))),
         lines.length
           ? lines.map(([line, page]) => h("small", {}, link(page, arrows(line))))
           : tally && h("small", {}, tally),

@@ -2,15 +2,16 @@
 
 import { call, session } from "./api.js";
 import { hint, mustDescribe, table } from "./card.js";
-import { dialog, typed } from "./dialogs.js";
+import { boxes, dialog, typed } from "./dialogs.js";
 import { arrows, bullets, button, field, fill, h, number } from "./dom.js";
 import { downloads } from "./downloads.js";
 import { hasWorklist, panels } from "./panels.js";
 import { repair } from "./repair.js";
 import { room } from "./room.js";
 import { fetching, receipts } from "./store.js";
+import { MODES } from "./upload.js";
 
-/** @import { Answer, Game } from "#server" */
+/** @import { Answer, Game, Mode } from "#server" */
 /** @import { View } from "./api.js" */
 
 const KEYS = [
@@ -137,16 +138,27 @@ export function play() {
   const send = (answer, asked = current.asked) =>
     store((resolve) => call("answer", { ...answer, ...asked, resolve }));
 
-  const toggleValues = () =>
-    store(() =>
-      call("mode", { ...current.asked, mode: current.host?.mode === "values" ? "gaps" : "values" }),
+  /** @param {Mode} mode */
+  const ask = (mode) => store(() => call("mode", { ...current.asked, mode }));
+  const toggleValues = () => ask(current.host?.mode === "values" ? "gaps" : "values");
+  const chooseMode = () => {
+    const { mode, offers_values } = current.host ?? {};
+    const offered = Object.entries(MODES).filter(
+      ([own]) => own !== "values" || offers_values || own === mode,
     );
+    const group = boxes("Every answer stands, whichever you choose", offered, "radio");
+    group.element.querySelector(`[value=${mode}]`)?.toggleAttribute("checked");
+    return dialog("Ask about", group.element, {
+      label: "Change",
+      submit: () => ask(/** @type {Mode} */ (group.values()[0])),
+    });
+  };
   /** @param {Game} game */
   const offerValues = ({ host }) =>
     host?.offers_values && button(["Ask about values", hint("=")], toggleValues);
 
   const side = panels(send);
-  const votes = room((name, asked) => store((resolve) => call("commit", { name, resolve, ...asked })));
+  const votes = room((voted) => store((resolve) => call("commit", { ...voted, resolve })));
   const cards = table(send, false, (game) =>
     h(
       "article",
@@ -214,6 +226,7 @@ export function play() {
       host?.can_turn && tool(about.subject === "objects" ? "Ask about attributes" : "Ask about objects", "t"),
       host?.offers_values && tool("Ask about values", "="),
       host?.mode === "values" && tool("Ask about properties", "="),
+      about.items > 0 && button("Change the mode", chooseMode, { class: "quiet" }),
       tool("Help", "?"),
     );
   };

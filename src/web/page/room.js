@@ -2,9 +2,9 @@
 
 import { call } from "./api.js";
 import { dialog } from "./dialogs.js";
-import { button, fill, h, link, picture, sentence } from "./dom.js";
+import { arrows, button, fill, h, link, picture, sentence } from "./dom.js";
 
-/** @import { Card, Names, Room, State, Vote } from "#server" */
+/** @import { Card, Room, State, Vote } from "#server" */
 
 /** @param {Room} room */
 export function turnout({ people }) {
@@ -13,12 +13,32 @@ export function turnout({ people }) {
     : "Nobody has joined yet";
 }
 
+/** @type {(vote: Vote, verbs?: import("./dom.js").Child) => HTMLElement} */
+const row = (vote, verbs) =>
+  h(
+    "li",
+    { class: vote.objection && "objection" },
+    h(
+      "p",
+      {},
+      h("b", {}, vote.name),
+      " ",
+      sentence(vote.reason ? `${vote.words} (${vote.reason})` : vote.words),
+      vote.set_aside && h("i", {}, " Set aside by the host."),
+      vote.url && [" ", link(vote.url, "Open the item")],
+      vote.rule && h("small", {}, `On ${arrows(vote.rule)}`),
+    ),
+    verbs,
+  );
+
+const OUTWEIGHS = "A counterexample that fits the data outweighs any majority.";
+
 /**
  * @param {Vote[]} votes
  * @param {Card | null | undefined} question
- * @param {(vote: Vote) => import("./dom.js").Child} verbs
+ * @param {boolean} isHost The host has the counterexamples in a list of their own.
  */
-export function results(votes, question, verbs = () => null) {
+export function results(votes, question, isHost = false) {
   /** @type {(id: string, choice: string) => number} */
   const count = (id, choice) =>
     votes.filter((vote) => vote.choice === choice && vote.parts.includes(id)).length;
@@ -40,39 +60,75 @@ export function results(votes, question, verbs = () => null) {
       ` ${choice}`,
     ),
   );
-  /** @param {Vote} vote */
-  const row = (vote) =>
+  const listed = votes.filter((vote) => !isHost || !(vote.objection || vote.set_aside));
+  const note = listed.some((vote) => vote.objection) && h("p", { class: "faint small" }, OUTWEIGHS);
+  return [
+    h("div", { class: "figures" }, tally),
+    parts,
+    note,
     h(
-      "li",
-      { class: vote.objection && "objection" },
-      h(
-        "p",
-        {},
-        h("b", {}, vote.name),
-        " ",
-        sentence(vote.words),
-        vote.set_aside && h("i", {}, " Set aside by the host."),
-        vote.url && " ",
-        vote.url && link(vote.url, "Open the item"),
-      ),
-      verbs(vote),
-    );
-  const note =
-    votes.some((vote) => vote.objection) &&
-    h("p", { class: "faint small" }, "A counterexample that fits the data outweighs any majority.");
-  return [h("div", { class: "figures" }, tally), parts, note, h("ul", { class: "votes" }, votes.map(row))];
+      "ul",
+      { class: "votes" },
+      listed.map((vote) => row(vote)),
+    ),
+  ];
 }
 
-/** @param {(name: string, asked: Names) => Promise<unknown>} commit It answers with that guest's counterexample. */
+/** @typedef {{exploration: string, question: string, name: string}} Voted */
+
+/**
+ * The counterexamples that wait for the host, on whatever question they were given.
+ * @param {Vote[]} votes
+ * @param {string} exploration
+ * @param {(voted: Voted) => unknown} commit
+ */
+function objections(votes, exploration, commit) {
+  /** @param {Vote} vote */
+  const withVerbs = (vote) => {
+    const voted = { exploration, question: vote.question, name: vote.name };
+    /** @type {(label: string, act: () => unknown, kind?: string) => HTMLElement} */
+    const verb = (label, act, kind) =>
+      button(label, act, { class: kind, "aria-label": `${label}: ${vote.name}'s counterexample` });
+    const verbs = vote.set_aside
+      ? verb("Take it up again", () => call("restore", voted), "quiet")
+      : [verb("Commit it", () => commit(voted)), verb("Set aside", () => call("set-aside", voted), "quiet")];
+    return row(vote, h("div", { class: "verbs" }, verbs));
+  };
+  const isOld = (/** @type {Vote} */ vote) => vote.set_aside && vote.rule;
+  const [current, old] = [votes.filter((vote) => !isOld(vote)), votes.filter(isOld)];
+  return [
+    current.some((vote) => vote.objection) &&
+      h("p", { class: "faint small" }, `${OUTWEIGHS} It stands until you commit it or set it aside.`),
+    current.length > 0 && h("ul", { class: "votes" }, current.map(withVerbs)),
+    old.length > 0 &&
+      h(
+        "details",
+        { class: "small" },
+        h("summary", {}, `${old.length} set aside earlier`),
+        h("ul", { class: "votes" }, old.map(withVerbs)),
+      ),
+  ];
+}
+
+/** @param {(voted: Voted) => unknown} commit It answers with that guest's counterexample. */
 export function room(commit) {
   const element = h("section", { class: "room", "aria-label": "Room", hidden: true });
   let shown = "";
   /** @param {State} state */
   const update = ({ game, invitations }) => {
-    const content = JSON.stringify([game?.room, game?.stamp]);
-    if (!game || !invitations.length || content === shown) return;
+    const content = JSON.stringify([game?.room, game?.stamp, game?.host?.objections]);
+    if (!game?.host || content === shown) return;
     shown = content;
     const { asked, room: own } = game;
+    const waiting = objections(game.host.objections, asked.exploration, commit);
+    element.hidden = !invitations.length && !game.host.objections.length;
+    if (!own) {
+      const title = invitations.length
+        ? "The room is not at this exploration"
+        : "Counterexamples from a room";
+      const gather = invitations.length > 0 && button("Bring the room here", () => call("gather", {}));
+      return fill(element, h("div", { class: "head" }, h("h2", {}, title), gather), waiting);
+    }
     const invite = async () => {
       const { codes } = await call("codes", {});
       /** @type {(value: string, place: number) => HTMLElement} */
@@ -100,23 +156,13 @@ export function room(commit) {
     };
     /** @param {string} name */
     const remove = (name) =>
-      dialog(`Remove ${name}?`, h("p", {}, "Their vote is dropped, and their name is free again."), {
-        label: "Remove",
-        submit: () => call("remove", { name }),
-      });
-    /** @param {Vote} vote */
-    const verbs = ({ name, objection }) =>
-      objection &&
-      h(
-        "div",
-        { class: "verbs" },
-        button("Commit it", () => commit(name, asked), {
-          "aria-label": `Commit it: ${name}'s counterexample`,
-        }),
-        button("Set aside", () => call("set-aside", { name, ...asked }), {
-          class: "quiet",
-          "aria-label": `Set aside: ${name}'s counterexample`,
-        }),
+      dialog(
+        `Remove ${name}?`,
+        h("p", {}, "Their name is free again. Their vote is dropped, unless it names a counterexample."),
+        {
+          label: "Remove",
+          submit: () => call("remove", { name }),
+        },
       );
     const people = own.people.map(([name, voted]) =>
       h(
@@ -128,7 +174,7 @@ export function room(commit) {
         }),
       ),
     );
-    element.hidden = false;
+
     fill(
       element,
       h(
@@ -146,7 +192,9 @@ export function room(commit) {
             }),
         ),
       ),
-      own.votes ? results(own.votes, game.question, verbs) : h("ul", { class: "chips" }, people),
+      waiting,
+      own.votes && results(own.votes, game.question, true),
+      h("ul", { class: "chips", "aria-label": "People" }, people),
     );
   };
   return { element, update };

@@ -1,98 +1,54 @@
 // The start page: the ways to begin.
 
-import { call, Refusal, upload } from "./api.js";
-import { button, field, fill, h, latest, number, select } from "./dom.js";
+import { begin, call, cancel, Refusal } from "./api.js";
+import { chooser } from "./chooser.js";
+import { button, field, fill, h, select, sentence, submitted } from "./dom.js";
+import { saved } from "./saved.js";
+import { MODES, upload } from "./upload.js";
 
-/** @import { Candidate, Form, Mode } from "#server" */
+/** @import { Form, Mode } from "#server" */
 /** @import { View } from "./api.js" */
 
 /**
- * A field that completes names, and the ids chosen in it.
- * @param {string} label
- * @param {boolean} property
- * @param {() => Form} settings
+ * The form that chooses items and attributes to fetch.
+ * @param {(form: Form) => unknown} open
+ * @param {() => string | null} language
  */
-function chooser(label, property, settings) {
-  /** @type {Map<string, string>} */
-  const chosen = new Map();
-  const [chips, options] = [h("ul", { class: "chips" }), h("ul", { class: "options" })];
-  const found = h("p", { class: "faint small", role: "status" });
-  /** @type {() => void} */
-  const draw = () =>
-    fill(
-      chips,
-      [...chosen].map(([id, name]) =>
-        h(
-          "li",
-          {},
-          button(`${name} ×`, () => (chosen.delete(id), draw()), {
-            class: "chip on",
-            "aria-label": `Remove ${name}`,
-          }),
-        ),
-      ),
-    );
-  /** @param {Candidate} candidate */
-  const choose = ({ id, label: name }) => {
-    chosen.set(id, name && name !== id ? `${name} (${id})` : id);
-    input.value = "";
-    input.focus();
-    draw();
-    return complete();
+function scope(open, language) {
+  const choosers = [
+    chooser("A class of items", false, "painting, Q3305213, …", language),
+    chooser("Properties, or none for the most frequent", true, "creator, P170, …", language),
+    chooser("Only items that have", true, "P18, P17=Q155, …", language),
+    chooser("Only items that lack", true, "P570, …", language),
+  ];
+  const list = h("textarea", { rows: 3, placeholder: "Q42\nQ64" });
+  const fetchOwn = async () => {
+    const [classes, attributes, have, without] = await Promise.all(choosers.map((own) => own.ids()));
+    if (!classes.length && !attributes.length && !have.length && !list.value.trim())
+      throw new Refusal("name a class, some properties or some items first", 0);
+    return open({ classes, attributes, with: have, without, items: list.value });
   };
-  /** @returns {Promise<{candidates: Candidate[]}>} */
-  const request = async () => {
-    const text = input.value.trim();
-    if (/^[PQ]\d+$/i.test(text))
-      return { candidates: [{ id: text.toUpperCase(), label: "", description: "", exact: true }] };
-    return text ? call("complete", { language: settings().language, text, property }) : { candidates: [] };
-  };
-  const complete = latest(
-    request,
-    ({ candidates }) => {
-      found.textContent =
-        input.value.trim() && !candidates.length ? "Nothing has that name. Go on typing, or give an id." : "";
-      fill(
-        options,
-        candidates.map((one) =>
-          h(
-            "li",
-            {},
-            button([h("b", {}, one.label), ` ${one.id} `, h("small", {}, one.description)], () =>
-              choose(one),
-            ),
-          ),
-        ),
-      );
-    },
-    250,
+  const [classes, attributes, ...conditions] = choosers.map((own) => own.element);
+  return h(
+    "form",
+    { onsubmit: submitted(fetchOwn) },
+    h("h2", {}, "Choose your own items"),
+    classes,
+    attributes,
+    h(
+      "details",
+      { class: "settings" },
+      h("summary", {}, "Conditions, or a list of items"),
+      conditions,
+      field("Only these items: ids or links", list),
+    ),
+    h("button", {}, "Fetch and explore"),
   );
-  const input = h("input", {
-    autocomplete: "off",
-    oninput: complete,
-    placeholder: property ? "creator, P170, …" : "painting, Q3305213, …",
-  });
-  /** @param {KeyboardEvent} event */
-  const onkeydown = (event) => {
-    const stops = [input, ...options.querySelectorAll("button")];
-    const place = stops.findIndex((stop) => stop === event.target);
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step) stops[place + step]?.focus();
-    else if (event.key === "Enter" && place === 0 && stops[1]) stops[1].click();
-    else return;
-    event.preventDefault();
-  };
-  const element = h("div", { onkeydown }, field(label, input), options, found, chips);
-  return { element, ids: () => [...chosen.keys(), input.value.trim()].filter(Boolean) };
 }
 
 /** @returns {View} */
 export function start() {
-  const mode = select({
-    gaps: "Likely rules that find missing statements",
-    values: "Rules that also say which value is missing",
-    complete: "Every rule, simplest first",
-  });
+  const mode = select(MODES);
   const closed = h("input", { type: "checkbox" });
   const language = h("input", { value: navigator.language.split("-")[0], size: 6 });
   const contact = h("input", { autocomplete: "email" });
@@ -104,44 +60,38 @@ export function start() {
   });
 
   const [stage, meter] = [h("p", { role: "status" }), h("progress", { "aria-label": "Progress" })];
-  const busy = h("div", { class: "busy", hidden: true }, stage, meter);
+  const stop = button("Cancel", cancel);
+  const busy = h("div", { class: "busy", hidden: true }, stage, meter, stop);
   const ways = h("div");
-  /** @type {(opening: Promise<unknown>) => Promise<void>} */
-  const begin = async (opening) => {
+  /** @type {typeof begin} */
+  const waitFor = async (form, file) => {
+    if (ways.inert) return;
+    const focused = /** @type {HTMLElement | null} */ (document.activeElement);
     [ways.inert, busy.hidden, stage.textContent] = [true, false, "Opening…"];
+    meter.removeAttribute("value");
+    stop.focus();
     try {
-      await opening;
-      location.hash = "#play";
+      return await begin(form, file);
     } finally {
       [ways.inert, busy.hidden] = [false, true];
+      focused?.focus();
     }
   };
   /** @param {Form} choice */
-  const open = (choice) => begin(call("open", { ...settings(), ...choice }));
-  /** @type {(act: () => unknown) => (event: Event) => unknown} */
-  const submitted = (act) => (event) => (event.preventDefault(), act());
+  const open = (choice) => waitFor({ ...settings(), ...choice });
 
-  const [classes, properties] = [
-    chooser("A class of items", false, settings),
-    chooser("Properties, or none for the most frequent", true, settings),
-  ];
-  const fetchOwn = () => {
-    if (!classes.ids().length && !properties.ids().length)
-      throw new Refusal("name a class or some properties first", 0);
-    return open({ classes: classes.ids(), attributes: properties.ids() });
-  };
   const openFile = () => {
     const [chosen] = file.files ?? [];
     file.value = "";
-    return chosen && begin(upload(chosen, { mode: mode.value, closed_world: String(closed.checked) }));
+    return chosen && upload(chosen, settings().mode, waitFor);
   };
   const file = h("input", { type: "file", onchange: openFile });
-  const source = h("p", { class: "faint small" });
+  const [source, lost] = [h("p", { class: "faint small" }), h("p", { class: "problem", role: "alert" })];
   const names = h("input", { required: true, placeholder: "even, odd, prime, square", autocomplete: "off" });
-  const [presets, saved] = [h("ul", { class: "presets" }), h("section", { hidden: true })];
-
+  const presets = h("ul", { class: "presets" });
   fill(
     ways,
+    lost,
     h(
       "section",
       { class: "hero" },
@@ -158,19 +108,28 @@ export function start() {
         h("span", { class: "faint" }, "14,165 real brands. It needs no network."),
       ),
     ),
-    saved,
+    saved(),
+    h(
+      "section",
+      { class: "settings", "aria-label": "Settings for a new exploration" },
+      field("Ask about", mode),
+      h(
+        "details",
+        {},
+        h("summary", {}, "More settings"),
+        field("The data is complete: whatever an item lacks, it truly lacks", closed),
+        field("Language of fetched labels", language),
+        field(
+          "Your email address or user page. Wikimedia asks for one, and it is kept for later fetches",
+          contact,
+        ),
+      ),
+    ),
     h("section", {}, h("h2", {}, "Fetch a preset"), source, presets),
     h(
       "div",
       { class: "columns" },
-      h(
-        "form",
-        { onsubmit: submitted(fetchOwn) },
-        h("h2", {}, "Choose your own items"),
-        classes.element,
-        properties.element,
-        h("button", {}, "Fetch and explore"),
-      ),
+      scope(open, () => settings().language),
       h(
         "div",
         {},
@@ -182,18 +141,6 @@ export function start() {
           field("Or just attributes, and supply the objects as you go", names),
           h("button", {}, "Start blank"),
         ),
-      ),
-    ),
-    h(
-      "details",
-      { class: "settings" },
-      h("summary", {}, "Settings for a new exploration"),
-      field("Ask about", mode),
-      field("The data is complete: whatever an item lacks, it truly lacks", closed),
-      field("Language of fetched labels", language),
-      field(
-        "Your email address or user page. Wikimedia asks for one, and it is kept for later fetches",
-        contact,
       ),
     ),
   );
@@ -211,38 +158,13 @@ export function start() {
         ),
       ),
     );
-    const rows = offered.saved.map(({ path, name, changed }) =>
-      h(
-        "li",
-        {},
-        button(
-          [
-            h("b", {}, name),
-            h("small", {}, new Date(changed).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })),
-          ],
-          () => begin(call("open", { saved: path })),
-          { title: path },
-        ),
-      ),
-    );
-    saved.hidden = !rows.length;
-    fill(
-      saved,
-      h("h2", {}, "Go on where you stopped"),
-      h("ul", { class: "presets" }, rows.slice(0, 3)),
-      rows.length > 3 &&
-        h(
-          "details",
-          {},
-          h("summary", {}, `${number(rows.length - 3)} more`),
-          h("ul", { class: "presets" }, rows.slice(3)),
-        ),
-    );
   });
 
   return {
     element: h("div", { class: "start" }, ways, busy),
-    update({ progress }) {
+    key: (key) => key === "Escape" && !busy.hidden && cancel,
+    update({ progress, lost: cause }) {
+      lost.textContent = cause ? sentence(cause) : "";
       if (!progress) return;
       stage.textContent = [progress.name && `Fetching: ${progress.name}…`, progress.notice].join(" ");
       if (progress.total) meter.value = progress.done / progress.total;

@@ -1,5 +1,6 @@
 // The worklist as a page to work in. Its filter is in the address.
 
+import { choices } from "./address.js";
 import { call } from "./api.js";
 import { hint } from "./card.js";
 import { dialog } from "./dialogs.js";
@@ -21,8 +22,6 @@ const KEYS = [
   ["[ ]", "pages"],
   ["q", "questions"],
 ];
-
-const choices = () => new URLSearchParams(location.hash.split("?")[1]);
 
 /**
  * The address with some choices changed. Any change but the page's goes back to the first page.
