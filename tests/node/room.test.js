@@ -357,7 +357,8 @@ test("a proposal says that it clashes, and goes once the host has said the same"
   const box = sandbox(t);
   const { tool } = await connect(t, box, box.write("t.csv", TABLE), "--save", "p.implicata");
   await tool("open");
-  for (const rule of ["a -> b", "a -> c"]) await tool("answer", { answer: "accept", rule });
+  for (const rule of ["a -> b", "a -> c"])
+    assert.ok((await tool("answer", { answer: "accept", rule, reason: "usually" })).stored);
   const { link } = await box.serve("p.implicata");
   const page = await visit(t, link);
   const { exploration } = (await call(link, "state")).game.asked;

@@ -75,27 +75,30 @@ test("a description with an or can be explored, also from a phone", async (t) =>
 });
 
 test("the lattice draws chosen attributes, and keeps its cut and its node", async (t) => {
-  const page = await visit(t, `${(await sandbox(t).serve("sample")).link}#lattice`, PHONE);
-  await sees(page, /Looked at \d+ of 687 attributes/);
+  const page = await visit(t, `${(await sandbox(t).serve("sample", "--top", "4")).link}#lattice`, PHONE);
+  await sees(page, /Looked at 4 of \d+ attributes/);
   await click(page, /attributes…$/);
   await click(page, "Remove all");
-  for (const name of ["Threads user", "Instagram user", "founded by"]) {
+  for (const name of ["Threads user", "Instagram user", "YouTube handle"]) {
     await page.getByLabel("Add an attribute").fill(name);
     await click(page, new RegExp(`^${name}.*\\)$`));
   }
   await inspect(page, "attributes");
   await click(page, "Draw");
-  await sees(page, "Looked at 3 of 687 attributes");
+  await sees(page, /Looked at 3 of \d+ attributes/);
   await page.getByLabel("Concepts at most").selectOption("15");
-  await page.locator(".concept", { hasText: "founded by" }).tap();
-  await sees(page, "with founded by");
-  await isOnScreen(page.getByText("with founded by"));
+  await page
+    .getByRole("button", { name: /brands with YouTube handle/ })
+    .locator("rect")
+    .tap();
+  await sees(page, /^with YouTube handle/);
+  await isOnScreen(page.getByText(/^with YouTube handle/));
   await page.screenshot({ path: process.env.SCREENSHOTS && `${process.env.SCREENSHOTS}/sheet.png` });
 
   await page.getByRole("link", { name: "Questions" }).click();
   await page.goBack();
   await page.reload();
-  await sees(page, "with founded by");
+  await sees(page, /^with YouTube handle/);
   await sees(page, "3 attributes…");
   assert.equal(await page.getByLabel("Concepts at most").inputValue(), "15");
   await click(page, "Close");

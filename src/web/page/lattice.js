@@ -192,7 +192,8 @@ export function lattice() {
             isAbove[Number(line.dataset.lower)] || isBelow[Number(line.dataset.upper)],
           );
         nodes.forEach((node, other) => node.setAttribute("aria-pressed", String(other === place)));
-        return describe();
+        // On a narrow screen the details lie over the lower part of the page.
+        return describe().then(() => nodes[place]?.scrollIntoView({ block: "nearest", inline: "nearest" }));
       };
       nodes.forEach((node, place) => {
         node.setAttribute("role", "button");
@@ -213,7 +214,7 @@ export function lattice() {
       const place = reply.intents.findIndex(
         (own) => own.length === intent?.length && own.every((id) => intent?.includes(id)),
       );
-      nodes[place]?.scrollIntoView({ block: "nearest", inline: "center" });
+
       choose(place);
     },
   );

@@ -168,7 +168,11 @@ export function like() {
     fill(
       peek,
       examples.size > 0 && [
-        h("p", {}, typeof reply === "string" ? reply : `${number(reply.total)}: ${summary.textContent}`),
+        h(
+          "p",
+          {},
+          typeof reply === "string" ? reply : `${counted(reply.total, "item")}: ${summary.textContent}`,
+        ),
         button("Show", () => aside.scrollIntoView(), { "aria-label": "Show the description" }),
       ],
     );
