@@ -62,6 +62,9 @@ pub fn remedy(remedy: &Remedy) -> Option<String> {
         Remedy::ListAttributes => "`implicata info` lists what there is",
         Remedy::ListMissing => "`implicata missing` lists what the whole scope still lacks",
         Remedy::ListRefuting => "`implicata check` lists items that do",
+        Remedy::ListSampled => {
+            "With --limit it lists some, or else the sample's. --offline works from files and the cache"
+        }
         Remedy::NameCounterexample => {
             "Give one with --counterexample; `implicata check` lists candidates"
         }

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::error::{Error, usage};
+use super::error::Error;
 use super::files::read_text;
 use crate::model::{PropertyId, Wikibase};
-use crate::source::sparql::{Endpoint, Graph};
+use crate::source::sparql::{Endpoint, Graph, Stated};
 
 /// What the user has set for this run.
 #[derive(Clone, Debug, Default)]
@@ -72,29 +72,18 @@ impl Config {
 
 impl Custom {
     fn endpoint(&self) -> Result<Endpoint, Error> {
-        let usual = Wikibase::default();
         let base = self
             .base
             .as_deref()
-            .unwrap_or(&usual.base)
-            .trim_end_matches('/')
-            .trim_end_matches("/entity");
-        let base = format!("{base}/");
-        // Another Wikibase numbers its own properties, so P31 there is something else.
-        if base != usual.base && (self.instance_of.is_none() || self.subclass_of.is_none()) {
-            return usage(format!(
-                "the config file gives {} its own base, so it must give instance_of and subclass_of too",
-                self.url
-            ));
-        }
+            .map(|own| format!("{}/", own.trim_end_matches('/').trim_end_matches("/entity")));
+        let stated = Stated { base, instance_of: self.instance_of, subclass_of: self.subclass_of };
+        // Only Wikidata is split.
+        let is_wikidata = self.graph != Graph::Whole && stated == Stated::default();
         let address = |url: &Option<String>| url.as_deref().map(Endpoint::address).transpose();
         Ok(Endpoint {
             url: Endpoint::address(&self.url)?,
-            wikibase: Wikibase {
-                base,
-                instance_of: self.instance_of.unwrap_or(usual.instance_of),
-                subclass_of: self.subclass_of.unwrap_or(usual.subclass_of),
-            },
+            wikibase: Wikibase::default(),
+            unconfirmed: (!is_wikidata).then_some(stated),
             graph: self.graph,
             main: address(&self.main)?,
             api: address(&self.api)?,

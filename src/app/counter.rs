@@ -4,7 +4,7 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use hashbrown::HashMap;
-use tokio::sync::Semaphore;
+
 use tokio::task::JoinHandle;
 
 use super::counts::{GIVE_UP, count};
@@ -14,7 +14,7 @@ use super::settings::App;
 use crate::analysis::Evidence;
 use crate::explore::{self, Exploration, Outsider, Record};
 use crate::model::{Message, Rule, Snapshot};
-use crate::source::sparql::{self, Remote};
+use crate::source::sparql::{self, Service};
 
 /// How many questions are counted ahead, the current one included.
 const AHEAD: usize = 3;
@@ -25,9 +25,7 @@ type Counted = (Rule, Result<(Evidence, Vec<Outsider>), sparql::Error>);
 
 pub struct Counter {
     /// The endpoint, or why it is not asked.
-    remote: Result<Arc<Remote>, Message>,
-    /// It leaves a connection free for what the user is waiting for.
-    slots: Arc<Semaphore>,
+    service: Result<Arc<Service>, Message>,
     channel: (mpsc::Sender<Counted>, mpsc::Receiver<Counted>),
     running: HashMap<Rule, JoinHandle<()>>,
     timeouts: usize,
@@ -45,25 +43,17 @@ impl Drop for Counter {
 
 impl Counter {
     pub fn new(app: &App, sample: &Snapshot) -> Self {
-        let remote = app
-            .remote_for(sample, Need::Background)
+        let service = app
+            .service_for(sample, Need::Ahead)
             .map(Arc::new)
             .map_err(|error| Message::from(&error));
         let (running, timeouts, failed, at_hand) = Default::default();
-        Self {
-            remote,
-            slots: Semaphore::new(2).into(),
-            channel: mpsc::channel(),
-            running,
-            timeouts,
-            failed,
-            at_hand,
-        }
+        Self { service, channel: mpsc::channel(), running, timeouts, failed, at_hand }
     }
 
     /// Asks for the counts of the next questions.
     pub fn look_ahead(&mut self, app: &App, exploration: &mut Exploration) -> Result<(), Error> {
-        let Ok(remote) = &self.remote else { return Ok(()) };
+        let Ok(service) = &self.service else { return Ok(()) };
         // Counts for accepted rules still serve the report. The others would be wasted.
         let (upcoming, accepted) = (exploration.upcoming(AHEAD)?, exploration.rules());
         self.running
@@ -76,14 +66,12 @@ impl Counter {
             {
                 continue;
             }
-            let (remote, slots, sender) =
-                (remote.clone(), self.slots.clone(), self.channel.0.clone());
+            let (service, sender) = (service.clone(), self.channel.0.clone());
             let (like, own) = (exploration.journal().data.provenance().clone(), rule.clone());
             let task = app.runtime()?.spawn(async move {
                 // A script may answer at once. The pause also lets the current question go first.
                 tokio::time::sleep(Duration::from_millis(50 + 20 * place)).await;
-                let _slot = slots.acquire().await;
-                let result = count(&remote, &like, &own, EXAMPLES).await;
+                let result = service.run(|remote| count(remote, &like, &own, EXAMPLES)).await;
                 let _ = sender.send((own, result));
             });
             self.running.insert(rule, task);
@@ -127,7 +115,7 @@ impl Counter {
                             .inspect(|(_, task)| task.abort())
                             .map(|(rule, _)| rule),
                     );
-                    self.remote = Err(Message::from(&Error::from(error)));
+                    self.service = Err(Message::from(&Error::from(error)));
                 }
             }
             news.push(rule);
@@ -137,6 +125,6 @@ impl Counter {
 
     /// Why the whole scope's counts for `rule` cannot be had, if they cannot.
     pub fn why_unknown(&self, rule: &Rule) -> Option<&Message> {
-        self.failed.get(rule).or(self.remote.as_ref().err())
+        self.failed.get(rule).or(self.service.as_ref().err())
     }
 }

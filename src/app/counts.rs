@@ -14,7 +14,7 @@ use crate::model::{
 };
 use crate::report::words::{self, number};
 use crate::source::Event;
-use crate::source::sparql::{self, Remote};
+use crate::source::sparql::{self, Remote, Tally};
 
 /// After this many timeouts in a row, the scope is too large to count.
 pub(super) const GIVE_UP: usize = 3;
@@ -53,12 +53,8 @@ pub(super) async fn count(
     rule: &Rule,
     examples: usize,
 ) -> Result<(Evidence, Vec<Outsider>), sparql::Error> {
-    let (counts, counted) = remote.count(&like.scope, rule).await?;
-    let mut parts = Vec::new();
-    for part in rule.parts() {
-        parts.push(remote.count(&like.scope, &part).await?.0);
-    }
-    let counted_by = Some(remote.endpoint().public_url());
+    let Tally { counts, parts, time: counted, by } = remote.count(like, rule).await?;
+    let counted_by = Some(by);
     let mut evidence = Evidence {
         rule: rule.clone(),
         counts,
@@ -105,10 +101,9 @@ impl App {
                 words::confidence(evidence.counts, false)
             ));
             let wanted = if examples.len() < limit { limit } else { 0 };
-            match self
-                .remote_for(snapshot, Need::Awaited)
-                .and_then(|remote| self.wait(count(&remote, snapshot.provenance(), rule, wanted)))
-            {
+            match self.service_for(snapshot, Need::Awaited).and_then(|service| {
+                self.ask(&service, |remote| count(remote, snapshot.provenance(), rule, wanted))
+            }) {
                 Ok((whole, _)) => evidence = whole,
                 Err(error) => self.note_unknown(&error),
             }
@@ -138,19 +133,22 @@ impl App {
             first.collect::<Vec<_>>().join("; ")
         ));
         let rules: Vec<_> = set.rules.iter().map(|rule| view.rule(rule)).collect();
-        let result = self.remote_for(snapshot, Need::Background).and_then(|remote| {
+        let result = self.service_for(snapshot, Need::Background).and_then(|service| {
             self.frontend.tell(Event::Stage("exact counts", Some(rules.len() as u64)));
-            let (start, scope) = (Instant::now(), &snapshot.provenance().scope);
+            let (start, like) = (Instant::now(), snapshot.provenance());
             let wanted =
                 stream::iter(&rules).take_while(|_| std::future::ready(start.elapsed() < time));
-            let mut counts = wanted.map(|rule| remote.count(scope, rule)).buffered(2).enumerate();
+            let mut counts = wanted
+                .map(|rule| service.run(move |remote| remote.count(like, rule)))
+                .buffered(2)
+                .enumerate();
             self.wait(async {
                 let mut timeouts = 0;
                 while let Some((index, result)) = counts.next().await {
                     self.frontend.tell(Event::Advance(1));
                     match result {
-                        Ok((counts, _)) => {
-                            set.set_exact(index, counts, Some(remote.endpoint().public_url()));
+                        Ok(Tally { counts, by, .. }) => {
+                            set.set_exact(index, counts, Some(by));
                             timeouts = 0;
                         }
                         Err(sparql::Error::TooHeavy(_)) if timeouts + 1 < GIVE_UP => timeouts += 1,

@@ -10,9 +10,9 @@ use super::settings::App;
 use super::target::{Target, lists};
 use crate::analysis::{Selection, choose_attributes};
 use crate::explore::{self, Exploration};
-use crate::model::{Attribute, ItemId, Message, Remedy, Snapshot};
-use crate::source::dump::Import;
-use crate::source::sparql::{Kind, Remote, Request};
+use crate::model::{Attribute, ItemId, Message, PropertyId, Remedy, Snapshot};
+use crate::source::dump::{Import, base_of};
+use crate::source::sparql::{Kind, Request, Service};
 use crate::source::table::{self, Layout};
 
 /// How many attributes of a snapshot a report looks at when none are named.
@@ -116,8 +116,8 @@ impl App {
         let top = target.top.map(|top| top as usize);
         let Some(path) = path else {
             // Values take several times as many requests, and come once they are needed.
-            let (remote, request) = self.request(target, Some(false))?;
-            let snapshot = self.wait(remote.fetch(&request))?;
+            let (service, request) = self.request(target, Some(false))?;
+            let snapshot = self.ask(&service, |remote| remote.fetch(&request))?;
             let named = if request.attributes.is_empty() {
                 Vec::new()
             } else {
@@ -161,8 +161,8 @@ impl App {
 
     /// Fetches a snapshot of the target, to be kept.
     pub fn fetch(&self, target: &Target, values: Option<bool>) -> Result<Snapshot, Error> {
-        let (remote, request) = self.request(target, values)?;
-        self.wait(remote.fetch(&request))
+        let (service, request) = self.request(target, values)?;
+        self.ask(&service, |remote| remote.fetch(&request))
     }
 
     /// Reads dumps into a snapshot of the target. It sends nothing, so it takes ids only.
@@ -190,7 +190,31 @@ impl App {
             |name| ItemId::parse(name).ok_or_else(|| no_id(name)),
             |name| Attribute::parse(name).ok_or_else(|| no_id(name)),
         )?;
-        let (language, wikibase) = (self.language()?, self.endpoint()?.wikibase);
+        let run = |import: &Import| {
+            let frontend = std::sync::Arc::clone(&self.frontend);
+            let result = import.run(paths, std::sync::Arc::new(move |event| frontend.tell(event)));
+            self.frontend.settle();
+            result
+        };
+        let (language, stated) =
+            (self.language()?, self.endpoints()?.remove(0).unconfirmed.unwrap_or_default());
+        // A dump may label its properties last, so finding the one for "instance of" takes a pass of its own.
+        let labels = |wikibase| {
+            let all = run(&Import {
+                wikibase,
+                language: language.clone(),
+                skip_bad_lines,
+                values: Some(false),
+                ..Import::default()
+            })?;
+            Ok(all
+                .terms()
+                .iter()
+                .filter_map(|(id, label)| Some((PropertyId::from_id(id)?, label.clone())))
+                .collect())
+        };
+        let wikibase =
+            self.recognise(stated.base.clone().or_else(|| base_of(paths)), &stated, labels)?;
         let import = Import {
             scope,
             attributes,
@@ -201,10 +225,7 @@ impl App {
             skip_bad_lines,
             values,
         };
-        let frontend = std::sync::Arc::clone(&self.frontend);
-        let result = import.run(paths, std::sync::Arc::new(move |event| frontend.tell(event)));
-        self.frontend.settle();
-        let snapshot = result?;
+        let snapshot = run(&import)?;
         let first: Vec<_> =
             snapshot.keys().take(100).map(|key| snapshot.item(key)).collect::<Result<_, _>>()?;
         if 2 * first.iter().filter(|item| item.label == item.id).count() > first.len() {
@@ -216,23 +237,23 @@ impl App {
         Ok(snapshot)
     }
 
-    fn request(&self, target: &Target, values: Option<bool>) -> Result<(Remote, Request), Error> {
-        let remote = self.remote(self.endpoint()?, Need::Awaited, None)?;
-        if target.preset.is_some() && !remote.endpoint().wikibase.is_wikidata() {
+    fn request(&self, target: &Target, values: Option<bool>) -> Result<(Service, Request), Error> {
+        let service = self.chosen_service(Need::Awaited)?;
+        if target.preset.is_some() && !service.wikibase().is_wikidata() {
             return usage(
                 "presets use Wikidata's ids. On another Wikibase, give a class and attributes",
             );
         }
         let (scope, attributes) = target.resolve(
-            |name| self.find_item(&remote, name),
-            |name| self.find_attribute(&remote, name),
+            |name| self.find_item(&service, name),
+            |name| self.find_attribute(&service, name),
         )?;
         let expand = lists(&target.expand)
-            .map(|name| self.find_property(&remote, &name))
+            .map(|name| self.find_property(&service, &name))
             .collect::<Result<_, _>>()?;
         let kinds = if target.kinds.is_empty() { Kind::ALL.into() } else { target.kinds.clone() };
         Ok((
-            remote,
+            service,
             Request {
                 scope,
                 attributes,
@@ -249,12 +270,12 @@ impl App {
     /// The queries that fetching the target would start with. It sends nothing.
     pub fn plan(mut self, target: &Target) -> Result<Vec<(&'static str, String)>, Error> {
         self.options.offline = true;
-        let (remote, request) = self.request(target, None).or_else(|error| match error {
+        let (service, request) = self.request(target, None).or_else(|error| match error {
             Error::Endpoint(crate::source::sparql::Error::Offline) => {
                 usage("a dry run sends nothing, so it cannot look up names. Give ids")
             }
             other => Err(other),
         })?;
-        Ok(remote.plan(&request)?)
+        Ok(service.first().plan(&request)?)
     }
 }

@@ -200,14 +200,15 @@ impl App {
         outside: &[ItemId],
         known: &mut Known,
     ) -> Result<(), Error> {
-        let remote = self.remote_about(data, Need::Background)?;
+        let service = self.service_about(data, Need::Background)?;
         for (property, items) in elsewhere.into_iter().filter(|own| !own.1.is_empty()) {
             let values = known.values.entry(property).or_default();
-            values.extend(self.wait(remote.statements(&items, property))?.values());
+            values
+                .extend(self.ask(&service, |remote| remote.statements(&items, property))?.values());
             values.sort();
         }
         if !outside.is_empty() {
-            known.profiles = self.wait(remote.profiles(outside))?;
+            known.profiles = self.ask(&service, |remote| remote.profiles(outside))?;
         }
         let each = known.values.values().flat_map(|all| all.chunk_by(|a, b| a.0 == b.0));
         let values = each.flat_map(|own| own.iter().take(VALUES)).filter_map(|own| own.1.item());
@@ -216,8 +217,9 @@ impl App {
         );
         let (items, properties) =
             (Vec::from_iter(items), Vec::from_iter(known.values.keys().copied()));
-        known.entities =
-            self.wait(remote.details(&items, &properties, &data.provenance().language))?;
+        known.entities = self.ask(&service, |remote| {
+            remote.details(&items, &properties, &data.provenance().language)
+        })?;
         Ok(())
     }
 }

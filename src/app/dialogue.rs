@@ -309,8 +309,9 @@ impl Dialogue {
         {
             Some(listed) => listed.restricted(&[item.0].into(), listed.provenance().clone()),
             None => {
-                let remote = self.app.remote_for(data, Need::Background)?;
-                self.app.wait(remote.fetch_items(&data.provenance().asking(&paths), &[item]))?
+                let service = self.app.service_for(data, Need::Background)?;
+                let (like, items) = (data.provenance().asking(&paths), [item]);
+                self.app.ask(&service, |remote| remote.fetch_items(&like, &items))?
             }
         };
         let found = outsiders(&fetched, &paths, &[Item::join(&item.to_string(), value)])?;

@@ -31,7 +31,7 @@ impl App {
             }
         }
         let (mut live, mut unchecked) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
-        let mut remote = None;
+        let mut service = None;
         for (property, (items, is_premise)) in sources.involved(worklist)? {
             let recorded = view.snapshot().statements(property)?;
             let is_shown =
@@ -39,14 +39,14 @@ impl App {
             if is_shown && !self.has_endpoint(&data) {
                 continue;
             }
-            let remote = remote.get_or_insert_with(|| {
-                self.remote_about(&data, Need::Fresh).map_err(|error| self.worded(&error))
+            let service = service.get_or_insert_with(|| {
+                self.service_about(&data, Need::Fresh).map_err(|error| self.worded(&error))
             });
-            let ask = |remote| {
-                self.statements_now(remote, &Vec::from_iter(items), property, is_premise)
+            let ask = |service| {
+                self.statements_now(service, &Vec::from_iter(items), property, is_premise)
                     .map_err(|error| self.worded(&error))
             };
-            let (what, cause) = match remote.as_ref().map_err(Clone::clone).and_then(ask) {
+            let (what, cause) = match service.as_ref().map_err(Clone::clone).and_then(ask) {
                 Ok(found)
                     if live.entry(property).or_insert(found.clone()).deprecated.is_some()
                         || is_shown =>
@@ -56,7 +56,7 @@ impl App {
                 Ok(_) => (DETAILS, "the endpoint shows no ranks".to_owned()),
                 Err(cause) => {
                     // The next property would only wait for the same failure.
-                    *remote = Err(cause.clone());
+                    *service = Err(cause.clone());
                     (if is_shown { "edits since this data was read" } else { DETAILS }, cause)
                 }
             };
@@ -74,14 +74,14 @@ impl App {
 
     fn statements_now(
         &self,
-        remote: &crate::source::sparql::Remote,
+        service: &crate::source::sparql::Service,
         items: &[ItemId],
         property: PropertyId,
         is_premise: bool,
     ) -> Result<Statements, Error> {
-        let mut found = self.wait(remote.statements(items, property))?;
-        if is_premise && found.deprecated.is_some() && remote.endpoint().wikibase.is_wikidata() {
-            found.remarks = Some(self.wait(remote.remarks(items, property))?);
+        let mut found = self.ask(service, |remote| remote.statements(items, property))?;
+        if is_premise && found.deprecated.is_some() && service.wikibase().is_wikidata() {
+            found.remarks = Some(self.ask(service, |remote| remote.remarks(items, property))?);
         }
         Ok(found)
     }

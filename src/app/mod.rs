@@ -35,6 +35,7 @@ mod start;
 mod suggest;
 mod target;
 mod value_rules;
+mod wikibase;
 mod worklist;
 
 pub use check::Judgement;

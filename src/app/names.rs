@@ -4,7 +4,7 @@ use super::error::{Error, usage};
 use super::network::Need;
 use super::settings::App;
 use crate::model::{Attribute, ItemId, PropertyId, split_list};
-use crate::source::sparql::{self, Candidate, Remote};
+use crate::source::sparql::{self, Candidate, Service};
 
 /// The most names that are looked up from one line of text.
 const MAX_NAMES: usize = 50;
@@ -22,21 +22,18 @@ pub struct Completion {
 impl App {
     /// The attributes, or else the items, that a text means: the start of a name, an id, a link, or a list.
     pub fn complete(&self, text: &str, property: bool) -> Result<Completion, Error> {
-        // One client serves all keystrokes, so that it keeps its pace and remembers a ban.
+        // One client serves all keystrokes, so that it finds its Wikibase once and remembers its replies.
         let mut kept = self.completer.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        let remote = kept
-            .take()
-            .map_or_else(|| self.remote(self.endpoint()?, Need::Background, None), Ok)?;
-        let result = self.completion(&remote, text.trim(), property);
-        *kept = matches!(
-            result,
-            Ok(_) | Err(Error::Endpoint(sparql::Error::Banned(_) | sparql::Error::Throttled(_)))
-        )
-        .then_some(remote);
-        result
+        let service = kept.take().map_or_else(|| self.chosen_service(Need::Background), Ok)?;
+        self.completion(kept.insert(service), text.trim(), property)
     }
 
-    fn completion(&self, remote: &Remote, text: &str, property: bool) -> Result<Completion, Error> {
+    fn completion(
+        &self,
+        service: &Service,
+        text: &str,
+        property: bool,
+    ) -> Result<Completion, Error> {
         let (names, language) = (split_list(text), self.language()?);
         if names.len() > MAX_NAMES {
             return usage(format!("give {MAX_NAMES} names at most at a time"));
@@ -45,9 +42,18 @@ impl App {
             true => Attribute::parse(name).map(|own| own.to_string()),
             false => ItemId::parse(name).map(|own| own.to_string()),
         };
+        let is_other_kind = |name: &&String| {
+            id_of(name).is_none()
+                && (ItemId::parse(name).is_some() || PropertyId::parse(name).is_some())
+        };
+        if let Some(name) = names.iter().find(is_other_kind) {
+            let [is, wanted] =
+                if property { ["an item", "a property"] } else { ["a property", "an item"] };
+            return usage(format!("{name} is {is}. Give {wanted} here"));
+        }
         // A label may hold a comma, so a list of names is only the second reading.
         if names.iter().all(|name| id_of(name).is_none()) {
-            let candidates = self.wait(remote.search(text, property, &language))?;
+            let candidates = self.search_names(service, text, property)?;
             if names.len() < 2 || !candidates.is_empty() {
                 return Ok(Completion { candidates, ..Completion::default() });
             }
@@ -55,10 +61,9 @@ impl App {
         let mut completion = Completion { is_list: true, ..Completion::default() };
         for name in names {
             let found = match id_of(&name) {
-                Some(id) => self.identify(remote, id, &language)?,
+                Some(id) => self.identify(service, id, &language)?,
                 None => {
-                    Candidate::sole(&self.wait(remote.search(&name, property, &language))?, &name)
-                        .cloned()
+                    Candidate::sole(&self.search_names(service, &name, property)?, &name).cloned()
                 }
             };
             match found {
@@ -72,7 +77,7 @@ impl App {
     /// Labels each entity in an id such as `P17=Q155`, unless one of them does not exist.
     fn identify(
         &self,
-        remote: &Remote,
+        service: &Service,
         id: String,
         language: &str,
     ) -> Result<Option<Candidate>, Error> {
@@ -80,7 +85,7 @@ impl App {
             |part: &&str| ItemId::from_id(part).is_some() || PropertyId::from_id(part).is_some();
         let mut labels = Vec::new();
         for entity in id.split(|c: char| !c.is_alphanumeric()).filter(is_entity) {
-            match self.wait(remote.identify(entity, language)) {
+            match self.ask(service, |remote| remote.identify(entity, language)) {
                 Ok(Some(label)) => labels.push(label),
                 Ok(None) => return Ok(None),
                 // The cache may still hold the fetch that it is meant for.
@@ -96,9 +101,19 @@ impl App {
         }))
     }
 
-    fn find_id(&self, remote: &Remote, name: &str, property: bool) -> Result<String, Error> {
+    fn search_names(
+        &self,
+        service: &Service,
+        name: &str,
+        property: bool,
+    ) -> Result<Vec<Candidate>, Error> {
+        let language = self.language()?;
+        self.ask(service, |remote| remote.search(name, property, &language))
+    }
+
+    fn find_id(&self, service: &Service, name: &str, property: bool) -> Result<String, Error> {
         let (name, kind) = (name.trim(), if property { "property" } else { "item" });
-        let candidates = self.wait(remote.search(name, property, &self.language()?))?;
+        let candidates = self.search_names(service, name, property)?;
         if candidates.is_empty() {
             return usage(format!(
                 "no {kind} is named {name:?}. Check the spelling and the language, or give its id"
@@ -131,37 +146,37 @@ impl App {
         Ok(chosen.id.clone())
     }
 
-    pub(super) fn find_item(&self, remote: &Remote, name: &str) -> Result<ItemId, Error> {
+    pub(super) fn find_item(&self, service: &Service, name: &str) -> Result<ItemId, Error> {
         let found = |id: String| {
             ItemId::from_id(&id).map_or_else(|| usage(format!("{id} is not an item")), Ok)
         };
-        ItemId::parse(name).map_or_else(|| found(self.find_id(remote, name, false)?), Ok)
+        ItemId::parse(name).map_or_else(|| found(self.find_id(service, name, false)?), Ok)
     }
 
-    pub(super) fn find_property(&self, remote: &Remote, name: &str) -> Result<PropertyId, Error> {
+    pub(super) fn find_property(&self, service: &Service, name: &str) -> Result<PropertyId, Error> {
         let found = |id: String| {
             PropertyId::from_id(&id).map_or_else(|| usage(format!("{id} is not a property")), Ok)
         };
-        PropertyId::parse(name).map_or_else(|| found(self.find_id(remote, name, true)?), Ok)
+        PropertyId::parse(name).map_or_else(|| found(self.find_id(service, name, true)?), Ok)
     }
 
     /// The attribute in the notation, or a property by name, or `property=value` by names.
-    pub(super) fn find_attribute(&self, remote: &Remote, name: &str) -> Result<Attribute, Error> {
+    pub(super) fn find_attribute(&self, service: &Service, name: &str) -> Result<Attribute, Error> {
         Ok(match (Attribute::parse(name), name.split_once('=')) {
             (Some(attribute), _) => attribute,
             _ if name.contains('|') => {
                 let members: Vec<_> = name
                     .split('|')
-                    .map(|own| self.find_attribute(remote, own))
+                    .map(|own| self.find_attribute(service, own))
                     .collect::<Result<_, _>>()?;
                 let id = Attribute::ids(&members).join("|");
                 Attribute::parse(&id).unwrap_or(Attribute::Named(id))
             }
             (None, Some((property, value))) => Attribute::Value(
-                self.find_property(remote, property)?,
-                self.find_item(remote, value)?,
+                self.find_property(service, property)?,
+                self.find_item(service, value)?,
             ),
-            (None, None) => Attribute::Property(self.find_property(remote, name)?),
+            (None, None) => Attribute::Property(self.find_property(service, name)?),
         })
     }
 }

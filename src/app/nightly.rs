@@ -129,17 +129,19 @@ impl App {
         rules: &[Rule],
         stored: &Stored,
     ) -> Result<(Snapshot, Vec<Standing>), Error> {
-        let (remote, like) = (self.remote_for(data, Need::Fresh)?, data.provenance());
+        let (service, like) = (self.service_for(data, Need::Fresh)?, data.provenance());
         let earlier =
             Vec::from_iter(BTreeSet::from_iter(stored.last.values().flat_map(Standing::items)));
-        let mut draft =
-            self.wait(remote.fetch_refuting(like, rules, &earlier, None))?.0.to_draft()?;
+        let mut draft = self
+            .ask(&service, |remote| remote.fetch_refuting(like, rules, &earlier, None))?
+            .0
+            .to_draft()?;
         draft.terms = data.terms().clone();
         (draft.provenance.sampling, draft.provenance.notes) =
             (crate::model::Sampling::Whole, Vec::new());
         let found = draft.finish();
         let standing = |rule| {
-            let counts = self.wait(remote.count(&like.scope, rule))?.0;
+            let counts = self.ask(&service, |remote| remote.count(like, rule))?.counts;
             Ok::<_, Error>(Standing { counts, ..Standing::of(&found, rule)? })
         };
         let standings = rules.iter().map(standing).collect::<Result<_, _>>()?;

@@ -129,9 +129,14 @@ impl App {
         }
         if self.has_endpoint(snapshot) {
             // A batch is safe only on what the property carries now.
-            let remote = self.remote_about(snapshot, Need::Fresh);
-            if let Ok((binding, kinds)) =
-                remote.and_then(|remote| self.wait(remote.constraints(|_| true)))
+            let service = self.service_about(snapshot, Need::Fresh);
+            let properties = Vec::from_iter(
+                rule.attributes()
+                    .flat_map(|own| own.properties())
+                    .chain(draft.carrier().map(|own| own.0)),
+            );
+            if let Ok((binding, kinds)) = service
+                .and_then(|service| self.ask(&service, |remote| remote.constraints(&properties)))
             {
                 draft.exists =
                     ConstraintDraft::exists(rule, &binding, |property| kinds.get(&property))
@@ -147,11 +152,13 @@ impl App {
 
     /// How many violators beyond the data's scope were looked at, and their commonest classes.
     fn outside(&self, data: &Snapshot, rule: &Rule) -> Result<(usize, Vec<(Item, u64)>), Error> {
-        let remote = self.remote_about(data, Need::Awaited)?;
-        let (count, mut classes) = self.wait(remote.classes_outside(data.provenance(), rule))?;
+        let service = self.service_about(data, Need::Awaited)?;
+        let (count, mut classes) =
+            self.ask(&service, |remote| remote.classes_outside(data.provenance(), rule))?;
         classes.truncate(VIOLATORS);
         let ids = Vec::from_iter(classes.iter().map(|own| own.0));
-        let mut details = self.wait(remote.details(&ids, &[], &data.provenance().language))?;
+        let mut details =
+            self.ask(&service, |remote| remote.details(&ids, &[], &data.provenance().language))?;
         let labelled = |(class, instances): (ItemId, u64)| {
             let id = class.to_string();
             let label = details.remove(&id).and_then(|own| own.label).unwrap_or(id.clone());
@@ -180,8 +187,10 @@ impl App {
             if !self.has_endpoint(snapshot) {
                 return usage(Remedy::endpoints(&[]).after("this data is only part of Wikidata"));
             }
-            let remote = self.remote_about(snapshot, Need::Awaited)?;
-            Ok((self.wait(remote.count(&all, rule))?.0, Some(remote.endpoint().public_url())))
+            let service = self.service_about(snapshot, Need::Awaited)?;
+            let like = Provenance { scope: all.clone(), only_items: false, ..provenance.clone() };
+            self.ask(&service, |remote| remote.count(&like, rule))
+                .map(|tally| (tally.counts, Some(tally.by)))
         };
         count()
             .inspect_err(|error| {

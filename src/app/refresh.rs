@@ -12,7 +12,7 @@ use crate::analysis::Worklist;
 use crate::explore::{Action, Exploration, Outsider, Record, Seen, Subject, WholeScope, refresh};
 use crate::model::{Attribute, Item, ItemId, LookupError, Path, Remedy, Snapshot, View};
 use crate::report::Report;
-use crate::source::sparql::Remote;
+use crate::source::sparql::Service;
 
 /// The most entries of a worklist that are remembered for a refresh.
 const REMEMBERED: usize = 500_000;
@@ -46,11 +46,11 @@ impl App {
         }
         let (old, mut attributes) = (&exploration.journal().data, needed(exploration));
         attributes.retain(|attribute| !matches!(attribute, Attribute::Named(_)));
-        let remote = self.remote_for(old, Need::Fresh)?;
-        let new = self.wait(remote.fetch_again(old, &attributes))?;
-        let outsiders = self.fetch_outsiders(&remote, exploration, &new)?;
+        let service = self.service_for(old, Need::Fresh)?;
+        let new = self.ask(&service, |remote| remote.fetch_again(old, &attributes))?;
+        let outsiders = self.fetch_outsiders(&service, exploration, &new)?;
         let errand = Errand::of(self, exploration);
-        let whole = errand.map(|own| self.whole_scope(&remote, own, exploration)).transpose();
+        let whole = errand.map(|own| self.whole_scope(&service, own, exploration)).transpose();
         if let Err(Error::Cancelled) = whole {
             return Err(Error::Cancelled);
         }
@@ -73,7 +73,7 @@ impl App {
 
     fn whole_scope(
         &self,
-        remote: &Remote,
+        service: &Service,
         errand: Errand,
         exploration: &Exploration,
     ) -> Result<WholeScope, Error> {
@@ -87,7 +87,8 @@ impl App {
         let listed = before.entries.iter().map(|own| own.item);
         let others =
             BTreeSet::from_iter(listed.chain(done).filter(|own| !after.items().contains(own.0)));
-        let others = self.wait(remote.fetch_items(&errand.like, &Vec::from_iter(others)))?;
+        let others = Vec::from_iter(others);
+        let others = self.ask(service, |remote| remote.fetch_items(&errand.like, &others))?;
         Ok(WholeScope { before, after, others, is_all })
     }
 
@@ -145,9 +146,9 @@ impl App {
         {
             return Ok(false);
         }
-        let remote = self.remote_for(data, Need::Awaited)?;
-        let wider = self.wait(remote.widen(data, new))?;
-        for outsider in self.fetch_outsiders(&remote, exploration, &wider)? {
+        let service = self.service_for(data, Need::Awaited)?;
+        let wider = self.ask(&service, |remote| remote.widen(data, new))?;
+        for outsider in self.fetch_outsiders(&service, exploration, &wider)? {
             exploration.store(Record::Outsider(outsider))?;
         }
         Ok(exploration.store(Record::data(&wider, None)?).map(|()| true)?)
@@ -165,7 +166,7 @@ impl App {
     /// The items and pairs that answers name and `data` does not hold, as far as they are still in scope.
     fn fetch_outsiders(
         &self,
-        remote: &Remote,
+        service: &Service,
         exploration: &Exploration,
         data: &Snapshot,
     ) -> Result<Vec<Outsider>, Error> {
@@ -180,8 +181,8 @@ impl App {
             return Ok(Vec::new());
         }
         let attributes = exploration.explored();
-        let fetched =
-            self.wait(remote.fetch_items(&data.provenance().asking(&attributes), &outside))?;
+        let like = data.provenance().asking(&attributes);
+        let fetched = self.ask(service, |remote| remote.fetch_items(&like, &outside))?;
         Ok(outsiders(&fetched, &attributes, &names)?)
     }
 }

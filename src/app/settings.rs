@@ -8,7 +8,7 @@ use super::error::{Error, usage};
 use super::frontend::{Frontend, Silent};
 use crate::model::Message;
 use crate::source::Event;
-use crate::source::sparql::{DiskCache, Endpoint, Remote};
+use crate::source::sparql::{DiskCache, Endpoint, Service};
 
 #[derive(Clone)]
 pub struct App {
@@ -16,7 +16,9 @@ pub struct App {
     pub(super) config: Arc<Config>,
     pub(super) frontend: Arc<dyn Frontend>,
     /// The client that completes names.
-    pub(super) completer: Arc<Mutex<Option<Remote>>>,
+    pub(super) completer: Arc<Mutex<Option<Service>>>,
+    /// It is set once the user has been told that they give Wikimedia no contact.
+    pub(super) said_anonymous: Arc<OnceLock<()>>,
     pub(super) learnt: Arc<Mutex<Option<super::guesses::Learnt>>>,
     pub(super) runtime: Arc<OnceLock<tokio::runtime::Runtime>>,
 }
@@ -25,8 +27,8 @@ impl App {
     /// Reads the config file, which `options` override.
     pub fn new(options: Options, frontend: Arc<dyn Frontend>) -> Result<Self, Error> {
         let config = Config::read(options.config.as_deref())?.into();
-        let (completer, learnt, runtime) = Default::default();
-        Ok(Self { options, config, frontend, completer, learnt, runtime })
+        let (completer, said_anonymous, learnt, runtime) = Default::default();
+        Ok(Self { options, config, frontend, completer, said_anonymous, learnt, runtime })
     }
 
     pub fn silent(endpoint: Option<String>) -> Result<Self, Error> {
@@ -73,24 +75,37 @@ impl App {
         self.options.endpoint.as_deref().or(self.config.endpoint.as_deref()).unwrap_or("wikidata")
     }
 
-    pub(super) fn endpoint(&self) -> Result<Endpoint, Error> {
-        let wanted = self.endpoint_name();
+    /// The endpoints that the chosen name stands for, in the order in which to try them.
+    pub(super) fn endpoints(&self) -> Result<Vec<Endpoint>, Error> {
+        self.endpoints_named(self.endpoint_name())
+    }
+
+    /// An entry of the config file replaces a group or a preset of the same name.
+    pub(super) fn endpoints_named(&self, wanted: &str) -> Result<Vec<Endpoint>, Error> {
         let mut named = self
             .config
             .endpoints()?
             .into_iter()
             .chain(Endpoint::presets().map(|(name, endpoint)| (name as &str, endpoint)));
-        match named.find(|(name, endpoint)| {
+        if let Some((_, endpoint)) = named.find(|(name, endpoint)| {
             name.eq_ignore_ascii_case(wanted) || endpoint.url.as_str() == wanted
         }) {
-            Some((_, endpoint)) => Ok(endpoint),
-            None => Ok(Endpoint::new(wanted)?),
+            return Ok(vec![endpoint]);
+        }
+        match Endpoint::GROUPS.iter().find(|group| group.0.eq_ignore_ascii_case(wanted)) {
+            Some((_, [first, second])) => {
+                Ok([self.endpoints_named(first)?, self.endpoints_named(second)?].concat())
+            }
+            None => Ok(vec![Endpoint::new(wanted)?]),
         }
     }
 
     /// Where a fetch would go, without any credentials.
     pub fn endpoint_address(&self) -> Option<String> {
-        self.endpoint().ok().map(|endpoint| endpoint.public_url())
+        Some(
+            Vec::from_iter(self.endpoints().ok()?.iter().map(Endpoint::public_url))
+                .join(", or else "),
+        )
     }
 
     /// The language of the options, else of the config file.

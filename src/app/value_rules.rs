@@ -29,7 +29,9 @@ impl App {
         data: &Snapshot,
         neighbours: bool,
     ) -> Result<Snapshot, Error> {
-        self.wait(self.remote_for(data, Need::Awaited)?.with_values(data, neighbours))
+        self.ask(&self.service_for(data, Need::Awaited)?, |remote| {
+            remote.with_values(data, neighbours)
+        })
     }
 
     /// `data` with its values and what lies around its items, fetched now if need be.
@@ -54,7 +56,9 @@ impl App {
     pub(super) fn widened(&self, data: &Snapshot, names: &[String]) -> Result<Snapshot, Error> {
         match &Self::unfetched(data, names)[..] {
             [] => Ok(data.clone()),
-            new => self.wait(self.remote_for(data, Need::Awaited)?.widen(data, new)),
+            new => {
+                self.ask(&self.service_for(data, Need::Awaited)?, |remote| remote.widen(data, new))
+            }
         }
     }
 

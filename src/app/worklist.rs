@@ -60,9 +60,10 @@ impl Errand {
     /// The items, and whether they are all. They are unless a rule has more than `limit`.
     pub(super) fn fetch(&self, limit: Option<usize>) -> Result<(Snapshot, bool), Error> {
         // An item with any gap refutes some accepted rule directly, so those items are enough.
-        let remote = self.app.remote_for(&self.sample, Need::Awaited)?;
-        let (found, is_all) =
-            self.app.wait(remote.fetch_refuting(&self.like, &self.rules, &self.approved, limit))?;
+        let service = self.app.service_for(&self.sample, Need::Awaited)?;
+        let (found, is_all) = self.app.ask(&service, |remote| {
+            remote.fetch_refuting(&self.like, &self.rules, &self.approved, limit)
+        })?;
         let mut draft = found.to_draft()?;
         draft.terms = self.sample.terms().clone();
         Ok((draft.finish(), is_all))
@@ -232,8 +233,12 @@ impl App {
             Err(error @ (Error::Usage(_) | Error::Endpoint(sparql::Error::Offline))) => {
                 list(None, true, Some(error))
             }
+            // Whoever asks for only some entries is served by the sample's.
+            Err(error @ Error::Endpoint(_)) if listing.limit.is_some() => {
+                list(None, true, Some(error))
+            }
             Err(error) => usage(
-                Remedy::WorkOffline.after(format!("cannot list the whole scope's gaps: {error}")),
+                Remedy::ListSampled.after(format!("cannot list the whole scope's gaps: {error}")),
             ),
         }
     }

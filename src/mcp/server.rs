@@ -14,6 +14,7 @@ use tokio::sync::mpsc;
 use super::assistant::{Assistant, Terms};
 use super::parameters::{Answering, Check, Item, Listed, On, Open, Shown, Written};
 use crate::app::{App, Frontend};
+use crate::model::Remedy;
 use crate::report::InertJson;
 use crate::source::Event;
 
@@ -38,11 +39,19 @@ struct Call {
     request: Request,
     events: mpsc::UnboundedSender<Event>,
     log: Arc<dyn Frontend>,
+    /// A client may show neither the log nor progress, so the reply repeats these.
+    notices: Mutex<Vec<String>>,
 }
 
 impl Frontend for Call {
+    fn remedy(&self, remedy: &Remedy) -> Option<String> {
+        (*remedy == Remedy::GiveContact)
+            .then(|| "Ask the user to start this server with --contact".into())
+    }
+
     fn tell(&self, event: Event) {
-        if let Event::Notice(_) = event {
+        if let Event::Notice(notice) = &event {
+            self.notices.lock().unwrap_or_else(PoisonError::into_inner).push(notice.clone());
             self.log.tell(event.clone());
         }
         let _ = self.events.send(event);
@@ -56,6 +65,8 @@ impl Frontend for Call {
 #[derive(Serialize)]
 struct Named<T> {
     exploration: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notices: Vec<String>,
     #[serde(flatten)]
     reply: T,
 }
@@ -73,13 +84,24 @@ impl Tools {
         work: impl FnOnce(&mut Assistant) -> Result<T> + Send + 'static,
     ) -> Reply {
         let (assistant, (events, mut news)) = (self.assistant.clone(), mpsc::unbounded_channel());
-        let call = Arc::new(Call { request: request.clone(), events, log: self.log.clone() });
+        let call = Arc::new(Call {
+            request: request.clone(),
+            events,
+            log: self.log.clone(),
+            notices: Mutex::default(),
+        });
         let mut task = tokio::task::spawn_blocking(move || {
             let mut assistant = assistant.lock().unwrap_or_else(PoisonError::into_inner);
-            assistant.app = assistant.app.through(call);
-            let (reply, mut json) = (work(&mut assistant)?, InertJson(Vec::new()));
+            assistant.app = assistant.app.through(call.clone());
+            let (reply, mut json) = (work(&mut assistant), InertJson(Vec::new()));
+            let notices =
+                std::mem::take(&mut *call.notices.lock().unwrap_or_else(PoisonError::into_inner));
+            let reply = reply.map_err(|error| {
+                anyhow::anyhow!([&notices[..], &[error.to_string()]].concat().join("\n"))
+            })?;
             json.write_all(&serde_json::to_vec(&Named {
                 exploration: assistant.handle(),
+                notices,
                 reply,
             })?)?;
             anyhow::Ok(String::from_utf8(json.0)?)

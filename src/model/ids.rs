@@ -75,6 +75,9 @@ impl Default for Wikibase {
 }
 
 impl Wikibase {
+    /// It stands in for "instance of" or "subclass of" in a Wikibase that has none, and matches nothing.
+    pub(crate) const NO_PROPERTY: PropertyId = PropertyId(u32::MAX);
+
     /// Whether ids have their Wikidata meaning.
     pub fn is_wikidata(&self) -> bool {
         self.base == WIKIDATA

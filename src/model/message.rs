@@ -33,6 +33,7 @@ pub enum Remedy {
     ListUnchanged,
     ListMissing,
     ListRefuting,
+    ListSampled,
     NameCounterexample,
     NameFile,
     NameHistory,

@@ -23,6 +23,8 @@ pub enum Note {
     ConstraintsUnknown,
     /// So many listed items do not exist, among them this one.
     UnknownItems(usize, ItemId),
+    /// So many listed items are in the other part of the split graph, among them this one.
+    InOtherGraph(usize, ItemId),
     /// So many items left the scope during the fetch, among them this one.
     Vanished(usize, ItemId),
     /// The endpoint does not hold the scholarly works of the scope.

@@ -26,6 +26,9 @@ pub struct Provenance {
     /// Whether objects and attributes have changed places.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub transposed: bool,
+    /// Whether the scope's classes were seen to hold nothing but items, so that no query need test for that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub only_items: bool,
     /// What a reader must know about the data.
     pub notes: Vec<Note>,
     /// The version of implicata that made it.
@@ -44,6 +47,7 @@ impl Provenance {
             language: "en".into(),
             wikibase: Some(Wikibase::default()),
             transposed: false,
+            only_items: false,
             notes: Vec::new(),
             version: env!("CARGO_PKG_VERSION").into(),
         }

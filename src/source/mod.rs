@@ -9,6 +9,7 @@ mod sites;
 pub mod sparql;
 mod syntax;
 pub mod table;
+pub(crate) mod wikibase;
 
 pub use progress::Event;
 pub use sample::sample;

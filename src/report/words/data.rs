@@ -154,6 +154,7 @@ pub fn note(note: &Note) -> String {
         Note::NoLiterals => "Identifiers, dates and quantities are too many, and are kept only on request.".into(),
         Note::ConstraintsUnknown => "The endpoint timed out on property constraints, so none are known.".into(),
         Note::UnknownItems(count, first) => format!("{count} listed items do not exist, among them {first}."),
+        Note::InOtherGraph(count, first) => format!("Left out, being in the other part of Wikidata's split graph: {}, among them {first}. Scholarly works are on the endpoint `scholarly`, and `qlever` has both parts.", counted(*count, "listed item")),
         Note::Vanished(count, first) => format!("Left out, having been deleted, merged or moved out of scope during the fetch: {}, among them {first}.", counted(*count, "item")),
         Note::ScholarlyLeftOut => "Scholarly works in this scope are left out: this endpoint does not hold them. The endpoints `scholarly` and `qlever` do.".into(),
         Note::FromExamples => "It holds only the items that fit a description learnt from examples.".into(),

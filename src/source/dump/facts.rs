@@ -272,6 +272,9 @@ impl Facts {
                 && code.eq_ignore_ascii_case(language)
             {
                 self.cells.push((Key::Richer(index as u32), item.0));
+            } else if is_label && language == "mul" && matches!(attribute, Attribute::Label(_)) {
+                // A label for all languages makes one in any single language needless.
+                self.cells.push((Key::RicherNoValue(index as u32), item.0));
             }
         }
     }

@@ -54,7 +54,7 @@ pub(super) fn snapshot(
     items -= facts.redirects.iter().map(|(old, _)| old.0).collect::<RoaringBitmap>();
     if items.is_empty() {
         return Err(Error::Unsuitable(crate::model::Remedy::endpoints(&[]).after(
-            "the input holds no item. Another Wikibase needs its endpoint in the config file",
+            "the input holds no item. If it is from another Wikibase, give it as a file, or put its base in the config file",
         )));
     }
     facts.hierarchy.sort_unstable();

@@ -90,6 +90,23 @@ pub fn is_dump(path: &Path) -> bool {
     }
 }
 
+/// The base address of the Wikibase that the first of these RDF dumps is from. A pipe does not
+/// tell, since it can be read only once.
+pub fn base_of(paths: &[PathBuf]) -> Option<String> {
+    let path = survey(paths).ok()?.0.into_iter().find(|path| path.is_file())?;
+    let (start, stream) = unpack(open(&path).ok()?).ok()?;
+    let start = match Syntax::of(&start)? {
+        Syntax::NTriples => peek(stream, 1 << 20).ok()?.0,
+        // Its prefixes come first, and later text may mention other Wikibases.
+        Syntax::Turtle => start
+            .split(|&byte| byte == b'\n')
+            .find(|line| memchr::memmem::find(line, b"/prop/direct/").is_some())?
+            .into(),
+        Syntax::Json | Syntax::JsonLines => return None,
+    };
+    crate::source::wikibase::bases(&String::from_utf8_lossy(&start)).into_iter().next()
+}
+
 /// The files behind `paths` and their total size, after checking that each can be read.
 /// Hours of work must not end at a mistyped last name.
 pub(super) fn survey(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Option<u64>), Error> {

@@ -17,7 +17,7 @@ mod wanted;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use self::input::is_dump;
+pub use self::input::{base_of, is_dump};
 use super::Event;
 use crate::model::{
     Attribute, LookupError, Message, Remedy, Scope, Snapshot, SnapshotError, Wikibase,

@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 
-use super::client::{Call, Effort, PARALLEL};
+use super::client::{Call, Effort};
+use super::gate::PARALLEL;
 use super::query::{Sparql, fill};
 use super::{Error, Event, Remote, reply};
 use crate::model::ItemId;
@@ -12,8 +13,16 @@ use crate::model::ItemId;
 /// Timeouts in a row after which a list is given up. That is enough to halve any batch to a few ids.
 const PATIENCE: usize = 30;
 
-pub(super) fn words(select: Sparql) -> Sparql {
-    fill!("words", select = select)
+/// The usual number of ids in a query. Virtuoso takes 4,094 at most.
+pub(super) const BATCH: usize = 4000;
+
+pub(super) fn words(pattern: Sparql) -> Sparql {
+    fill!("words", pattern = pattern)
+}
+
+/// The query for up to `most` of the items that match.
+pub(super) fn listing(pattern: &Sparql, most: usize) -> Sparql {
+    words(fill!("items", pattern = pattern, limit = most + 1))
 }
 
 /// The words that are item ids.
@@ -43,29 +52,30 @@ impl Remote {
     }
 
     /// The words of one query, which the caller can do without.
-    pub(super) async fn try_words(&self, select: Sparql) -> Result<Vec<String>, Error> {
-        self.get(&self.call(words(select))?, Effort::Once, reply::words).await
+    pub(super) async fn try_words(&self, pattern: Sparql) -> Result<Vec<String>, Error> {
+        self.get(&self.call(words(pattern))?, Effort::Once, reply::words).await
     }
 
-    /// The words of `select` for all of `units`.
+    /// The same for the ids of up to `most` entities that match.
+    pub(super) async fn try_listing(
+        &self,
+        pattern: &Sparql,
+        most: usize,
+    ) -> Result<Vec<String>, Error> {
+        self.get(&self.call(listing(pattern, most))?, Effort::Once, |body| {
+            reply::listed(body, most, true)
+        })
+        .await
+    }
+
+    /// The words for all of `units`, in order. Batches are only ever halved, so their bounds
+    /// are the same in every run, and a run that was interrupted finds its replies in the cache.
     pub(super) async fn batched_words<U: Sync>(
         &self,
         units: &[U],
         size: usize,
         call: impl Fn(&[U]) -> Result<Call, Error> + Sync,
     ) -> Result<Vec<String>, Error> {
-        self.batched(units, size, call, |body, _| reply::words(body)).await
-    }
-
-    /// The results for all of `units`, in order. Batches are only ever halved, so their bounds
-    /// are the same in every run, and a run that was interrupted finds its replies in the cache.
-    pub(super) async fn batched<U: Sync, T: Send>(
-        &self,
-        units: &[U],
-        size: usize,
-        call: impl Fn(&[U]) -> Result<Call, Error> + Sync,
-        read: impl Fn(&[u8], usize) -> Option<Vec<T>> + Sync,
-    ) -> Result<Vec<T>, Error> {
         let (failures, passed) = (AtomicUsize::new(0), AtomicUsize::new(0));
         // The size that last timed out, and how often it has.
         let (heavy, strikes) = (AtomicUsize::new(usize::MAX), AtomicUsize::new(0));
@@ -73,7 +83,7 @@ impl Remote {
             let (mut pending, mut results) =
                 (vec![&units[start..units.len().min(start + size)]], Vec::new());
             while let Some(batch) = pending.pop() {
-                let (call, read) = (call(batch)?, |body: &[u8]| read(body, batch.len()));
+                let (call, read) = (call(batch)?, reply::words);
                 // One timeout may be chance. After several, larger batches are not even sent.
                 let hopeless = strikes.load(Relaxed) >= 3
                     && batch.len() >= heavy.load(Relaxed)

@@ -13,7 +13,7 @@ use jiff::Timestamp;
 pub(super) const EXPIRY: Duration = Duration::from_secs(24 * 60 * 60);
 
 const REPLY: &str = "reply";
-/// An empty file that says the query timed out, so that a second run goes straight to plan B.
+/// An empty file that says that a query timed out or an endpoint refused, so that a second run goes straight to plan B.
 const TIMEOUT: &str = "timeout";
 
 /// A file that says when a fetch began that has not ended, so that it can be resumed.
@@ -101,16 +101,16 @@ impl DiskCache {
         let _ = fs::remove_file(self.path(key, BEGUN));
     }
 
-    /// How long ago the query timed out, if it did.
-    pub(super) fn timed_out(&self, key: u128) -> Option<Duration> {
+    /// How long ago the query timed out or the endpoint refused, if it did.
+    pub(super) fn marked(&self, key: u128) -> Option<Duration> {
         Some(
             self.path(key, TIMEOUT).metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default(),
         )
     }
 
-    pub(super) fn set_timed_out(&self, key: u128, timed_out: bool) {
+    pub(super) fn mark(&self, key: u128, has_failed: bool) {
         let path = self.path(key, TIMEOUT);
-        let _ = match timed_out {
+        let _ = match has_failed {
             true => fs::create_dir_all(&self.directory).and_then(|()| fs::write(path, [])),
             false => fs::remove_file(path),
         };

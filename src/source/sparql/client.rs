@@ -1,26 +1,21 @@
-//! One request, done politely: caches first, then pacing, bounded retries, and a stop on a ban.
+//! A client of one endpoint, and which of its earlier replies it may use again.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
 
 use bytes::Bytes;
 use jiff::Timestamp;
-use reqwest::{Url, header, redirect};
-use tokio::sync::{OnceCell, Semaphore};
+use reqwest::Url;
+use tokio::sync::OnceCell;
 
 use super::cache::EXPIRY;
-use super::endpoint::public;
-use super::pace::Pace;
+use super::gate::Gate;
 use super::query::{Sparql, fill};
-use super::reply::{self, Failure};
-use super::{DiskCache, Endpoint, Error, Event};
+use super::{DiskCache, Endpoint, Error, Event, reply};
 
-/// Requests in flight at once. The service allows five connections from one address.
-pub(super) const PARALLEL: usize = 3;
-const ATTEMPTS: u32 = 6;
-/// Longer queries go by POST, which the service does not cache.
-const MAX_GET: usize = 2000;
-const MAX_REPLY: usize = 256 << 20;
+/// An endpoint that has answered this lately is not pinged.
+const LATELY: Duration = Duration::from_secs(300);
 
 /// How far to trust the cache.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,6 +40,8 @@ pub struct Connection {
     pub freshness: Freshness,
     /// Older replies are not used, so that counts never lag behind the data that they go with.
     pub not_before: Option<Timestamp>,
+    /// Whether it works ahead, and so must leave a connection free.
+    pub is_ahead: bool,
     /// Told of progress.
     pub observer: Option<Arc<dyn Fn(Event) + Send + Sync>>,
 }
@@ -52,17 +49,21 @@ pub struct Connection {
 /// A client of one endpoint. Its methods need a tokio runtime.
 pub struct Remote {
     pub(super) endpoint: Endpoint,
-    connection: Connection,
-    http: reqwest::Client,
+    pub(super) connection: Connection,
+    pub(super) http: OnceLock<Result<reqwest::Client, Error>>,
+    /// Whether another endpoint can take over, so that a long pause is not worth waiting for.
+    pub(super) has_fallback: AtomicBool,
+    /// Whether starting from the conditions has worked where starting from the classes timed out.
+    pub(super) prefers_conditions: AtomicBool,
+    /// It is held while a scope is resolved, so that counts side by side ask for its classes once.
+    pub(super) resolving: tokio::sync::Mutex<()>,
     memory: moka::future::Cache<u128, (Bytes, Timestamp)>,
-    slots: Semaphore,
-    alive: OnceCell<Result<(), Error>>,
+    greeted: OnceCell<()>,
     state: Mutex<State>,
 }
 
+#[derive(Default)]
 struct State {
-    pace: Pace,
-    ban: Option<Error>,
     oldest: Option<Timestamp>,
     /// Older replies are not used.
     not_before: Option<Timestamp>,
@@ -97,36 +98,7 @@ impl Call {
 
 impl Remote {
     /// A client that has sent nothing yet.
-    pub fn new(endpoint: Endpoint, connection: Connection) -> Result<Self, Error> {
-        let contact =
-            connection.contact.as_deref().map(str::trim).filter(|contact| !contact.is_empty());
-        // A header is ASCII, and a parenthesis would end the comment.
-        let escape = |byte: u8| match byte {
-            b' '..=b'~' if !b"()\\".contains(&byte) => char::from(byte).to_string(),
-            _ => format!("%{byte:02X}"),
-        };
-        let comment = contact
-            .map(|contact| format!(" ({})", contact.bytes().map(escape).collect::<String>()));
-        let same_host = redirect::Policy::custom(|attempt| {
-            let home =
-                attempt.previous().first().and_then(Url::host_str) == attempt.url().host_str();
-            if home && attempt.previous().len() < 5 { attempt.follow() } else { attempt.stop() }
-        });
-        let http = reqwest::Client::builder()
-            .user_agent(format!(
-                "implicata/{}{} reqwest/0.13",
-                env!("CARGO_PKG_VERSION"),
-                comment.unwrap_or_default()
-            ))
-            .redirect(same_host)
-            .connect_timeout(Duration::from_secs(8))
-            .build()
-            .map_err(|error| {
-                Error::invalid(format!(
-                    "cannot set up HTTPS: {}. Install the system's root certificates",
-                    root_cause(&error)
-                ))
-            })?;
+    pub fn new(endpoint: Endpoint, connection: Connection) -> Self {
         let weight =
             |_: &u128, (body, _): &(Bytes, Timestamp)| body.len().try_into().unwrap_or(u32::MAX);
         let memory = moka::future::Cache::builder()
@@ -134,24 +106,19 @@ impl Remote {
             .max_capacity(32 << 20)
             .time_to_live(EXPIRY)
             .build();
-        let state = State {
-            pace: Pace::new(Instant::now()),
-            ban: None,
-            oldest: None,
-            not_before: connection.not_before,
-            used: Vec::new(),
-            timeouts: Vec::new(),
-            written: 0,
-        };
-        Ok(Self {
+        let state = State { not_before: connection.not_before, ..State::default() }.into();
+        let (http, has_fallback, prefers_conditions, resolving, greeted) = Default::default();
+        Self {
             endpoint,
             connection,
             http,
+            has_fallback,
+            prefers_conditions,
+            resolving,
             memory,
-            slots: Semaphore::new(PARALLEL),
-            alive: OnceCell::new(),
-            state: state.into(),
-        })
+            greeted,
+            state,
+        }
     }
 
     /// The endpoint.
@@ -196,7 +163,7 @@ impl Remote {
         let mut state = self.state();
         if result.is_err() {
             // The next run tries again what timed out in this one.
-            state.timeouts.drain(..).for_each(|key| cache.set_timed_out(key, false));
+            state.timeouts.drain(..).for_each(|key| cache.mark(key, false));
         }
         if let Err(Error::Vanished(..)) = result {
             state.used.drain(..).for_each(|key| cache.remove(key));
@@ -258,35 +225,32 @@ impl Remote {
         let (key, cache) = (call.key(), self.connection.cache.as_ref());
         let stored = self.memory.get(&key).await.or_else(|| self.cached(key));
         let stored = stored.filter(|(_, time)| Some(*time) >= self.state().not_before);
-        let (value, body, time) =
-            match stored.and_then(|(body, time)| Some((read(&body)?, body, time))) {
-                Some(hit) => hit,
-                None => {
-                    let known = cache
-                        .and_then(|cache| cache.timed_out(key))
-                        .is_some_and(|age| self.accepts(age));
-                    let offline = self.connection.freshness == Freshness::Offline;
-                    let result = match effort {
-                        Effort::Once if known => Err(Error::TooHeavy("timed out")),
-                        Effort::Presume => Err(Error::TooHeavy("timed out")),
-                        _ if offline => Err(Error::Offline),
-                        _ => self.download(call, &read).await,
-                    };
-                    if let Err(Error::TooHeavy(_)) = result
-                        && !offline
-                    {
-                        self.state().timeouts.push(key);
-                        cache
-                            .iter()
-                            .filter(|_| !known)
-                            .for_each(|cache| cache.set_timed_out(key, true));
-                    }
-                    let (value, body) = result?;
-                    let time = now();
-                    self.store(key, &body, time);
-                    (value, body, time)
+        let (value, body, time) = match stored
+            .and_then(|(body, time)| Some((read(&body)?, body, time)))
+        {
+            Some(hit) => hit,
+            None => {
+                let known =
+                    cache.and_then(|cache| cache.marked(key)).is_some_and(|age| self.accepts(age));
+                let offline = self.connection.freshness == Freshness::Offline;
+                let result = match effort {
+                    Effort::Once if known => Err(Error::TooHeavy("timed out")),
+                    Effort::Presume => Err(Error::TooHeavy("timed out")),
+                    _ if offline => Err(Error::Offline),
+                    _ => self.download(call, &read).await,
+                };
+                if let Err(Error::TooHeavy(_)) = result
+                    && !offline
+                {
+                    self.state().timeouts.push(key);
+                    cache.iter().filter(|_| !known).for_each(|cache| cache.mark(key, true));
                 }
-            };
+                let (value, body) = result?;
+                let time = now();
+                self.store(key, &body, time);
+                (value, body, time)
+            }
+        };
         self.memory.insert(key, (body, time)).await;
         let mut state = self.state();
         state.used.push(key);
@@ -309,111 +273,19 @@ impl Remote {
         call: &Call,
         read: &impl Fn(&[u8]) -> Option<T>,
     ) -> Result<(T, Bytes), Error> {
-        let ping = async || {
-            let call = Call { url: self.endpoint.url.clone(), query: fill!("ping").to_string() };
-            self.retry(&call, &reply::boolean, true).await.map(drop)
-        };
-        self.alive.get_or_init(ping).await.clone()?;
+        self.greeted.get_or_try_init(|| self.greet()).await?;
         self.retry(call, read, false).await
     }
 
-    /// Repeats a request while it fails in passing. A `ping` is trivial, so it gets little time.
-    async fn retry<T>(
-        &self,
-        call: &Call,
-        read: &impl Fn(&[u8]) -> Option<T>,
-        ping: bool,
-    ) -> Result<(T, Bytes), Error> {
-        let (limit, patience) = if ping { (9, 18) } else { (75, 300) };
-        let deadline = Instant::now() + Duration::from_secs(patience);
-        let mut post = call.query.len() > MAX_GET || self.connection.freshness == Freshness::Fresh;
-        for attempt in 1.. {
-            let (cause, asked) = match self.send(call, post, Duration::from_secs(limit), read).await
-            {
-                Ok(reply) => return Ok(reply),
-                Err(Failure::TooLong) if !std::mem::replace(&mut post, true) => continue,
-                Err(Failure::TooLong) => {
-                    return Err(Error::TooHeavy("refused a request for its size"));
-                }
-                Err(Failure::Final(Error::TooHeavy(how))) if ping => {
-                    (format!("it {how} on a trivial query"), None)
-                }
-                Err(Failure::Final(error @ Error::Unreachable { .. }))
-                    if !ping && attempt < ATTEMPTS =>
-                {
-                    (error.to_string(), None)
-                }
-                Err(Failure::Final(error)) => {
-                    if let Error::Banned(_) = error {
-                        self.state().ban = Some(error.clone());
-                    }
-                    return Err(error);
-                }
-                Err(Failure::Transient(cause, asked)) => (cause, asked),
-            };
-            // The service rounds its pause down, so a little is always added.
-            let pause =
-                asked.unwrap_or_default().min(EXPIRY) + Duration::from_millis(125 << attempt);
-            if attempt >= ATTEMPTS || Instant::now() + pause > deadline {
-                return Err(asked
-                    .filter(|asked| !asked.is_zero())
-                    .map_or(Error::Unavailable(cause), |asked| Error::Throttled(asked.as_secs())));
-            }
-            if pause.as_secs() >= 2 {
-                self.tell(Event::Notice(format!(
-                    "The endpoint failed: {cause}. Trying again in {} s.",
-                    pause.as_secs()
-                )));
-            }
-            self.state().pace.pause(Instant::now(), pause);
+    /// Makes a dead address fail in seconds, and one that serves other data before it counts none.
+    async fn greet(&self) -> Result<(), Error> {
+        if Gate::of(&self.endpoint.public_url()).last_answer().is_none_or(|age| age > LATELY) {
+            let call = Call { url: self.endpoint.url.clone(), query: fill!("ping").to_string() };
+            self.retry(&call, &reply::boolean, true).await?;
         }
-        unreachable!("the last attempt returns")
-    }
-
-    async fn send<T>(
-        &self,
-        call: &Call,
-        post: bool,
-        limit: Duration,
-        read: &impl Fn(&[u8]) -> Option<T>,
-    ) -> Result<(T, Bytes), Failure> {
-        let _slot = self.slots.acquire().await;
-        loop {
-            let wait = self.state().pace.wait(Instant::now());
-            if wait.is_zero() {
-                break;
-            }
-            tokio::time::sleep(wait).await;
-        }
-        if let Some(ban) = self.state().ban.clone() {
-            return Err(Failure::Final(ban));
-        }
-        let (url, form) = (call.url.clone(), [("query", &call.query)]);
-        let request = match post {
-            _ if call.query.is_empty() => self.http.get(url),
-            true => self.http.post(url).form(&form),
-            false => self.http.get(url).query(&form),
-        };
-        let start = Instant::now();
-        let exchange = receive(
-            request.header(header::ACCEPT, "application/sparql-results+json").timeout(limit),
-        )
-        .await;
-        self.state().pace.spend(Instant::now(), start.elapsed());
-        let url = public(&call.url);
-        let (status, retry_after, body) = exchange.map_err(|error| match root_cause(&error) {
-            cause if error.is_connect() => {
-                Failure::Final(Error::Unreachable { url: url.clone(), cause })
-            }
-            _ if error.is_timeout() => Failure::Final(Error::TooHeavy("timed out")),
-            cause => Failure::Transient(format!("the connection broke ({cause})"), None),
-        })?;
-        if body.len() > MAX_REPLY {
-            return Err(Failure::Final(Error::TooHeavy("sent over 256 MB in one reply")));
-        }
-        match (status == 200).then(|| read(&body)).flatten() {
-            Some(value) => Ok((value, body.into())),
-            None => Err(reply::classify(&url, &call.query, status, retry_after, &body)),
+        match self.endpoint.unconfirmed {
+            Some(_) => self.confirm_wikibase().await,
+            None => Ok(()),
         }
     }
 }
@@ -421,29 +293,4 @@ impl Remote {
 /// The time, as precisely as the cache stores it.
 fn now() -> Timestamp {
     Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default()
-}
-
-async fn receive(
-    request: reqwest::RequestBuilder,
-) -> reqwest::Result<(u16, Option<Duration>, Vec<u8>)> {
-    let mut response = request.send().await?;
-    let retry_after = response.headers().get(header::RETRY_AFTER).and_then(|value| {
-        let value = value.to_str().ok()?.trim();
-        let date = || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(value).ok();
-        let until = || date()?.duration_since(Timestamp::now()).try_into().ok();
-        value.parse().ok().map(Duration::from_secs).or_else(until)
-    });
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await?.filter(|_| body.len() <= MAX_REPLY) {
-        body.extend_from_slice(&chunk);
-    }
-    Ok((response.status().as_u16(), retry_after, body))
-}
-
-/// The innermost message. The outer ones repeat the address, query and credentials included.
-fn root_cause(error: &reqwest::Error) -> String {
-    let first = std::error::Error::source(error);
-    std::iter::successors(first, |error| error.source())
-        .last()
-        .map_or("no reason given".into(), ToString::to_string)
 }

@@ -4,52 +4,82 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use roaring::RoaringBitmap;
 
-use super::batch::{pairs, words};
+use super::batch::{BATCH, pairs, words};
 use super::error::unless_heavy;
 use super::patterns::{Patterns, direct};
 use super::query::{Sparql, fill};
-use super::{Error, Event, Graph, Remote, reply};
+use super::texts::{DATATYPE, LABEL, best};
+use super::{Error, Event, Graph, Remote};
 use crate::model::{Attribute, Column, Draft, ItemId, PropertyId};
 
 pub(super) type Columns = BTreeMap<Attribute, Column>;
 
+/// What one look at some items shows.
+#[derive(Default)]
+pub(super) struct Plain {
+    /// Every plain property and direct type.
+    pub columns: Columns,
+    pub labels: Vec<(ItemId, String)>,
+    /// Those that have no triple, or are redirects or stubs.
+    pub absent: RoaringBitmap,
+}
+
 impl Remote {
-    pub(super) fn properties_query(&self, items: &[ItemId]) -> Sparql {
+    pub(super) fn properties_query(&self, items: &[ItemId], language: &str) -> Sparql {
+        let instance_of = direct(self.endpoint.wikibase.instance_of);
         words(fill!(
             "properties",
             items = items,
-            instance_of = direct(self.endpoint.wikibase.instance_of)
+            instance_of = instance_of,
+            language = Sparql::text(language)
         ))
     }
 
-    /// Every plain property and direct type of `items`.
-    pub(super) async fn plain_columns(&self, items: &[ItemId]) -> Result<Columns, Error> {
+    pub(super) async fn plain(&self, items: &[ItemId], language: &str) -> Result<Plain, Error> {
         self.tell(Event::Stage("properties", Some(items.len() as u64)));
-        let mut columns = Columns::new();
+        let mut plain = Plain::default();
         // A round at a time, so that the words of a large scope are never all in memory.
-        for round in items.chunks(24_000) {
+        for round in items.chunks(6 * BATCH) {
             let found = self
-                .batched_words(round, 500, |items| self.call(self.properties_query(items)))
+                .batched_words(round, BATCH, |items| {
+                    self.call(self.properties_query(items, language))
+                })
                 .await?;
-            for (item, cell) in pairs(&found) {
-                let attribute = match cell.strip_prefix('=') {
-                    Some(class) => ItemId::from_id(class)
-                        .map(|class| Attribute::Value(self.endpoint.wikibase.instance_of, class)),
-                    None => {
-                        PropertyId::from_id(cell.trim_start_matches('!')).map(Attribute::Property)
+            let mut cells = BTreeMap::from_iter(round.iter().map(|&item| (item, Vec::new())));
+            pairs(&found).for_each(|(item, cell)| cells.entry(item).or_default().push(cell));
+            for (item, cells) in cells {
+                let is_redirect =
+                    cells.contains(&">") && !cells.iter().any(|cell| cell.starts_with('P'));
+                plain.absent.extend(
+                    (cells.is_empty() || is_redirect || cells.contains(&"~")).then_some(item.0),
+                );
+                plain.labels.extend(
+                    best(cells.iter().filter_map(|cell| cell.strip_prefix('@')), language)
+                        .map(|label| (item, label)),
+                );
+                for cell in cells {
+                    let attribute = match cell.strip_prefix('=') {
+                        Some(class) => ItemId::from_id(class).map(|class| {
+                            Attribute::Value(self.endpoint.wikibase.instance_of, class)
+                        }),
+                        None => PropertyId::from_id(cell.trim_start_matches('!'))
+                            .map(Attribute::Property),
+                    };
+                    if let Some(attribute) = attribute {
+                        plain
+                            .columns
+                            .entry(attribute)
+                            .or_default()
+                            .part(cell.starts_with('!'))
+                            .insert(item.0);
                     }
-                };
-                if let Some(column) =
-                    attribute.map(|attribute| columns.entry(attribute).or_default())
-                {
-                    column.part(cell.starts_with('!')).insert(item.0);
                 }
             }
         }
-        Ok(columns)
+        Ok(plain)
     }
 
-    /// Those of `attributes` that need a column which `plain_columns` does not give.
+    /// Those of `attributes` that need a column which `plain` does not give.
     pub(super) fn richer<'a>(
         &self,
         attributes: impl IntoIterator<Item = &'a Attribute>,
@@ -70,7 +100,7 @@ impl Remote {
         Ok(richer.into_iter().filter(|own| !own.is_derived()).cloned().collect())
     }
 
-    /// Cell `n` is attribute `n`, and `!n` its qualifier's "no value".
+    /// Cell `n` is attribute `n`, and `!n` its "no value".
     pub(super) fn cells_query(
         &self,
         items: &[ItemId],
@@ -83,11 +113,8 @@ impl Remote {
         let mut branches = Vec::new();
         for (n, attribute) in attributes.iter().enumerate() {
             branches.push(branch(patterns.has(attribute)?, n.to_string()));
-            branches.extend(
-                patterns
-                    .qualifier_no_value(attribute)
-                    .map(|pattern| branch(pattern, format!("!{n}"))),
-            );
+            branches
+                .extend(patterns.waived(attribute).map(|pattern| branch(pattern, format!("!{n}"))));
         }
         Ok(words(fill!("cells", branches = Sparql::any(branches))))
     }
@@ -111,7 +138,7 @@ impl Remote {
         }
         for group in richer.chunks(8) {
             let found = self
-                .batched_words(items, 1000, |items| self.call(self.cells_query(items, group)?))
+                .batched_words(items, BATCH, |items| self.call(self.cells_query(items, group)?))
                 .await?;
             for (item, cell) in pairs(&found) {
                 let attribute =
@@ -125,33 +152,6 @@ impl Remote {
         Ok(())
     }
 
-    pub(super) fn labels_query(entities: &[Sparql], language: &str) -> Sparql {
-        fill!("labels", entities = Sparql::list(entities), language = Sparql::text(language))
-    }
-
-    /// For each entity its id, its label if it has one, and whether it is an external identifier.
-    pub(super) async fn labels(
-        &self,
-        entities: &[Sparql],
-        language: &str,
-        main: bool,
-    ) -> Result<Vec<(String, Option<String>, bool)>, Error> {
-        let call = |entities: &[Sparql]| {
-            let query = Self::labels_query(entities, language);
-            if main { self.call_main(query) } else { self.call(query) }
-        };
-        let rows = self.batched(entities, 2000, call, reply::rows_for).await?;
-        let describe = |row: &reply::Solution| {
-            let identifier =
-                row.local_name("datatype").is_some_and(|datatype| datatype == "ExternalId");
-            Some((row.local_name("entity")?, row.text("label"), identifier))
-        };
-        // Sorted, so that an entity with two labels gets the same one from every engine.
-        let mut labels: Vec<_> = rows.iter().filter_map(describe).collect();
-        labels.sort();
-        Ok(labels)
-    }
-
     /// Labels the entities with these keys.
     pub(super) async fn add_labels(
         &self,
@@ -160,8 +160,9 @@ impl Remote {
     ) -> Result<(), Error> {
         self.tell(Event::Stage("labels", Some(keys.len())));
         let items: Vec<_> = keys.iter().map(|key| ItemId(key).into()).collect();
-        for (id, label, _) in self.labels(&items, &draft.provenance.language, false).await? {
-            if let Some((item, label)) = ItemId::from_id(&id).zip(label) {
+        for (id, details) in self.texts(&items, &[LABEL], &draft.provenance.language, false).await?
+        {
+            if let Some((item, label)) = ItemId::from_id(&id).zip(details.label) {
                 draft.labels.push(item.0, &label);
             }
         }
@@ -177,11 +178,11 @@ impl Remote {
         let entities: Vec<_> =
             properties.map(|p| Sparql::property("wd", p)).chain(items.map(Sparql::from)).collect();
         self.tell(Event::Stage("property labels", Some(entities.len() as u64)));
-        for (id, label, identifier) in
-            self.labels(&entities, &draft.provenance.language, true).await?
+        for (id, details) in
+            self.texts(&entities, &[LABEL, DATATYPE], &draft.provenance.language, true).await?
         {
-            draft.identifiers.extend(PropertyId::from_id(&id).filter(|_| identifier));
-            draft.terms.extend(label.map(|label| (id, label)));
+            draft.identifiers.extend(PropertyId::from_id(&id).filter(|_| details.is_identifier));
+            draft.terms.extend(details.label.map(|label| (id, label)));
         }
         Ok(())
     }
@@ -198,11 +199,11 @@ impl Remote {
         let call = |types: &[ItemId]| {
             self.call_main(words(fill!(
                 "superclasses",
-                types = types,
+                types = &types.repeat(if types.len() == 1 { 2 } else { 1 })[..],
                 subclass_of = direct(wikibase.subclass_of)
             )))
         };
-        let found = unless_heavy(self.batched_words(&types, 2000, call).await)?;
+        let found = unless_heavy(self.batched_words(&types, BATCH, call).await)?;
         draft.hierarchy = found.map(|found| {
             pairs(&found).filter_map(|(sub, class)| Some((ItemId::from_id(class)?, sub))).collect()
         });

@@ -39,6 +39,12 @@ pub enum Error {
     /// The service cannot parse the query.
     #[error("the endpoint rejects the query: {0}. Check any pattern in the scope")]
     Rejected(String),
+    /// The engine met a fault of its own, and would meet it again.
+    #[error("the endpoint's engine fails on a query: {0}. Another engine may manage")]
+    Failed(String),
+    /// The endpoint holds other ids than the data does.
+    #[error("{0} serves another Wikibase than this data")]
+    OtherWikibase(String),
     /// The address is not a SPARQL endpoint.
     #[error(
         "{url} does not answer SPARQL ({cause}). Check the path, which often ends in /sparql or /query"
@@ -83,6 +89,8 @@ impl Error {
             Self::Forbidden(_)
             | Self::NotSparql { .. }
             | Self::Incomplete
+            | Self::Failed(_)
+            | Self::OtherWikibase(_)
             | Self::UnknownItem(_) => Remedy::endpoints(&[]),
             Self::Unreachable { .. } | Self::Banned(_) => Remedy::WorkOffline,
             Self::Anonymous => Remedy::GiveContact,
@@ -95,6 +103,25 @@ impl Error {
 
     pub(super) fn invalid(message: impl Into<Message>) -> Self {
         Self::Invalid(message.into())
+    }
+
+    /// Whether the service asks for a rest, or needs one.
+    pub(super) fn is_passing(&self) -> bool {
+        matches!(self, Self::Throttled(_) | Self::Unavailable(_))
+    }
+
+    /// Whether the service is of no use to this client, whatever it asks. A ban is not among these:
+    /// going to another of the same operator's services would get around it.
+    pub(super) fn is_refusal(&self) -> bool {
+        self.is_passing()
+            || matches!(
+                self,
+                Self::Unreachable { .. }
+                    | Self::NotSparql { .. }
+                    | Self::NotListed
+                    | Self::Anonymous
+                    | Self::Forbidden(_)
+            )
     }
 
     /// Whether the same request may go on later from where it stopped.

@@ -1,14 +1,18 @@
 //! Snapshots from an endpoint: a new one, a wider one, or the same one again.
 
-use super::batch::words;
-use super::columns::Columns;
-use super::patterns::Patterns;
-use super::query::fill;
+use roaring::RoaringBitmap;
+
+use super::batch::{BATCH, listing};
+use super::columns::{Columns, Plain};
+use super::patterns::{Patterns, Start};
+use super::query::{Sparql, fill};
 use super::sampling::Wanted;
 use super::scope::Resolved;
-use super::{Error, Event, Kind, Remote};
+use super::texts::{DATATYPE, LABEL, texts_query};
+use super::{Error, Event, Graph, Kind, Remote};
 use crate::model::{
-    Attribute, Draft, ItemId, Note, PropertyId, Provenance, Sampling, Scope, Snapshot, Source,
+    Attribute, Draft, ItemId, Note, PropertyId, Provenance, Remedy, Sampling, Scope, Snapshot,
+    Source,
 };
 
 /// The most items that one fetch takes. Beyond it the service's budget makes it a matter of hours.
@@ -82,13 +86,21 @@ impl Remote {
     pub fn plan(&self, request: &Request) -> Result<Vec<(&'static str, String)>, Error> {
         let (scope, attributes) = self.prepare(request)?;
         let (wikibase, some) = (&self.endpoint.wikibase, [ItemId(1)]);
-        let pattern = Resolved::unexpanded(&scope, wikibase)?.pattern(&Patterns::new(wikibase))?;
+        let pattern = Resolved::unexpanded(&scope, wikibase, true)?.pattern(
+            &Patterns::new(wikibase),
+            scope.items.as_deref(),
+            &[],
+            Start::Classes,
+        )?;
         let mut queries = vec![
             (
                 "The items in scope. A large scope is sampled by further queries",
-                words(fill!("items", pattern = pattern, limit = 50_001)),
+                listing(&pattern, super::sampling::LISTED + 1),
             ),
-            ("Their properties and types, in batches", self.properties_query(&some)),
+            (
+                "Their properties, types and labels, in batches",
+                self.properties_query(&some, &request.language),
+            ),
         ];
         queries.extend(
             request
@@ -99,8 +111,12 @@ impl Remote {
         for group in self.richer(&attributes)?.chunks(8) {
             queries.push(("Richer attributes, in batches", self.cells_query(&some, group)?));
         }
-        queries
-            .push(("Labels, in batches", Self::labels_query(&[some[0].into()], &request.language)));
+        let property =
+            fill!("patterns/entities", entities = Sparql::property("wd", wikibase.instance_of));
+        queries.push((
+            "The labels of the properties",
+            texts_query(property, &[LABEL, DATATYPE], &request.language),
+        ));
         queries
             .into_iter()
             .map(|(purpose, query)| Ok((purpose, query.into_query(wikibase)?)))
@@ -114,16 +130,32 @@ impl Remote {
 
     async fn fetch_new(&self, request: &Request) -> Result<Snapshot, Error> {
         let (scope, mut requested) = self.prepare(request)?;
-        Resolved::unexpanded(&scope, &self.endpoint.wikibase)?.split_note(self.endpoint.graph)?;
-        let mut resolved = self.resolve(&scope).await?;
+        Resolved::unexpanded(&scope, &self.endpoint.wikibase, true)?
+            .split_note(self.endpoint.graph)?;
+        // The listing shows if the classes hold more than items.
+        let mut resolved = self.resolve(&scope, true).await?;
         let mut notes = Vec::from_iter(resolved.split_note(self.endpoint.graph)?);
         let wanted = Wanted { sample: request.sample, seed: request.seed };
         let (mut items, sampling) = match &scope.items {
             None => self.choose(&resolved, wanted).await?,
             Some(listed) => {
-                let (current, gone) = self.follow(listed).await?;
+                let (current, [gone, elsewhere]) = self.follow(listed).await?;
+                if let Some(first) = elsewhere.first().filter(|_| current.is_empty()) {
+                    let cause = format!(
+                        "the listed items, such as {first}, are in the other part of Wikidata's split graph"
+                    );
+                    let other = if self.endpoint.graph == Graph::Scholarly {
+                        "wikidata"
+                    } else {
+                        "scholarly"
+                    };
+                    return Err(Error::Invalid(Remedy::endpoints(&[other, "qlever"]).after(cause)));
+                }
                 notes.extend(gone.first().map(|&first| Note::UnknownItems(gone.len(), first)));
-                let members = self.members(&resolved, &current, 2000).await?;
+                notes.extend(
+                    elsewhere.first().map(|&first| Note::InOtherGraph(elsewhere.len(), first)),
+                );
+                let members = self.members(&resolved, &current, BATCH).await?;
                 resolved.scope.items = Some(current);
                 wanted.out_of(members)
             }
@@ -146,6 +178,7 @@ impl Remote {
             scope: resolved.scope.clone(),
             requested,
             sampling,
+            only_items: resolved.only_items.load(std::sync::atomic::Ordering::Relaxed),
             language: request.language.clone(),
             notes,
             ..Provenance::new(Source::Blank)
@@ -153,37 +186,41 @@ impl Remote {
         self.complete(&resolved, &items, provenance, request.values).await
     }
 
-    /// The current ids of `listed`, sorted, and those that do not exist.
-    async fn follow(&self, listed: &[ItemId]) -> Result<(Vec<ItemId>, Vec<ItemId>), Error> {
+    /// The current ids of `listed`, sorted. With them come those that do not exist, and those of the other graph.
+    async fn follow(&self, listed: &[ItemId]) -> Result<(Vec<ItemId>, [Vec<ItemId>; 2]), Error> {
         self.tell(Event::Stage("listed items", Some(listed.len() as u64)));
         let current = self.current_ids(listed, false).await?;
-        let ids: std::collections::BTreeSet<_> = current.values().copied().collect();
-        Ok((
-            ids.into_iter().collect(),
-            listed.iter().copied().filter(|item| !current.contains_key(item)).collect(),
-        ))
+        let ids = std::collections::BTreeSet::from_iter(current.values().flatten().copied());
+        let those = |found| {
+            listed.iter().copied().filter(|item| current.get(item).copied() == found).collect()
+        };
+        Ok((ids.into_iter().collect(), [None, Some(None)].map(those)))
     }
 
-    /// The cells and labels of `items`.
+    /// The cells and labels of `items`. If one reply gave all of an item's, it also tells which items were absent.
     pub(super) async fn describe(
         &self,
         items: &[ItemId],
         provenance: Provenance,
-    ) -> Result<Draft, Error> {
+    ) -> Result<(Draft, Option<RoaringBitmap>), Error> {
         let attributes: Vec<_> =
             provenance.requested.iter().chain(provenance.scope.attributes()).cloned().collect();
-        let mut columns = self.plain_columns(items).await?;
+        let Plain { mut columns, labels, absent } = self.plain(items, &provenance.language).await?;
         self.add_columns(&mut columns, items, &attributes).await?;
+        let is_plain = attributes
+            .iter()
+            .flat_map(Attribute::members)
+            .all(|own| self.endpoint.wikibase.always_records(own));
         let mut draft = Draft::new(provenance);
+        labels.iter().for_each(|(item, label)| draft.labels.push(item.0, label));
         draft.items = items.iter().map(|item| item.0).collect();
         draft.columns = columns.into_iter().collect();
         self.add_statements(&mut draft, &attributes).await?;
-        let keys = draft.items.clone();
-        self.add_labels(&mut draft, keys).await?;
+
         draft.provenance.source = Source::Endpoint { url: self.endpoint.public_url() };
         draft.provenance.wikibase = Some(self.endpoint.wikibase.clone());
         draft.provenance.retrieved = self.oldest();
-        Ok(draft)
+        Ok((draft, is_plain.then_some(absent)))
     }
 
     async fn complete(
@@ -193,12 +230,12 @@ impl Remote {
         provenance: Provenance,
         values: Option<bool>,
     ) -> Result<Snapshot, Error> {
-        let mut draft = self.describe(items, provenance).await?;
+        let (mut draft, absent) = self.describe(items, provenance).await?;
         self.add_graph(&mut draft, values).await?;
         self.add_terms(&mut draft).await?;
         self.add_hierarchy(&mut draft).await?;
         self.add_constraints(&mut draft).await?;
-        self.drop_vanished(resolved, &mut draft).await?;
+        self.drop_vanished(resolved, &mut draft, absent.filter(|_| values == Some(false))).await?;
         draft.provenance.retrieved = self.oldest();
         Ok(draft.finish())
     }
@@ -211,9 +248,9 @@ impl Remote {
         items: &[ItemId],
     ) -> Result<Snapshot, Error> {
         let job = async {
-            let resolved = self.resolve(&like.scope).await?;
+            let resolved = self.resolve_like(like).await?;
             let members = self.still_in_scope(&resolved, like, items).await?;
-            let mut draft = self.describe(&members, like.clone()).await?;
+            let (mut draft, _) = self.describe(&members, like.clone()).await?;
             self.add_values(&mut draft, true).await?;
             draft.items -= resolved.visibly_outside(&draft);
             Ok(draft.finish())
@@ -231,7 +268,7 @@ impl Remote {
         if let Some(listed) = &like.scope.items {
             current.retain(|item| listed.contains(item) || !items.contains(item));
         }
-        self.members(resolved, &current, 2000).await
+        self.members(resolved, &current, BATCH).await
     }
 
     /// `old` as it is now, with a column for each of `attributes` too. A whole scope is listed
@@ -259,7 +296,7 @@ impl Remote {
         } else {
             let items: Vec<_> = old.items().iter().map(ItemId).collect();
             let job = async {
-                let resolved = self.resolve(&provenance.scope).await?;
+                let resolved = self.resolve_like(&provenance).await?;
                 let members = self.still_in_scope(&resolved, &provenance, &items).await?;
                 if members.is_empty() {
                     return Err(Error::EmptyScope);
@@ -286,12 +323,12 @@ impl Remote {
         let items: Vec<_> = draft.items.iter().map(ItemId).collect();
         let mut columns: Columns = std::mem::take(&mut draft.columns).into_iter().collect();
         let job = async {
-            let resolved = self.resolve(&snapshot.provenance().scope).await?;
+            let resolved = self.resolve_like(snapshot.provenance()).await?;
             self.add_columns(&mut columns, &items, &new).await?;
             draft.columns = columns.into_iter().collect();
             self.add_statements(&mut draft, &new).await?;
             self.add_terms(&mut draft).await?;
-            self.drop_vanished(&resolved, &mut draft).await
+            self.drop_vanished(&resolved, &mut draft, None).await
         };
         self.resumable((&items, &new), job).await?;
         if !new.iter().all(|own| self.endpoint.wikibase.always_records(own)) {

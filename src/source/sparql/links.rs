@@ -1,6 +1,7 @@
 //! Queries for people to run: nothing here is sent.
 
-use super::patterns::Patterns;
+use super::endpoint::Generation;
+use super::patterns::{Patterns, Start};
 use super::query::{Sparql, fill};
 use super::scope::Resolved;
 use crate::model::{ItemId, Provenance, Rule, Scope, Source};
@@ -13,10 +14,10 @@ pub fn refuting_query(data: &Provenance, rule: &Rule, excused: &[ItemId]) -> Opt
     let scope =
         Scope { with: [&data.scope.with[..], &rule.premise].concat(), ..data.scope.clone() };
     let patterns = Patterns::new(wikibase);
-    let within = Resolved::unexpanded(&scope, wikibase).ok()?.pattern(&patterns).ok()?;
-    let lacking = patterns.refuting(&Rule::new(Vec::new(), rule.conclusion.clone())).ok()?;
-    let excepted = (!excused.is_empty())
-        .then(|| fill!("patterns/minus", pattern = fill!("patterns/among", items = excused)));
+    let (within, lacking) =
+        (within(data, &scope, &patterns)?, patterns.lacking(&rule.conclusion).ok()?);
+    let excepted =
+        (!excused.is_empty()).then(|| fill!("patterns/not_among", items = Sparql::commas(excused)));
     let columns = if rule.is_about_pairs() { "?item ?_value" } else { "?item" };
     listing(data, columns, Sparql::all([within, lacking].into_iter().chain(excepted)))
 }
@@ -31,13 +32,19 @@ pub fn selecting_query(data: &Provenance, ways: &[(Scope, Vec<ItemId>)]) -> Opti
         scope.classes.extend_from_slice(&own.classes);
         scope.with.extend_from_slice(&own.with);
         scope.without.extend_from_slice(&own.without);
-        let within = Resolved::unexpanded(&scope, wikibase).ok()?.pattern(&patterns).ok()?;
-        let outside = (!excluded.is_empty())
-            .then(|| fill!("patterns/minus", pattern = patterns.instance(excluded)));
-        Some(Sparql::all([within].into_iter().chain(outside)))
+        let outside = patterns
+            .instances(excluded)
+            .into_iter()
+            .map(|own| fill!("patterns/minus", pattern = own));
+        Some(Sparql::all([within(data, &scope, &patterns)?].into_iter().chain(outside)))
     };
-    let mut ways = ways.iter().map(way).collect::<Option<Vec<_>>>()?;
-    listing(data, "?item", if ways.len() == 1 { ways.remove(0) } else { Sparql::any(ways) })
+    listing(data, "?item", Sparql::any(ways.iter().map(way).collect::<Option<Vec<_>>>()?))
+}
+
+/// The pattern for `scope`, which lies within that of `data`.
+fn within(data: &Provenance, scope: &Scope, patterns: &Patterns) -> Option<Sparql> {
+    let resolved = Resolved::unexpanded(scope, data.wikibase.as_ref()?, data.only_items).ok()?;
+    resolved.pattern(patterns, scope.items.as_deref(), &[], Start::Classes).ok()
 }
 
 fn listing(data: &Provenance, columns: &'static str, pattern: Sparql) -> Option<String> {
@@ -66,10 +73,11 @@ fn indented<'a>(lines: impl Iterator<Item = &'a str>) -> String {
     lines.map(str::trim).map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// The address that opens `query` in Wikidata's query service.
+/// The address that opens `query` in whichever of Wikidata's query services is alive.
 pub fn query_link(data: &Provenance, query: &str) -> Option<String> {
-    let scholarly = matches!(&data.source, Source::Endpoint { url } if url.starts_with("https://query-scholarly"));
-    let host = if scholarly { "query-scholarly" } else { "query" };
+    let recorded = if let Source::Endpoint { url } = &data.source { url.as_str() } else { "" };
+    let host = Generation::alive(recorded, jiff::Timestamp::now())
+        .host(recorded.starts_with("https://query-scholarly"));
     let encoded = percent_encoding::utf8_percent_encode(query, percent_encoding::NON_ALPHANUMERIC);
-    data.wikibase.as_ref()?.is_wikidata().then(|| format!("https://{host}.wikidata.org/#{encoded}"))
+    data.wikibase.as_ref()?.is_wikidata().then(|| format!("{host}/#{encoded}"))
 }

@@ -22,14 +22,17 @@ impl Pace {
         self.repaid = self.repaid.max(now.checked_sub(time).unwrap_or(now)) + time;
     }
 
-    /// Holds back every request, not only the one that was told to wait.
     pub fn pause(&mut self, now: Instant, time: Duration) {
         self.paused_until = self.paused_until.max(now + time);
     }
 
     pub fn wait(&self, now: Instant) -> Duration {
         let debt = self.repaid.saturating_duration_since(now).saturating_sub(SAVED);
-        debt.max(self.paused_until.saturating_duration_since(now))
+        debt.max(self.paused(now))
+    }
+
+    pub fn paused(&self, now: Instant) -> Duration {
+        self.paused_until.saturating_duration_since(now)
     }
 }
 

@@ -4,13 +4,20 @@ use std::cell::Cell;
 
 use super::Error;
 use super::query::{Sparql, fill};
-use crate::model::{Attribute, Hop, ItemId, Path, PropertyId, Range, Rule, Value, Wikibase};
+use crate::model::{Attribute, Hop, ItemId, Path, PropertyId, Range, Value, Wikibase};
 use crate::source::sites::site_url;
 
 /// Builds the patterns of one query, each with variables of its own.
 pub(super) struct Patterns<'a> {
     wikibase: &'a Wikibase,
     variables: Cell<usize>,
+}
+
+/// Where an engine starts to look for the items of several classes that meet some conditions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Start {
+    Classes,
+    Conditions,
 }
 
 pub(super) fn direct(property: PropertyId) -> Sparql {
@@ -34,21 +41,37 @@ impl<'a> Patterns<'a> {
         fill!("patterns/is_item", prefix = self.item_prefix())
     }
 
-    pub fn typed(&self, classes: &[ItemId]) -> Sparql {
-        let instance_of = direct(self.wikibase.instance_of);
-        fill!("patterns/typed", v = self.variable(), classes = classes, instance_of = instance_of)
+    /// The item is a direct instance of one of these classes.
+    pub fn typed(&self, classes: &[ItemId], start: Start) -> Sparql {
+        let (instance_of, v) = (direct(self.wikibase.instance_of), self.variable());
+        match (classes, start) {
+            // Given a constant, an engine can tell which of the conditions is the rarest.
+            (&[class], _) => fill!("patterns/value", direct = instance_of, value = class),
+            (_, Start::Classes) => {
+                fill!("patterns/typed", v = v, classes = classes, instance_of = instance_of)
+            }
+            (_, Start::Conditions) => fill!(
+                "patterns/typed_filter",
+                v = v,
+                classes = Sparql::commas(classes),
+                instance_of = instance_of
+            ),
+        }
     }
 
-    pub fn instance(&self, classes: &[ItemId]) -> Sparql {
+    /// For each class, the item is an instance of it or of a subclass.
+    pub fn instances(&self, classes: &[ItemId]) -> Vec<Sparql> {
         let [instance_of, subclass_of] =
             [self.wikibase.instance_of, self.wikibase.subclass_of].map(direct);
-        fill!(
-            "patterns/instance",
-            v = self.variable(),
-            classes = classes,
-            instance_of = instance_of,
-            subclass_of = subclass_of
-        )
+        let instance = |&class: &ItemId| {
+            fill!(
+                "patterns/instance",
+                class = class,
+                instance_of = &instance_of,
+                subclass_of = &subclass_of
+            )
+        };
+        classes.iter().map(instance).collect()
     }
 
     /// The path leads from the item to `?_value`.
@@ -160,8 +183,16 @@ impl<'a> Patterns<'a> {
         attributes.iter().map(|a| self.has(a)).collect::<Result<Vec<_>, _>>().map(Sparql::all)
     }
 
-    /// The attribute's qualifier is stated as "no value".
-    pub fn qualifier_no_value(&self, attribute: &Attribute) -> Option<Sparql> {
+    /// What the attribute's own column records as "no value": its qualifier is stated so, or a
+    /// label for all languages makes one in this language needless.
+    pub fn waived(&self, attribute: &Attribute) -> Option<Sparql> {
+        if let Attribute::Label(_) = attribute {
+            return Some(fill!(
+                "patterns/label",
+                v = self.variable(),
+                language = Sparql::text("mul")
+            ));
+        }
         let (Attribute::Qualifier(main, qualifier) | Attribute::QualifierValue(main, qualifier, _)) =
             *attribute
         else {
@@ -176,12 +207,14 @@ impl<'a> Patterns<'a> {
         ))
     }
 
-    /// The item has the attribute, or states "no value" for it.
-    fn settled(&self, attribute: &Attribute) -> Result<Sparql, Error> {
+    /// If the item does not have the attribute, that is no gap. Some attributes have no such case.
+    pub fn spared(&self, attribute: &Attribute) -> Option<Sparql> {
         if let Attribute::Any(members) = attribute {
-            let each =
-                members.iter().map(|own| self.settled(own)).collect::<Result<Vec<_>, _>>()?;
-            return Ok(Sparql::any([self.has(attribute)?, Sparql::all(each)]));
+            return members
+                .iter()
+                .map(|own| self.spared(own))
+                .collect::<Option<Vec<_>>>()
+                .map(Sparql::all);
         }
         let main = attribute
             .properties()
@@ -196,22 +229,19 @@ impl<'a> Patterns<'a> {
                 v = self.variable()
             )
         });
-        let has = match attribute {
-            Attribute::Range(range) => self.range(range, false),
-            other => self.has(other)?,
+        let undecided = match attribute {
+            Attribute::Range(range) => Some(self.range(range, false)),
+            _ => None,
         };
-        Ok(Sparql::any(
-            [Some(has), no_value, self.qualifier_no_value(attribute)].into_iter().flatten(),
-        ))
+        let ways =
+            Vec::from_iter([undecided, no_value, self.waived(attribute)].into_iter().flatten());
+        (!ways.is_empty()).then(|| Sparql::any(ways))
     }
 
-    /// The item has the premise, and lacks some of the conclusion without saying "no value".
-    pub fn refuting(&self, rule: &Rule) -> Result<Sparql, Error> {
-        let settled =
-            rule.conclusion.iter().map(|a| self.settled(a)).collect::<Result<Vec<_>, _>>()?;
-        Ok(Sparql::all([
-            self.has_all(&rule.premise)?,
-            fill!("patterns/minus", pattern = Sparql::all(settled)),
-        ]))
+    /// The item lacks some of `conclusion`, and is not spared that.
+    pub fn lacking(&self, conclusion: &[Attribute]) -> Result<Sparql, Error> {
+        let settled = |own| Ok(Sparql::any([self.has(own)?].into_iter().chain(self.spared(own))));
+        let settled = conclusion.iter().map(settled).collect::<Result<Vec<_>, Error>>()?;
+        Ok(fill!("patterns/minus", pattern = Sparql::all(settled)))
     }
 }

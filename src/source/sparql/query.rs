@@ -59,6 +59,10 @@ impl Sparql {
 
     /// Patterns of which one must match.
     pub fn any(patterns: impl IntoIterator<Item = Self>) -> Self {
+        let mut patterns = Vec::from_iter(patterns);
+        if patterns.len() == 1 {
+            return patterns.remove(0);
+        }
         Self::join(patterns.into_iter().map(|p| fill!("patterns/group", pattern = p)), " UNION ")
     }
 
@@ -67,15 +71,14 @@ impl Sparql {
         Self::join(terms.into_iter().map(Into::into), " ")
     }
 
+    /// Terms for an IN list.
+    pub fn commas(items: &[ItemId]) -> Self {
+        Self::join(items.iter().map(|&item| item.into()), ", ")
+    }
+
     /// A property under one of the prefixes of `prefixes.rq`.
     pub fn property(prefix: &'static str, property: PropertyId) -> Self {
         Self(format!("{prefix}:{property}"))
-    }
-
-    /// The path of one or more steps.
-    pub fn repeated(mut self) -> Self {
-        self.0.push('+');
-        self
     }
 
     /// A variable that a user's pattern will not use by accident.

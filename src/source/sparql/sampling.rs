@@ -6,12 +6,13 @@
 //! 4. Take the first items that it returns, and say that they are not a uniform sample.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::Ordering::Relaxed;
 
 use roaring::RoaringBitmap;
 
-use super::batch::{ids, words};
+use super::batch::{BATCH, ids, listing};
 use super::error::unless_heavy;
-use super::patterns::Patterns;
+use super::patterns::{Patterns, Start};
 use super::query::{Sparql, fill};
 use super::scope::Resolved;
 use super::{Error, Event, Remote, reply};
@@ -24,13 +25,15 @@ const USUAL_SAMPLE: usize = 5_000;
 /// If that is out of reach, a uniform sample this small still beats a biased one.
 const SMALL_SAMPLE: usize = 500;
 /// The most ids that plan 1 lists.
-const LISTED: usize = 50_000;
-/// Ids in one probe.
-const PROBE: usize = 10_000;
+pub(super) const LISTED: usize = 50_000;
+/// Ids in one probe. That is half of the 1 MB that a request may have.
+const PROBE: usize = 32_000;
 /// So many probes are cheaper than a scan.
-const FEW_PROBES: usize = 14;
+const FEW_PROBES: usize = 4;
 /// So many are worth sending for a sample size that the user asked for.
-const MANY_PROBES: usize = 200;
+const MANY_PROBES: usize = 64;
+/// Ids are drawn from each block of 2 to this power in turn.
+const BLOCK: u32 = 22;
 
 /// How many items are wanted.
 #[derive(Clone, Copy)]
@@ -61,10 +64,12 @@ impl Wanted {
     }
 }
 
-/// Ids drawn without repetition from 1 to `bound`, and the hits among them in order.
+/// Ids drawn without repetition from 1 to `bound`, and the hits among them in order. A higher bound
+/// only adds ids between the others, so a seed gives the same hits on every engine.
 struct Probes {
     bound: u32,
-    draws: u64,
+    /// How many ids have been drawn from every block, and the block that comes next.
+    turn: (u32, u32),
     tried: RoaringBitmap,
     hits: Vec<ItemId>,
 }
@@ -75,7 +80,7 @@ impl Probes {
         let bound = (f64::from(highest) * 1.15) as u32;
         Self {
             bound: bound.saturating_add(100),
-            draws: 0,
+            turn: (0, 0),
             tried: RoaringBitmap::new(),
             hits: Vec::new(),
         }
@@ -88,10 +93,13 @@ impl Probes {
     fn draw(&mut self, count: usize, seed: u64) -> Vec<ItemId> {
         let count = count.min(self.left());
         let ids = std::iter::repeat_with(|| {
-            self.draws += 1;
-            let hash = xxhash_rust::xxh3::xxh3_64_with_seed(&self.draws.to_le_bytes(), seed);
-            let id = 1 + (hash % u64::from(self.bound)) as u32;
-            self.tried.insert(id).then_some(ItemId(id))
+            let (round, block) = self.turn;
+            self.turn =
+                if block < self.bound >> BLOCK { (round, block + 1) } else { (round + 1, 0) };
+            let place = (u64::from(round) << 32 | u64::from(block)).to_le_bytes();
+            let id = block << BLOCK
+                | (xxhash_rust::xxh3::xxh3_64_with_seed(&place, seed) >> (64 - BLOCK)) as u32;
+            ((1..=self.bound).contains(&id) && self.tried.insert(id)).then_some(ItemId(id))
         });
         ids.flatten().take(count).collect()
     }
@@ -118,7 +126,7 @@ impl Remote {
     ) -> Result<Chosen, Error> {
         self.tell(Event::Stage("items", None));
         let mut first = Vec::new();
-        for (limit, classes) in [(wanted.whole().max(LISTED) + 1, 2000), (wanted.whole() + 1, 500)]
+        for (limit, classes) in [(wanted.whole().max(LISTED) + 1, BATCH), (wanted.whole() + 1, 500)]
         {
             match unless_heavy(self.list(resolved, &Sparql::default(), limit, classes).await)? {
                 Some(all) if all.len() < limit => return Ok(wanted.out_of(all)),
@@ -154,10 +162,19 @@ impl Remote {
             }
         }
         if first.is_empty() {
-            let pattern = resolved.pattern(&Patterns::new(&self.endpoint.wikibase))?;
-            let call =
-                self.call(words(fill!("items", pattern = pattern, limit = wanted.size() + 1)))?;
-            first = ids(&self.insist(&call, reply::words).await?);
+            resolved.only_items.store(false, Relaxed);
+            let pattern = resolved.pattern(
+                &Patterns::new(&self.endpoint.wikibase),
+                None,
+                &[],
+                Start::Classes,
+            )?;
+            let most = wanted.size() + 1;
+            first = ids(&self
+                .insist(&self.call(listing(&pattern, most))?, |body| {
+                    reply::listed(body, most, true)
+                })
+                .await?);
             if first.len() <= wanted.size() {
                 return Ok((first, Sampling::Whole));
             }
@@ -182,15 +199,28 @@ impl Remote {
         };
         let mut found = BTreeSet::new();
         for chunk in chunks {
-            let select = {
-                let patterns = Patterns::new(&self.endpoint.wikibase);
-                let typed = chunk.map(|classes| patterns.typed(classes));
-                let pattern = Sparql::all(
-                    typed.into_iter().chain([resolved.conditions(&patterns)?, filter.clone()]),
-                );
-                fill!("items", pattern = pattern, limit = limit)
+            let ask = |start| async move {
+                let pattern = {
+                    let patterns = Patterns::new(&self.endpoint.wikibase);
+                    let typed =
+                        chunk.map(|classes| patterns.typed(classes, start)).unwrap_or_default();
+                    Sparql::all([
+                        typed,
+                        resolved.conditions(&patterns, &[])?,
+                        resolved.item_filter(&patterns),
+                        filter.clone(),
+                    ])
+                };
+                self.try_listing(&pattern, limit).await
             };
-            let listed = self.try_words(select).await?;
+            let mut listed = self.either_start(resolved.has_two_starts(&[]), ask).await?;
+            // Properties and lexemes can have classes too. From now on every query keeps them out.
+            if ids(&listed).len() < listed.len()
+                && resolved.only_items.swap(false, Relaxed)
+                && listed.len() >= limit
+            {
+                listed = self.either_start(resolved.has_two_starts(&[]), ask).await?;
+            }
             found.extend(ids(&listed));
             if listed.len() >= limit && found.len() < limit {
                 return Err(Error::Incomplete);

@@ -2,20 +2,26 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use roaring::{MultiOps, RoaringBitmap};
 
-use super::batch::{ids, pairs, words};
+use super::batch::{BATCH, ids, pairs, words};
 use super::client::Effort;
 use super::error::unless_heavy;
-use super::patterns::{Patterns, direct};
+use super::patterns::{Patterns, Start, direct};
 use super::query::{Sparql, fill};
 use super::{Error, Event, Graph, Remote, reply};
-use crate::model::{Attribute, Draft, ItemId, Note, PropertyId, Remedy, Scope, Wikibase};
+use crate::model::{
+    Attribute, Draft, ItemId, Note, PropertyId, Provenance, Remedy, Scope, Wikibase,
+};
 
 /// The most subclasses that a scope may have. Only the very top of Wikidata has more.
 const MAX_CLASSES: usize = 500_000;
 /// Up to this many classes are listed in a query. More are left to a property path.
 const LISTED_CLASSES: usize = 1000;
+/// How many items of a fetch are looked at again at its end.
+const SPOT_CHECK: usize = 500;
 
 /// The classes whose direct instances live in the scholarly graph, from
 /// `wdqs-subgraph-definitions-v2.yaml` in wikimedia/wikidata-query-rdf.
@@ -38,11 +44,18 @@ pub(super) struct Resolved {
     user: Sparql,
     /// Whether the endpoint holds the class hierarchy, so that a path can follow it.
     paths: bool,
+    /// Whether its classes hold no properties or lexemes. Testing for that means reading each id.
+    pub only_items: AtomicBool,
 }
 
 impl Resolved {
     /// The scope without any request: its classes are left to paths.
-    pub fn unexpanded(scope: &Scope, wikibase: &Wikibase) -> Result<Self, Error> {
+    pub fn unexpanded(scope: &Scope, wikibase: &Wikibase, only_items: bool) -> Result<Self, Error> {
+        if !scope.classes.is_empty() && wikibase.instance_of == Wikibase::NO_PROPERTY {
+            return Err(Error::invalid(
+                "no property of this Wikibase is called \"instance of\", so it has no classes. Give instance_of in the config file, or choose items by their attributes",
+            ));
+        }
         if scope.classes.is_empty()
             && scope.with.is_empty()
             && scope.any_of.is_empty()
@@ -57,16 +70,19 @@ impl Resolved {
             classes: Vec::new(),
             user: user.transpose()?.unwrap_or_default(),
             paths: true,
+            only_items: (only_items && !scope.classes.is_empty()).into(),
         })
     }
 
     /// Everything but the first list of classes and the list of items, which callers batch.
-    pub fn conditions(&self, patterns: &Patterns) -> Result<Sparql, Error> {
+    /// The items must have the attributes `also` too.
+    pub fn conditions(&self, patterns: &Patterns, also: &[Attribute]) -> Result<Sparql, Error> {
         let scope = &self.scope;
         let has = |attribute| patterns.has(attribute);
-        let mut parts: Vec<_> =
-            (1..scope.classes.len()).map(|list| self.membership(patterns, list)).collect();
-        parts.push(patterns.has_all(&scope.with)?);
+        let mut parts: Vec<_> = (1..scope.classes.len())
+            .map(|list| Sparql::any(self.membership(patterns, list, Start::Conditions)))
+            .collect();
+        parts.push(patterns.has_all(&Attribute::distinct(scope.with.iter().chain(also)))?);
         parts.push(Sparql::any(scope.any_of.iter().map(has).collect::<Result<Vec<_>, _>>()?));
         parts.push(self.user.clone());
         for attribute in &scope.without {
@@ -75,7 +91,32 @@ impl Resolved {
         if self.admits_bare_ids() {
             parts.push(fill!("patterns/not_redirect"));
         }
-        Ok(Sparql::all(parts.into_iter().chain([patterns.is_item()])))
+        Ok(Sparql::all(parts))
+    }
+
+    /// The test for being an item, unless the scope implies that.
+    pub fn item_filter(&self, patterns: &Patterns) -> Sparql {
+        if self.only_items.load(Relaxed) || self.scope.items.is_some() {
+            Sparql::default()
+        } else {
+            patterns.is_item()
+        }
+    }
+
+    /// Whether an engine has both a list of classes and a condition to start from.
+    pub fn has_two_starts(&self, also: &[Attribute]) -> bool {
+        let Scope { with, any_of, pattern, items, .. } = &self.scope;
+        let has_condition =
+            pattern.is_some() || [with, any_of, also].iter().any(|own| !own.is_empty());
+        has_condition && items.is_none() && self.classes.first().is_some_and(|all| all.len() > 1)
+    }
+
+    /// The scope's list of items in batches, or a single `None` if it has no list.
+    pub fn batches(&self) -> Vec<Option<&[ItemId]>> {
+        self.scope
+            .items
+            .as_ref()
+            .map_or(vec![None], |items| items.chunks(BATCH).map(Some).collect())
     }
 
     /// Whether an id can be in scope without a statement of its own.
@@ -87,18 +128,35 @@ impl Resolved {
                 || with.iter().chain(any_of).flat_map(Attribute::members).any(is_incoming))
     }
 
-    fn membership(&self, patterns: &Patterns, list: usize) -> Sparql {
+    /// The ways of being in one list of classes.
+    fn membership(&self, patterns: &Patterns, list: usize, start: Start) -> Vec<Sparql> {
         match self.classes.get(list) {
-            Some(all) if all.len() <= LISTED_CLASSES || !self.paths => patterns.typed(all),
-            _ => patterns.instance(&self.scope.classes[list]),
+            Some(all) if all.len() <= LISTED_CLASSES || !self.paths => {
+                vec![patterns.typed(all, start)]
+            }
+            _ => patterns.instances(&self.scope.classes[list]),
         }
     }
 
-    /// The whole scope as one pattern.
-    pub fn pattern(&self, patterns: &Patterns) -> Result<Sparql, Error> {
-        let among = self.scope.items.as_deref().map(|items| fill!("patterns/among", items = items));
-        let classes = (!self.scope.classes.is_empty()).then(|| self.membership(patterns, 0));
-        Ok(Sparql::all(among.into_iter().chain(classes).chain([self.conditions(patterns)?])))
+    /// The items in scope that have the attributes `also`. If the scope lists items, `among` is some of those.
+    pub fn pattern(
+        &self,
+        patterns: &Patterns,
+        among: Option<&[ItemId]>,
+        also: &[Attribute],
+        start: Start,
+    ) -> Result<Sparql, Error> {
+        // Blazegraph would multiply a list of items by a list of classes.
+        let start = if among.is_some() { Start::Conditions } else { start };
+        let among = among.map(|items| fill!("patterns/among", items = items)).unwrap_or_default();
+        let ways = if self.scope.classes.is_empty() {
+            vec![Sparql::default()]
+        } else {
+            self.membership(patterns, 0, start)
+        };
+        let rest = Sparql::all([self.conditions(patterns, also)?, self.item_filter(patterns)]);
+        // The conditions stand in each branch. Beside a UNION, Blazegraph would read them first.
+        Ok(Sparql::any(ways.into_iter().map(|way| Sparql::all([among.clone(), way, rest.clone()]))))
     }
 
     /// The items of `draft` whose own cells show that they are not in scope.
@@ -148,55 +206,98 @@ impl Resolved {
 }
 
 impl Remote {
-    /// For those of `items` that exist, the id that they have now.
+    /// Tries `ask` from the start that worked last, and after a timeout from the other one. A rare
+    /// condition in a large class is found quickly only from the condition, and the reverse.
+    pub(super) async fn either_start<T, F>(
+        &self,
+        has_choice: bool,
+        ask: impl Fn(Start) -> F,
+    ) -> Result<T, Error>
+    where
+        F: Future<Output = Result<T, Error>>,
+    {
+        let is_turned = has_choice && self.prefers_conditions.load(Relaxed);
+        let start = |is_turned| if is_turned { Start::Conditions } else { Start::Classes };
+        match ask(start(is_turned)).await {
+            Err(Error::TooHeavy(_)) if has_choice => ask(start(!is_turned))
+                .await
+                .inspect(|_| self.prefers_conditions.store(!is_turned, Relaxed)),
+            result => result,
+        }
+    }
+
+    /// For those of `items` that exist, the id that they have now. It is none if the item is in the other graph.
     pub(super) async fn current_ids(
         &self,
         items: &[ItemId],
         main: bool,
-    ) -> Result<BTreeMap<ItemId, ItemId>, Error> {
+    ) -> Result<BTreeMap<ItemId, Option<ItemId>>, Error> {
         let call = |items: &[ItemId]| {
             let query = words(fill!("exists", items = items));
             if main { self.call_main(query) } else { self.call(query) }
         };
         let mut current = BTreeMap::new();
-        for (item, target) in pairs(&self.batched_words(items, 2000, call).await?) {
-            let id = current.entry(item).or_insert(item);
-            *id = ItemId::from_id(target).unwrap_or(*id);
+        for (item, target) in pairs(&self.batched_words(items, BATCH, call).await?) {
+            let id = current.entry(item).or_insert(Some(item));
+            *id = id.map(|own| ItemId::from_id(target).unwrap_or(own)).filter(|_| target != "~");
         }
         Ok(current)
     }
 
-    pub(super) async fn resolve(&self, scope: &Scope) -> Result<Resolved, Error> {
-        let mut resolved = Resolved::unexpanded(scope, &self.endpoint.wikibase)?;
+    /// The scope of data that has been fetched.
+    pub(super) async fn resolve_like(&self, like: &Provenance) -> Result<Resolved, Error> {
+        self.resolve(&like.scope, like.only_items).await
+    }
+
+    pub(super) async fn resolve(&self, scope: &Scope, only_items: bool) -> Result<Resolved, Error> {
+        let mut resolved = Resolved::unexpanded(scope, &self.endpoint.wikibase, only_items)?;
         resolved.paths = self.endpoint.main.is_none();
+        let _alone = self.resolving.lock().await;
         for roots in &mut resolved.scope.classes {
             self.tell(Event::Stage("subclasses", None));
-            // A class may have no triple of its own in an extract, and still have instances.
-            let current = self.current_ids(roots, true).await?;
-            roots.iter_mut().for_each(|root| *root = *current.get(root).unwrap_or(root));
             resolved.classes.push(self.subclasses(roots).await?);
         }
         Ok(resolved)
     }
 
-    /// `roots` and all below them: by one path if the service manages, else level by level.
-    async fn subclasses(&self, roots: &[ItemId]) -> Result<Vec<ItemId>, Error> {
+    /// The words of `descendants.rq`, unless that is too much for the service.
+    async fn descendants(&self, roots: &[ItemId]) -> Result<Option<Vec<String>>, Error> {
         let step = direct(self.endpoint.wikibase.subclass_of);
-        let below = |classes: &[ItemId], path: Sparql| {
-            self.call_main(words(fill!("subclasses", classes = classes, path = path)))
+        let below = |&class: &ItemId| {
+            fill!(
+                "descendants",
+                class = class,
+                id = Sparql::text(&class.to_string()),
+                subclass_of = &step
+            )
         };
-        let mut found: BTreeSet<_> = roots.iter().copied().collect();
-        let mut level = roots.to_vec();
-        if let Some(all) = unless_heavy(
-            self.get(&below(roots, step.clone().repeated())?, Effort::Once, reply::words).await,
-        )? {
-            found.extend(ids(&all));
-            level.clear();
+        let call = self.call_main(words(Sparql::any(roots.iter().map(below))))?;
+        unless_heavy(self.get(&call, Effort::Once, reply::words).await)
+    }
+
+    /// `roots` and all below them: by paths if the service manages, else level by level.
+    /// A root that is a redirect is replaced by its target.
+    async fn subclasses(&self, roots: &mut [ItemId]) -> Result<Vec<ItemId>, Error> {
+        let mut below = self.descendants(roots).await?;
+        if below.as_ref().is_none_or(|words| pairs(words).next().is_some()) {
+            let current = self.current_ids(roots, true).await?;
+            // A class may have no triple of its own in an extract, and still have instances.
+            roots
+                .iter_mut()
+                .for_each(|root| *root = current.get(root).copied().flatten().unwrap_or(*root));
+            if below.is_some() {
+                below = self.descendants(roots).await?;
+            }
         }
+        let mut level = if below.is_some() { Vec::new() } else { roots.to_vec() };
+        let mut found =
+            BTreeSet::from_iter(roots.iter().copied().chain(ids(&below.unwrap_or_default())));
+        let step = direct(self.endpoint.wikibase.subclass_of);
+        let below = |classes: &[ItemId]| {
+            self.call_main(words(fill!("subclasses", classes = classes, subclass_of = &step)))
+        };
         while !level.is_empty() && found.len() <= MAX_CLASSES {
-            level = ids(&self
-                .batched_words(&level, 2000, |classes| below(classes, step.clone()))
-                .await?);
+            level = ids(&self.batched_words(&level, BATCH, below).await?);
             level.retain(|&class| found.insert(class));
             level.sort_unstable();
         }
@@ -210,19 +311,34 @@ impl Remote {
 
     /// Takes out the items that were deleted, merged or edited out of the scope while they were
     /// fetched. They would seem to lack everything. If there are many, the endpoint is at fault.
+    ///
+    /// If one reply gave all cells of an item, it also showed which were `absent`. A few items then
+    /// suffice to show that the endpoint has not lost its data since.
     pub(super) async fn drop_vanished(
         &self,
         resolved: &Resolved,
         draft: &mut Draft,
+        absent: Option<RoaringBitmap>,
     ) -> Result<(), Error> {
         // Listed backwards, so that the cache keeps this reply apart from the first look at a list.
         let items = Vec::from_iter(draft.items.iter().rev().map(ItemId));
-        self.tell(Event::Stage("checking", Some(items.len() as u64)));
-        let current = self.afresh(self.current_ids(&items, false)).await?;
-        let mut gone: Vec<_> =
-            items.iter().copied().filter(|item| current.get(item) != Some(item)).collect();
+        let spot =
+            Vec::from_iter(items.iter().copied().step_by(items.len().div_ceil(SPOT_CHECK).max(1)));
+        let mut gone = match absent {
+            Some(absent)
+                if items.len() > SPOT_CHECK
+                    && self.gone(&spot).await?.iter().all(|own| absent.contains(own.0)) =>
+            {
+                absent.iter().rev().map(ItemId).collect()
+            }
+            absent => {
+                let later =
+                    RoaringBitmap::from_iter(self.gone(&items).await?.iter().map(|own| own.0));
+                Vec::from_iter((later | absent.unwrap_or_default()).iter().rev().map(ItemId))
+            }
+        };
         if resolved.admits_bare_ids() {
-            let members = self.afresh(self.members(resolved, &gone, 2000)).await?;
+            let members = self.afresh(self.members(resolved, &gone, BATCH)).await?;
             gone.retain(|item| members.binary_search_by(|other| item.cmp(other)).is_err());
         }
         let gone = resolved.visibly_outside(draft)
@@ -236,6 +352,13 @@ impl Remote {
         Ok(())
     }
 
+    /// Those of `items` that do not exist under their ids now.
+    async fn gone(&self, items: &[ItemId]) -> Result<Vec<ItemId>, Error> {
+        self.tell(Event::Stage("checking", Some(items.len() as u64)));
+        let current = self.afresh(self.current_ids(items, false)).await?;
+        Ok(items.iter().copied().filter(|item| current.get(item) != Some(&Some(*item))).collect())
+    }
+
     /// Those of `candidates` that are in scope, whatever its list of items, in the same order.
     pub(super) async fn members(
         &self,
@@ -244,7 +367,7 @@ impl Remote {
         size: usize,
     ) -> Result<Vec<ItemId>, Error> {
         let wikibase = &self.endpoint.wikibase;
-        let conditions = resolved.conditions(&Patterns::new(wikibase))?;
+        let conditions = resolved.conditions(&Patterns::new(wikibase), &[])?;
         let call = |items: &[ItemId]| {
             self.call(words(match resolved.classes.is_empty() {
                 false => fill!(
@@ -253,11 +376,7 @@ impl Remote {
                     instance_of = direct(wikibase.instance_of),
                     pattern = &conditions
                 ),
-                true => {
-                    let pattern =
-                        Sparql::all([fill!("patterns/among", items = items), conditions.clone()]);
-                    fill!("items", pattern = pattern, limit = items.len())
-                }
+                true => fill!("members", items = items, pattern = &conditions),
             }))
         };
         let found = self.batched_words(candidates, size, call).await?;

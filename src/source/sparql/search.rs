@@ -1,9 +1,13 @@
 //! From a name to the entities that might be meant.
 
+use std::collections::BTreeSet;
+
 use oxrdf::Literal;
 
+use super::batch::words;
 use super::client::Call;
 use super::query::{Sparql, fill};
+use super::texts::{DESCRIPTION, Details, LABEL, by_entity, texts_query};
 use super::{Error, Remote, reply};
 use crate::model::{ItemId, PropertyId};
 
@@ -63,12 +67,13 @@ impl Remote {
             (_, Some(own)) => (Sparql::property("wd", own), Sparql::property("wdt", own)),
             _ => return Ok(None),
         };
-        let labels = self.labels(std::slice::from_ref(&entity), language, true).await?;
-        if let Some(label) = labels.into_iter().find_map(|own| own.1) {
+        let details = self.texts(std::slice::from_ref(&entity), &[LABEL], language, true).await?;
+        if let Some(label) = details.into_values().find_map(|own| own.label) {
             return Ok(Some(label));
         }
-        let call = self.call_main(fill!("mentioned", entity = entity, predicate = predicate))?;
-        Ok(self.insist(&call, reply::solutions).await?.first().map(|_| id.into()))
+        let call =
+            self.call_main(words(fill!("mentioned", entity = entity, predicate = predicate)))?;
+        Ok(self.insist(&call, reply::words).await?.first().map(|_| id.into()))
     }
 
     async fn search_labels(
@@ -84,26 +89,38 @@ impl Remote {
             .flat_map(char::to_uppercase)
             .chain(lower.chars().skip(1))
             .collect();
-        let spellings = [name, &lower, &capital].into_iter().flat_map(|text| {
-            [language, "mul", "en"]
-                .map(|language| Literal::new_language_tagged_literal(text, language).ok())
+        let languages = BTreeSet::from([language, "mul", "en"]);
+        let spellings = BTreeSet::from([name, &lower, &capital]).into_iter().flat_map(|text| {
+            languages.iter().filter_map(move |&language| {
+                Literal::new_language_tagged_literal(text, language).ok()
+            })
         });
-        let letter = Sparql::text(if property { "P" } else { "Q" });
-        let call = self.call_main(fill!(
-            "search",
-            texts = Sparql::list(spellings.flatten()),
-            letter = letter
-        ))?;
-        let candidate = |row: &reply::Solution| {
-            let [label, description] =
-                ["label", "description"].map(|name| row.text(name).unwrap_or_default());
-            Some(Candidate { id: row.local_name("entity")?, label, description, exact: true })
+        let named = Sparql::any(spellings.map(|own| fill!("patterns/named", name = own)));
+        let call = self.call_main(texts_query(named, &[LABEL, DESCRIPTION], language))?;
+        let candidate = |(id, said): (&str, Vec<&str>)| {
+            let Details { label, description, .. } = Details::read(&said, language);
+            // The label that matched says more than the one in the user's language.
+            let labels = said
+                .iter()
+                .filter(|own| own.starts_with(LABEL))
+                .filter_map(|own| own.rsplit('/').next());
+            let label =
+                labels.map(reply::decoded).find(|own| own.to_lowercase() == lower).or(label);
+            Candidate {
+                id: id.into(),
+                label: label.unwrap_or_default(),
+                description: description.unwrap_or_default(),
+                exact: true,
+            }
         };
-        let mut found: Vec<_> =
-            self.insist(&call, reply::solutions).await?.iter().filter_map(candidate).collect();
+        let words = self.insist(&call, reply::words).await?;
+        let entities = by_entity(&words)
+            .into_iter()
+            .filter(|own| own.0.starts_with(if property { 'P' } else { 'Q' }));
+        let mut found = Vec::from_iter(entities.map(candidate));
         // Older entities tend to be the better known.
-        found.sort_by_key(|candidate| (candidate.id.len(), candidate.clone()));
-        found.dedup_by_key(|candidate| candidate.id.clone());
+        found.sort_by_key(|candidate| candidate.id.len());
+        found.truncate(50);
         Ok(found)
     }
 }

@@ -21,7 +21,7 @@ fn word(variable: &'static str) -> Sparql {
 /// Reads what `patterns/word.rq` writes.
 fn value(word: &str) -> Option<Value> {
     match word.split_at_checked(1)? {
-        ("S", text) => Value::text(&percent_encoding::percent_decode_str(text).decode_utf8().ok()?),
+        ("S", text) => Value::text(&super::reply::decoded(text)),
         ("T", timestamp) => Date::from_rdf(timestamp).map(Value::Date),
         _ => Value::from_tagged(word),
     }
