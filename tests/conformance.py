@@ -50,6 +50,8 @@ RULES = {
     ],
 }
 times: list[float] = []
+# Further parameters for every request.
+extra: list[bytes] = []
 
 
 def ask(form: bytes) -> tuple[int, bytes]:
@@ -72,7 +74,7 @@ class Proxy(BaseHTTPRequestHandler):
 
     def forward(self, form: bytes) -> None:
         start = time.monotonic()
-        status, body = ask(form)
+        status, body = ask(b"&".join([form, *extra]))
         times.append(seconds := time.monotonic() - start)
         if "QUERY_LOG" in os.environ:
             query = urllib.parse.parse_qs(form.decode())["query"][0]
@@ -144,7 +146,9 @@ def cells_and_values() -> None:
         pair = made("fetch", *options), made("import", *options)
         same(rows(pair[0]), rows(pair[1]), scope)
         for rule in RULES[scope.split()[1]] + ["P18=?v -> P214=?v"]:
-            ours, theirs = (report("check", own, rule, "--limit", "50", "--offline") for own in pair)
+            ours, theirs = (
+                report("check", own, rule, "--limit", "50", "--offline") for own in pair
+            )
             for field in ["supporting", "refuting", "no_value", "examples"]:
                 assert ours[field] == theirs[field], f"{scope}: {rule}: {field}"
 
@@ -172,7 +176,9 @@ def worklists() -> None:
         lists = []
         for data in [sample(root), whole(root)]:
             answers = "".join(json.dumps({"answer": "accept", "rule": own}) + "\n" for own in rules)
-            run("explore", data, "--json", "--offline", "--save", f"{data}.implicata", given=answers)
+            run(
+                "explore", data, "--json", "--offline", "--save", f"{data}.implicata", given=answers
+            )
             found = report("missing", f"{data}.implicata")
             assert found["exact"]
             lists.append({(own["item"], own["attribute"]) for own in found["missing"]})
@@ -190,7 +196,9 @@ def printed_queries() -> None:
         for place, rule in enumerate(report("report", f"{roots}.implicata")["rules"]):
             prefixes, select = rule["query"].split("SELECT", 1)
             query = f"{prefixes} SELECT (COUNT(*) AS ?n) WHERE {{ SELECT {select} }}"
-            with urllib.request.urlopen(proxy, urllib.parse.urlencode({"query": query}).encode()) as reply:
+            with urllib.request.urlopen(
+                proxy, urllib.parse.urlencode({"query": query}).encode()
+            ) as reply:
                 count = int(json.load(reply)["results"]["bindings"][0]["n"]["value"])
             assert place > 0 or count == rule["refuting"] - len(excused), query
             assert "P17" in rule["conclusion"] or count == rule["refuting"], query
@@ -208,11 +216,38 @@ def names_and_expansion() -> None:
 def first_question() -> None:
     for root in ["Q700", "Q5"]:
         before = len(times)
-        prompt = json.loads(run("explore", "--class", root, "--json", "--save", root).splitlines()[0])
+        prompt = json.loads(
+            run("explore", "--class", root, "--json", "--save", root).splitlines()[0]
+        )
         print(f"  {root}: {len(times) - before} requests")
         assert "question" in prompt
         assert rows(root) <= rows(made("import", "--class", root, "--no-values"))
         print(f"  {root}: content hash {report('info', root)['content_hash']}")
+
+
+def edits() -> None:
+    rule = json.dumps({"answer": "accept", "rule": RULES["Q600"][-1]})
+    batches = []
+    for data, options in [(made("fetch", "--class", "Q600"), []), (whole("Q600"), ["--offline"])]:
+        run("explore", data, "--json", "--save", f"{data}.edits", given=rule)
+        batch = run("missing", f"{data}.edits", "--format", "quickstatements", *options)
+        batches.append({tuple(line.split("\t")[:3]) for line in batch.splitlines()})
+    same(batches[0], batches[1], "statements")
+
+
+def time_limit() -> None:
+    """Every item matches this pattern, but finding that out takes Virtuoso longer than it is given."""
+    slow = '?other wdt:P170 ?maker . FILTER(MD5(CONCAT(STR(?item), STR(?other))) < "1")'
+    items = [own.split("\t")[0] for own in sorted(rows(whole("Q600"))) if own.startswith("Q")]
+    Path("some.txt").write_text("\n".join(items[:200]) + "\n")
+    options = ["--items", "some.txt", "--no-values"]
+    extra.append(b"timeout=1000")
+    try:
+        same(
+            rows(made("fetch", *options, "--pattern", slow)), rows(made("import", *options)), "cut"
+        )
+    finally:
+        extra.clear()
 
 
 CASES: list[Callable[[], None]] = [
@@ -223,8 +258,11 @@ CASES: list[Callable[[], None]] = [
     worklists,
     printed_queries,
     names_and_expansion,
+    edits,
     first_question,
 ]
+# This one runs only if it is named, since `timeout` is Virtuoso's parameter.
+NAMED = {own.__name__: own for own in [*CASES, time_limit]}
 
 server = ThreadingHTTPServer(("127.0.0.1", 0), Proxy)
 threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -235,12 +273,15 @@ with tempfile.TemporaryDirectory() as home:
     Path("config.toml").write_text(f"endpoint = '{proxy}'")
     for variable, place in {"CONFIG": "config.toml", "CACHE_DIR": "c", "DATA_DIR": "d"}.items():
         os.environ[f"IMPLICATA_{variable}"] = f"{home}/{place}"
-    for case in (own for own in CASES if own.__name__ in sys.argv[4:] or not sys.argv[4:]):
+    for case in [NAMED[name] for name in sys.argv[4:]] or CASES:
         times.clear()
         try:
             case()
             verdict = "ok"
         except (AssertionError, urllib.error.HTTPError) as error:
             has_failed, verdict = True, f"FAILED: {error}"
-        print(f"{case.__name__}: {len(times)} requests, slowest {max(times, default=0):.1f} s, {verdict}", flush=True)
+        print(
+            f"{case.__name__}: {len(times)} requests, slowest {max(times, default=0):.1f} s, {verdict}",
+            flush=True,
+        )
 sys.exit(has_failed)

@@ -132,7 +132,9 @@ def person(item: int, spouse: int, cities: list[int]) -> None:
         say(f"v:{item}", "wikibase:timeValue", date)
         say(f"v:{item}", "wikibase:timePrecision", typed(precision, "integer"))
     if chance(0.1):
-        node = statement(item, 39, f"wd:Q{dice.randrange(20, 23)}", "Deprecated" if chance(0.1) else "Normal")
+        node = statement(
+            item, 39, f"wd:Q{dice.randrange(20, 23)}", "Deprecated" if chance(0.1) else "Normal"
+        )
         if chance(0.7):
             say(node, "pq:P580", typed("1950-02-03T00:00:00Z", "dateTime"))
         elif chance(0.2):

@@ -3,6 +3,10 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use jiff::Timestamp;
 
 use super::error::{Error, usage};
 use crate::model::{OutputError, OutputFile, Remedy, Snapshot};
@@ -57,13 +61,17 @@ pub fn new_file(topic: &str) -> Result<OutputFile, Error> {
     }
     let topic: String =
         topic.chars().filter(|c| c.is_alphanumeric() || *c == '-').take(30).collect();
-    // The process id keeps apart two runs that start in the same second.
-    let (mut time, process) = (jiff::Timestamp::now(), std::process::id() % 4096);
+    // The process id keeps apart two runs that start in the same second. Within one run no second is
+    // used twice, since a name's file may not exist yet.
+    static LAST: Mutex<Timestamp> = Mutex::new(Timestamp::UNIX_EPOCH);
+    let (mut time, process) =
+        (LAST.lock().unwrap_or_else(PoisonError::into_inner), std::process::id() % 4096);
+    *time = Timestamp::now().max(*time + Duration::from_secs(1));
     loop {
         let name = format!("{}-{topic}-{process:x}.implicata", time.strftime("%Y%m%d-%H%M%S"));
         match OutputFile::new(&directory.join(name)) {
             Err(OutputError::Exists(_) | OutputError::Exploration(_)) => {
-                time += std::time::Duration::from_secs(1)
+                *time += Duration::from_secs(1)
             }
             other => return Ok(other?),
         }

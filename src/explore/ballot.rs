@@ -1,6 +1,8 @@
 //! A room's votes. They advise the host, who alone commits an answer, but a counterexample among
 //! them keeps out every rule that it refutes until the host has dealt with it.
 
+use std::collections::BTreeSet;
+
 use super::answer::Answer;
 use super::error::{Error, Refusal};
 use super::exploration::Exploration;
@@ -26,10 +28,13 @@ impl Objection {
     }
 }
 
-impl From<&Vote> for Origin {
-    fn from(vote: &Vote) -> Self {
-        Self::Vote { name: vote.name.clone(), reason: vote.reason.clone() }
-    }
+/// Credits everyone who named the counterexample, with their reasons.
+fn found_by<'a>(votes: impl Iterator<Item = &'a Vote> + Clone) -> Option<Origin> {
+    let joined = |texts: BTreeSet<&str>, joint| {
+        Some(Vec::from_iter(texts).join(joint)).filter(|own| !own.is_empty())
+    };
+    let reason = joined(votes.clone().filter_map(|vote| vote.reason.as_deref()).collect(), "; ");
+    Some(Origin::Vote { name: joined(votes.map(|vote| &*vote.name).collect(), ", ")?, reason })
 }
 
 fn check_length(what: &'static str, text: Option<&str>, most: usize) -> Result<(), Refusal> {
@@ -178,8 +183,8 @@ impl Exploration {
                     && action.confirmed_absent().is_some_and(|lacks| meet(lacks, &vote.parts))
             };
             let votes = motions.casts(perspective.subject).map(|cast| &cast.vote);
-            let finder = votes.filter(has_found).min_by_key(|vote| vote.reason.is_none());
-            answer.by.origin = answer.by.origin.or(finder.map(Origin::from));
+            answer.by.origin =
+                answer.by.origin.or(found_by(Vec::from_iter(votes.filter(has_found)).into_iter()));
             answer
         };
         Ok(answers.iter().map(with_votes).collect())

@@ -85,13 +85,18 @@ impl Date {
     /// Its first day, and the day after its last. Days are numbered as if each month had 31.
     pub(crate) fn days(self) -> [i64; 2] {
         let day = self.year * 372 + i64::from(self.month - 1) * 31 + i64::from(self.day - 1);
-        let length = match self.precision {
+        Self::period(day, self.precision)
+    }
+
+    /// The same for the date of this precision that holds `day`.
+    pub(crate) fn period(day: i64, precision: u8) -> [i64; 2] {
+        let length = match precision {
             DAY => 1,
             MONTH => 31,
             coarser => 372 * 10i64.pow((YEAR - coarser).into()),
         };
         // The 20th century runs from 1901 to 2000.
-        let is_ordinal = matches!(self.precision, CENTURY | MILLENNIUM) && self.year > 0;
+        let is_ordinal = matches!(precision, CENTURY | MILLENNIUM) && day >= 372;
         let shift = if is_ordinal { 372 } else { 0 };
         let first = (day - shift).div_euclid(length) * length + shift;
         [first, first + length]

@@ -341,6 +341,8 @@ pub struct About {
 pub struct Room {
     /// Each name, and whether they have voted.
     pub people: Vec<(String, bool)>,
+    /// Someone who has left may still have one.
+    pub has_votes: bool,
     pub votes: Option<Vec<Vote>>,
     pub own: Option<Vote>,
 }

@@ -131,7 +131,7 @@ pub fn run(
         (Access::private()?, Room::new()?)
     };
     let earlier = room.exploration.take().filter(|own| own.exists());
-    room.move_to(absolute.or(earlier));
+    room.move_to(earlier.or(absolute));
     if bound.ip().is_unspecified() {
         bound.set_ip(Ipv4Addr::LOCALHOST.into());
     }

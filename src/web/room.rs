@@ -2,6 +2,7 @@
 //!
 //! It is kept in a file of its own, since an exploration gets passed around and must hold no secret.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -54,6 +55,8 @@ pub struct Room {
     people: Vec<Person>,
     /// The file of the exploration that guests see, and that an address without one means.
     pub exploration: Option<PathBuf>,
+    /// All that it has been at. A restart on any of these goes on with the same room.
+    visited: BTreeSet<PathBuf>,
     #[serde(skip)]
     door: Rate,
     #[serde(skip)]
@@ -63,8 +66,15 @@ pub struct Room {
 impl Room {
     /// A room that nobody is invited to, and that is not kept.
     pub fn new() -> Result<Self> {
-        let (people, exploration, door, file) = Default::default();
-        Ok(Self { tokens: [Token::new()?, Token::new()?], people, exploration, door, file })
+        let (people, exploration, visited, door, file) = Default::default();
+        Ok(Self {
+            tokens: [Token::new()?, Token::new()?],
+            people,
+            exploration,
+            visited,
+            door,
+            file,
+        })
     }
 
     /// The room at `port`. It goes on from the last run, unless that was about another
@@ -74,8 +84,9 @@ impl Room {
         let read = |file: &PathBuf| {
             let age = file.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
             let room: Self = serde_json::from_slice(&std::fs::read(file).ok()?).ok()?;
-            let earlier = room.exploration.as_deref().filter(|own| own.exists());
-            let is_same = earlier.zip(exploration).is_none_or(|(earlier, own)| earlier == own);
+            let is_same = exploration.is_none_or(|own| {
+                room.visited.contains(own) || !room.visited.iter().any(|earlier| earlier.exists())
+            });
             (is_same && age < LIFETIME && !is_new).then_some(room)
         };
         Ok(Self { file: file.clone(), ..file.as_ref().and_then(read).map_or_else(Self::new, Ok)? })
@@ -102,9 +113,11 @@ impl Room {
     }
 
     pub fn move_to(&mut self, exploration: Option<PathBuf>) {
+        self.visited.extend(exploration.clone());
         self.exploration = exploration;
         self.keep();
     }
+
     pub fn names(&self) -> Vec<String> {
         self.people.iter().map(|person| person.name.clone()).collect()
     }

@@ -76,7 +76,7 @@ fn describe(changed: Timestamp, path: &Path) -> Option<Saved> {
         Ok(own) => {
             let journal = own.journal();
             let mut counts =
-                vec![counted(own.log().len(), "answer"), counted(own.accepted(), "rule")];
+                vec![counted(own.in_force().len(), "answer"), counted(own.accepted(), "rule")];
             if !journal.settings.closed_world {
                 counts.push(
                     counted(own.missing(), "missing statement") + Words(&journal.data).within(),

@@ -56,6 +56,7 @@ impl Game {
                 .into_iter()
                 .map(|name| (name.clone(), poll.contains_key(&*name)))
                 .collect(),
+            has_votes: !poll.is_empty(),
             votes: (!self.is_secret())
                 .then(|| casts.into_iter().map(|cast| self.shown(cast)).collect()),
             own: guest.and_then(|name| poll.get(name)).map(|cast| self.shown(cast)),
@@ -162,7 +163,7 @@ impl Game {
     pub fn commit(&mut self, voted: Voted, by: Attribution) -> Result<Effect> {
         let objection = self.objection(&voted)?;
         let answer = objection.answer().context("that vote names no counterexample")?;
-        let by = Attribution { origin: Some((&objection.cast.vote).into()), ..by };
+
         self.answer(Submission { resolve: voted.resolve, ..answer.into() }, by)
     }
 }

@@ -23,7 +23,20 @@ fn after(seconds: &'static str, status: u16, body: &str) -> Response {
 }
 
 /// Failures that a retry or a smaller query overcomes.
-const PASSING: [(&str, Failure); 12] = [
+const PASSING: [(&str, Failure); 15] = [
+    ("Blazegraph memory", |request, _| {
+        reply(
+            500,
+            &format!(
+                "SPARQL-QUERY: queryStr={}\njava.util.concurrent.ExecutionException: com.bigdata.rwstore.sector.MemoryManagerOutOfMemory",
+                request.query
+            ),
+        )
+    }),
+    ("Virtuoso's partial result", |_, real| ([("x-sql-state", "S1TAT")], real()).into_response()),
+    ("a result without its end", |_, _| {
+        reply(200, r#"{"results":{"bindings":[{"count":{"value":"1"},"words":{"value":"Q100"}}]}}"#)
+    }),
     ("timeout", |request, _| timeout(request)),
     ("timeout inside 200", |_, real| {
         cut(real(), "SPARQL-QUERY: queryStr=\ncom.bigdata.bop.engine.QueryTimeoutException")
@@ -52,7 +65,10 @@ const PASSING: [(&str, Failure); 12] = [
 ];
 
 /// Failures that end the run, with what the message must say.
-const FINAL: [(&str, Failure); 9] = [
+const FINAL: [(&str, Failure); 10] = [
+    ("fails on a query: NullPointerException", |r, _| {
+        reply(500, &format!("SPARQL-QUERY: queryStr={}\njava.lang.NullPointerException", r.query))
+    }),
     ("banned this client until 2027-01-03T00:00:00Z", |_, _| {
         reply(403, "You have been banned until 2027-01-03T00:00:00Z, please")
     }),
@@ -137,9 +153,7 @@ fn a_lasting_failure_gives_an_error_and_no_file_after_few_requests() {
 #[test]
 fn an_interrupted_fetch_resumes_and_offline_repeats_it() {
     let (endpoint, sandbox) = humans();
-    endpoint.intercept(|request, _| {
-        request.query.contains("rdfs:label ?own").then(|| reply(403, "No"))
-    });
+    endpoint.intercept(|request, _| request.query.contains("?said").then(|| reply(403, "No")));
     sandbox.fails(FETCH, "refuses access");
     endpoint.take_requests();
     // From now on large batches time out, and that must not be found out twice.

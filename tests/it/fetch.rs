@@ -19,7 +19,7 @@ pub const KINDS: [(&str, &[u32], &[u32]); 13] = [
     ("P39@P2937=Q30", &[101, 102], &[]),
     ("P19:Q515", &[101, 102], &[]),
     ("sitelink:enwiki", &[101], &[]),
-    ("label:de", &[101], &[]),
+    ("label:de", &[101], &[102]),
     ("description:de", &[101], &[]),
     ("P569|P39@P580", &[101, 102], &[103]),
     ("P214|^P40", &[101, 102], &[]),
@@ -138,7 +138,7 @@ fn another_wikibase_has_its_own_iris_and_numbering() {
     let config =
         format!("[endpoints.x]\nurl = '{}'\nbase = 'https://x.example/entity/'\n", endpoint.url);
     sandbox.write("config.toml", &config);
-    sandbox.fails("fetch --endpoint x --class Q7 -o file", "instance_of");
+    sandbox.fails("fetch --endpoint x --class Q7 -o file", "Give instance_of");
     sandbox.write("config.toml", config + "instance_of = 'P2'\nsubclass_of = 'P3'");
     sandbox.ok("fetch --endpoint x --class Q7 -o file");
     assert_eq!(

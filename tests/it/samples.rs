@@ -35,7 +35,7 @@ fn a_scope_that_cannot_be_scanned_still_gives_a_fair_sample() {
     let endpoint = too_large_to_scan(60_000);
     let sandbox = Sandbox::with_endpoint(&endpoint.url);
     let question = sandbox.expert("--class Q5 --save file").last["question"].clone();
-    assert!(endpoint.take_requests().len() <= 40);
+    assert!(endpoint.take_requests().len() <= 15);
     assert_eq!(
         (&question["exact"], &sampling(&sandbox, "file")["method"]),
         (&json!(false), &json!("probed"))
@@ -66,14 +66,14 @@ fn a_seed_fixes_the_sample_whoever_hashes_it() {
     // Listing and probing fail, so the endpoint has to filter.
     endpoint.intercept(|request, _| {
         let says = |marker| request.query.contains(marker);
-        (says("LIMIT 50001") || says("?_type") || says("LIMIT 200000") && !says("MD5"))
+        (says("LIMIT 50002") || says("?_type") || says("LIMIT 200001") && !says("MD5"))
             .then(|| timeout(request))
     });
     assert_eq!(fetch(1, "hashed"), listed);
     assert!(endpoint.take_requests().iter().any(|request| request.query.contains("MD5")));
     // With that gone too, the sample is whatever comes first, and says so.
     endpoint.intercept(|request, _| {
-        ["LIMIT 50001", "?_type", "LIMIT 200000"]
+        ["LIMIT 50002", "?_type", "LIMIT 200001"]
             .iter()
             .any(|m| request.query.contains(m))
             .then(|| timeout(request))

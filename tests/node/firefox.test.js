@@ -73,6 +73,6 @@ test("from the start page to the worklist, with a guest, in Firefox", async (t) 
   await click(host, "Want");
   await sees(host, "Explore these");
   await click(host, "Start");
-  await sees(host, "3 answers, 1 rule");
+  await sees(host, "1 answer, 1 rule");
   assert.deepEqual(faults, []);
 });

@@ -1322,6 +1322,10 @@ export interface Part {
   present: number;
 }
 export interface Room {
+  /**
+   * Someone who has left may still have one.
+   */
+  has_votes: boolean;
   own?: Vote | null;
   /**
    * Each name, and whether they have voted.

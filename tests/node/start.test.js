@@ -75,34 +75,34 @@ test("Enter takes what the field says now, and conditions narrow the fetch", asy
 });
 
 test("a fetch can be cancelled, and one that is left takes nothing over", async (t) => {
-  const waiting = new Set();
-  const sparql = await listen(t, (request, response) => {
-    if (request.url?.includes("ASK")) return void response.end('{"head": {}, "boolean": true}');
-    waiting.add(response);
-    response.on("close", () => waiting.delete(response));
-  });
+  /** @type {import("node:http").ServerResponse[]} */
+  const waiting = [];
+  const sparql = await listen(t, (request, response) =>
+    request.url?.includes("ASK") ? response.end('{"head": {}, "boolean": true}') : waiting.push(response),
+  );
   const page = await withWiki(t, sparql);
-  /** @param {boolean} is */
-  const fetching = async (is) => {
-    for (let tries = 0; waiting.size > 0 !== is; await sleep(50))
-      assert.ok(tries++ < 200, `fetching: ${!is}`);
+  const start = async () => {
+    await page.getByRole("link", { name: "Start" }).click();
+    await click(page, /^Paintings/);
+    for (let tries = 0; !waiting.length; await sleep(50)) assert.ok(tries++ < 200);
   };
   await click(page, "Try the sample");
   await sees(page, "Must every brand have");
   for (const stop of [() => click(page, "Cancel"), () => page.goBack()]) {
-    await page.getByRole("link", { name: "Start" }).click();
-    await click(page, /^Paintings/);
-    await sees(page, "Fetching:");
-    await fetching(true);
+    await start();
     await inspect(page, "fetching");
     await stop();
-    await fetching(false);
+    await sleep(500);
+    // A fetch that went on would now send its next query.
+    waiting
+      .pop()
+      ?.end(JSON.stringify({ results: { bindings: [{ count: { value: "1" }, words: { value: "." } }] } }));
+    await sleep(500);
+    assert.equal(waiting.length, 0);
   }
   await sees(page, "Must every brand have");
-  await page.getByRole("link", { name: "Start" }).click();
-  await click(page, /^Paintings/);
-  await fetching(true);
-  waiting.forEach((response) => response.writeHead(400).end("no such graph"));
+  await start();
+  waiting.pop()?.writeHead(400).end("no such graph");
   await sees(page, "no such graph");
 });
 

@@ -184,6 +184,12 @@ impl Entry {
                     choice == Choice::No && meets(&rule.conclusion)
                 }
                 (Action::Skip { rule }, _) => vote.item.is_some() && meets(&rule.conclusion),
+                (Action::Witness { name: name @ Some(_), has, .. }, Choice::No) => {
+                    // They described an object of that name otherwise.
+                    vote.item == *name
+                        && !(vote.has.len() == has.len()
+                            && has.iter().all(|own| vote.has.contains(own)))
+                }
                 (action, choice) => {
                     choice == Choice::Yes && action.confirmed_absent().is_some_and(meets)
                 }

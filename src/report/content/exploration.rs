@@ -7,10 +7,16 @@ use crate::explore::{
     Cast, Completeness, Departure, Entry, Explanation, Exploration, Marked, Moved, Refresh,
     Subject, Summary, Suspension, Vote,
 };
-use crate::model::Snapshot;
+use crate::model::{Item, Snapshot};
 use crate::report::document::{Body, Cell, Report, Rules};
 use crate::report::fields::SuspensionFields;
 use crate::report::words::{self, Words, counted, number};
+
+/// A text, followed by the address of its item as a link.
+fn with_page(text: String, page: Option<String>) -> Cell {
+    let page = page.into_iter().flat_map(|url| [(" ".into(), None), (url.clone(), Some(url))]);
+    Cell::Spans([(text, None)].into_iter().chain(page).collect())
+}
 
 impl Report {
     fn marks(&mut self, key: &str, heading: &str, marks: &[Marked], verb: &str) {
@@ -28,11 +34,9 @@ impl Report {
                 (_, _) => format!(" {verb} {}", words.list(&[&mark.has[..], &mark.lacks].concat())),
             };
             text += &words::attribution(&mark.by);
-            let page = mark.item.iter().flat_map(|item| &item.url);
-            let page = page.flat_map(|url| [(" ".into(), None), (url.clone(), Some(url.clone()))]);
             vec![
                 Cell::Count(mark.answer.0 as u64),
-                Cell::Spans([(text, None)].into_iter().chain(page).collect()),
+                with_page(text, mark.item.as_ref().and_then(|item| item.url.clone())),
             ]
         };
         self.table(heading, &["answer", "finding"], Vec::from_iter(marks.iter().map(row)));
@@ -146,7 +150,8 @@ impl Report {
                 words.vote(vote),
                 words.entry(entry)
             );
-            vec![Cell::Count(entry.number.0 as u64), Cell::Text(text)]
+            let page = vote.item.as_ref().and_then(|name| words.0.page(Item::split(name).0));
+            vec![Cell::Count(entry.number.0 as u64), with_page(text, page)]
         };
         self.table("Dissent", &["answer", "vote"], dissent.iter().map(row));
         let fields = |(entry, vote): &(&Entry, &Vote)| json!({"answer": entry.number, "vote": vote, "votes": entry.by.votes.len()});

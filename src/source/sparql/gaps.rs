@@ -92,10 +92,10 @@ impl Remote {
             let ask = |start: Start| async move {
                 let pattern = {
                     let patterns = Patterns::new(&self.endpoint.wikibase);
-                    Sparql::all([
+                    patterns.lacking(
                         resolved.pattern(&patterns, among, &rule.premise, start)?,
-                        patterns.lacking(&rule.conclusion)?,
-                    ])
+                        &rule.conclusion,
+                    )?
                 };
                 self.matching(&pattern, left).await
             };

@@ -14,12 +14,11 @@ pub fn refuting_query(data: &Provenance, rule: &Rule, excused: &[ItemId]) -> Opt
     let scope =
         Scope { with: [&data.scope.with[..], &rule.premise].concat(), ..data.scope.clone() };
     let patterns = Patterns::new(wikibase);
-    let (within, lacking) =
-        (within(data, &scope, &patterns)?, patterns.lacking(&rule.conclusion).ok()?);
+    let lacking = patterns.lacking(within(data, &scope, &patterns)?, &rule.conclusion).ok()?;
     let excepted =
         (!excused.is_empty()).then(|| fill!("patterns/not_among", items = Sparql::commas(excused)));
     let columns = if rule.is_about_pairs() { "?item ?_value" } else { "?item" };
-    listing(data, columns, Sparql::all([within, lacking].into_iter().chain(excepted)))
+    listing(data, columns, Sparql::all([lacking].into_iter().chain(excepted)))
 }
 
 /// The query for the items in the scope of `data` that meet any of `ways`: a scope, and classes that

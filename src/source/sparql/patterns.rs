@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::Error;
 use super::query::{Sparql, fill};
-use crate::model::{Attribute, Hop, ItemId, Path, PropertyId, Range, Value, Wikibase};
+use crate::model::{Attribute, Date, Hop, ItemId, Path, PropertyId, Range, Value, Wikibase};
 use crate::source::sites::site_url;
 
 /// Builds the patterns of one query, each with variables of its own.
@@ -109,18 +109,55 @@ impl<'a> Patterns<'a> {
 
     /// A value of the item lies in the range for sure, or else perhaps.
     fn range(&self, range: &Range, is_sure: bool) -> Sparql {
-        let day_signs = [[">", ">="], ["<", "<="]];
+        let (v, never) = (self.variable(), || Sparql::fixed("false"));
+        let amount = |own| {
+            fill!(
+                "patterns/amount",
+                v = &v,
+                sign = Sparql::fixed(range.sign()),
+                amount = Sparql::number(own)
+            )
+        };
+        let date = |cut: i64| {
+            // A period that the cut falls into lies on neither side for sure, and perhaps on both.
+            let bound = |precision| match Date::period(cut, precision) {
+                [first, end] if first < cut && range.is_below != is_sure => {
+                    Sparql::number(end as f64)
+                }
+                [first, _] => Sparql::number(first as f64),
+            };
+            let finer = |coarser, precision: u8| match bound(precision) == bound(precision - 1) {
+                true => coarser,
+                false => fill!(
+                    "patterns/by_precision",
+                    v = &v,
+                    precision = usize::from(precision),
+                    bound = bound(precision),
+                    coarser = coarser
+                ),
+            };
+            let (sign, stated) = (
+                Sparql::fixed(if range.is_below { "<" } else { ">=" }),
+                (1..=11).fold(bound(0), finer),
+            );
+            fill!(
+                "patterns/date",
+                v = &v,
+                sign = sign,
+                stated = stated,
+                day = bound(11),
+                month = bound(10),
+                year = bound(9)
+            )
+        };
         fill!(
             "patterns/range",
-            v = self.variable(),
+            v = &v,
             direct = direct(range.property),
             statement = Sparql::property("p", range.property),
             value_node = Sparql::property("psv", range.property),
-            sign = Sparql::fixed(range.sign()),
-            amount = Sparql::number(range.amount()),
-            end = usize::from(range.is_below == is_sure),
-            day_sign = Sparql::fixed(day_signs[usize::from(range.is_below)][usize::from(is_sure)]),
-            day = Sparql::number(range.day().map(|day| day as f64)),
+            amount = range.amount().map_or_else(never, amount),
+            date = range.day().map_or_else(never, date),
         )
     }
 
@@ -238,10 +275,19 @@ impl<'a> Patterns<'a> {
         (!ways.is_empty()).then(|| Sparql::any(ways))
     }
 
-    /// The item lacks some of `conclusion`, and is not spared that.
-    pub fn lacking(&self, conclusion: &[Attribute]) -> Result<Sparql, Error> {
-        let settled = |own| Ok(Sparql::any([self.has(own)?].into_iter().chain(self.spared(own))));
-        let settled = conclusion.iter().map(settled).collect::<Result<Vec<_>, Error>>()?;
-        Ok(fill!("patterns/minus", pattern = Sparql::all(settled)))
+    /// The item or pair matches `within`, and lacks some of `conclusion` without being spared that.
+    pub fn lacking(&self, within: Sparql, conclusion: &[Attribute]) -> Result<Sparql, Error> {
+        let minus = |pattern| fill!("patterns/minus", pattern = pattern);
+        let ways = |own| Ok([self.has(own)?].into_iter().chain(self.spared(own)));
+        let settled = conclusion.iter().map(ways).collect::<Result<Vec<_>, Error>>()?.into_iter();
+        // Blazegraph's MINUS removes nothing if only some branches in it bind the value of a pair.
+        Ok(if conclusion.len() == 1 || conclusion.iter().any(|own| own.path().is_some()) {
+            Sparql::any(
+                settled
+                    .map(|ways| Sparql::all([within.clone()].into_iter().chain(ways.map(minus)))),
+            )
+        } else {
+            Sparql::all([within, minus(Sparql::all(settled.map(Sparql::any)))])
+        })
     }
 }

@@ -91,9 +91,8 @@ impl Sparql {
         Self(text.into())
     }
 
-    /// A number. Without one it is a variable that is never bound, so that a comparison fails.
-    pub fn number(number: Option<f64>) -> Self {
-        Self(number.map_or("?_none".into(), |own| format!("({own})")))
+    pub fn number(number: f64) -> Self {
+        Self(format!("({number})"))
     }
 
     pub fn text(text: &str) -> Self {

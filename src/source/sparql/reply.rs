@@ -11,14 +11,17 @@ pub(super) fn json(body: &[u8]) -> Option<Value> {
     serde_json::from_str(&String::from_utf8_lossy(&clean)).ok()
 }
 
-/// The words of a reply to `words.rq`, if they are as many as it counted and the full stop is there.
+/// The distinct words of a reply to `words.rq`, sorted, if they are as many as it counted and the full stop is there.
 pub(super) fn words(body: &[u8]) -> Option<Vec<String>> {
     let reply = json(body)?;
     let [row] = &reply.pointer("/results/bindings")?.as_array()?[..] else { return None };
     let [count, text] = ["count", "words"].map(|name| row[name]["value"].as_str());
-    let words = Vec::from_iter(text?.split(' ').filter(|&word| word != ".").map(str::to_owned));
-    let count: usize = count?.parse().ok()?;
-    (text?.split(' ').count() == count && words.len() + 1 == count).then_some(words)
+    let mut words = Vec::from_iter(text?.split(' '));
+    (words.len() == count?.parse::<usize>().ok()?).then_some(())?;
+    words.sort_unstable();
+    words.dedup();
+    words.remove(words.binary_search(&".").ok()?);
+    Some(words.into_iter().map(str::to_owned).collect())
 }
 
 /// The words of a reply to `items.rq` or `page.rq` that asked for `most` and for [`DONE`].

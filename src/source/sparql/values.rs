@@ -123,15 +123,24 @@ impl Remote {
         property: PropertyId,
     ) -> Result<Vec<(ItemId, Value, Remark)>, Error> {
         self.tell(Event::Stage("qualifiers", Some(items.len() as u64)));
+        let qualifier = |own: PropertyId| {
+            let [qualifier, node] = ["pq", "pqv"].map(|prefix| Sparql::property(prefix, own));
+            fill!(
+                "patterns/remark",
+                qualifier = qualifier,
+                qualifier_node = node,
+                id = Sparql::text(&own.to_string()),
+                detail = word("?detail")
+            )
+        };
         let call = |items: &[ItemId]| {
             self.call(words(fill!(
                 "remarks",
                 items = items,
                 statement = Sparql::property("p", property),
                 statement_value = Sparql::property("ps", property),
-                qualifiers = Sparql::list(Remark::MUTUAL.map(|own| Sparql::property("pq", own))),
+                qualifiers = Sparql::any(Remark::MUTUAL.map(qualifier)),
                 value = word("?value"),
-                detail = word("?detail"),
             )))
         };
         let remark = |(item, rest): (ItemId, &str)| {

@@ -22,16 +22,22 @@ function failure({ candidates, unknown }) {
  * @param {() => string | null} language
  */
 export function chooser(label, property, placeholder, language) {
-  /** @type {Map<string, string>} */
-  const chosen = new Map();
+  /**
+   * The tab keeps them, so that Back from an exploration finds its scope ready to be adjusted.
+   * @type {Map<string, string>}
+   */
+  const chosen = new Map(JSON.parse(sessionStorage[label] ?? "[]"));
   const [chips, options] = [h("ul", { class: "chips" }), h("ul", { class: "options" })];
   const status = h("p", { class: "faint small", role: "status" });
   /** @type {() => void} */
-  const draw = () =>
+  const draw = () => {
+    sessionStorage[label] = JSON.stringify([...chosen]);
     fill(
       chips,
       [...chosen].map(([id, name]) => chip(name, () => (chosen.delete(id), draw()))),
     );
+  };
+  draw();
   /** @type {(candidates: Candidate[], rest?: string) => void} */
   const choose = (candidates, rest = "") => {
     candidates.forEach((one) => chosen.set(one.id, named(one)));

@@ -208,11 +208,13 @@ export function like() {
   const column = h("input", { required: true, autocomplete: "off", placeholder: "Id or label" });
   const kind = select({ important: "important", ignore: "ignored" });
   /** @param {Event} event */
-  const onsubmit = (event) => {
+  const onsubmit = async (event) => {
     event.preventDefault();
-    columns[kind.value === "ignore" ? "ignore" : "important"].add(
-      column.value.trim() + (whom.value && ` for ${whom.value}`),
-    );
+    const own = kind.value === "ignore" ? "ignore" : "important";
+    const mark = column.value.trim() + (whom.value && ` for ${whom.value}`);
+    // A mark that names no column is refused here, while it can still be corrected.
+    if (side(true).length) await call("like", { ...lesson(), pick: 1, [own]: [...columns[own], mark] });
+    columns[own].add(mark);
     [column.value, pick] = ["", 1];
     return learn();
   };

@@ -186,6 +186,7 @@ addEventListener(
   (event) => !problem.contains(/** @type {Node} */ (event.target)) && problem.replaceChildren(),
   true,
 );
+addEventListener("input", () => problem.replaceChildren(), true);
 document.addEventListener(
   "visibilitychange",
   () => session.state && (document.hidden ? polling.abort() : follow()),

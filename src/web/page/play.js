@@ -248,7 +248,8 @@ export function play() {
       `weak ${current.asked.exploration} ${current.host?.mode}`,
     ];
     const goOn = () => ((sessionStorage[key] = "yes"), drawRunOut(), cards.card()?.heading.focus());
-    runOut.hidden = !notice || Boolean(sessionStorage[key]);
+    // Guests have the question before them, so their host must have it too.
+    runOut.hidden = !notice || Boolean(sessionStorage[key] || current.room);
     cards.element.hidden = !runOut.hidden;
     fill(
       runOut,

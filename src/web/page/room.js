@@ -188,7 +188,7 @@ export function room(commit) {
           !own.votes &&
             game.question &&
             button("Reveal votes", () => call("reveal", asked), {
-              disabled: !own.people.some(([, voted]) => voted),
+              disabled: !own.has_votes,
             }),
         ),
       ),

@@ -1,5 +1,6 @@
 // The start page: the ways to begin.
 
+import { exploration } from "./address.js";
 import { begin, call, cancel, Refusal } from "./api.js";
 import { chooser } from "./chooser.js";
 import { button, field, fill, h, select, sentence, submitted } from "./dom.js";
@@ -21,7 +22,12 @@ function scope(open, language) {
     chooser("Only items that have", true, "P18, P17=Q155, …", language),
     chooser("Only items that lack", true, "P570, …", language),
   ];
-  const list = h("textarea", { rows: 3, placeholder: "Q42\nQ64" });
+  /** @type {HTMLTextAreaElement} */
+  const list = h(
+    "textarea",
+    { rows: 3, placeholder: "Q42\nQ64", onchange: () => (sessionStorage.items = list.value) },
+    sessionStorage.items,
+  );
   const fetchOwn = async () => {
     const [classes, attributes, have, without] = await Promise.all(choosers.map((own) => own.ids()));
     if (!classes.length && !attributes.length && !have.length && !list.value.trim())
@@ -37,7 +43,10 @@ function scope(open, language) {
     attributes,
     h(
       "details",
-      { class: "settings" },
+      {
+        class: "settings",
+        open: Boolean(list.value) || conditions.some((own) => own.querySelector(".chip")),
+      },
       h("summary", {}, "Conditions, or a list of items"),
       conditions,
       field("Only these items: ids or links", list),
@@ -164,7 +173,7 @@ export function start() {
     element: h("div", { class: "start" }, ways, busy),
     key: (key) => key === "Escape" && !busy.hidden && cancel,
     update({ progress, lost: cause }) {
-      lost.textContent = cause ? sentence(cause) : "";
+      lost.textContent = cause && exploration() ? sentence(cause) : "";
       if (!progress) return;
       stage.textContent = [progress.name && `Fetching: ${progress.name}…`, progress.notice].join(" ");
       if (progress.total) meter.value = progress.done / progress.total;
