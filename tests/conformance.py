@@ -89,7 +89,9 @@ class Proxy(BaseHTTPRequestHandler):
 
 
 def run(*arguments: str, given: str = "") -> str:
-    done = subprocess.run([PROGRAM, *arguments], input=given, text=True, capture_output=True)
+    done = subprocess.run(
+        [PROGRAM, *arguments], check=False, input=given, text=True, capture_output=True
+    )
     assert done.returncode == 0, f"{' '.join(arguments)}: {done.stderr}"
     return done.stdout
 
@@ -189,7 +191,7 @@ def printed_queries() -> None:
     for roots in ["Q600", "Q601,Q201"]:
         data = made("import", "--class", roots, "--attributes", RICHER)
         excused = [own["item"] for own in report("check", data, "P131 -> P17")["examples"][:2]]
-        answers = [{"answer": "accept", "rule": own} for own in RULES["Q600"][1:]]
+        answers: list[object] = [{"answer": "accept", "rule": own} for own in RULES["Q600"][1:]]
         answers += [{"answer": "exception", "item": own, "lacks": ["P17"]} for own in excused]
         given = "".join(json.dumps(own) + "\n" for own in answers)
         run("explore", data, "--json", "--save", f"{roots}.implicata", given=given)

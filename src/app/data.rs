@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::error::{Error, usage};
 use super::files::{is_exploration, is_snapshot, read_start};
 use super::network::Need;
+use super::presets::Preset;
 use super::settings::App;
 use super::target::{Target, lists};
 use crate::analysis::{Selection, choose_attributes};
@@ -238,6 +239,12 @@ impl App {
     }
 
     fn request(&self, target: &Target, values: Option<bool>) -> Result<(Service, Request), Error> {
+        // Finding the endpoint's Wikibase takes a request, which a mistake here would waste.
+        let (language, _) =
+            (self.language()?, target.preset.as_deref().map(Preset::named).transpose()?);
+        if !target.has_scope() && target.attributes.is_empty() && target.expand.is_empty() {
+            return usage(Remedy::GiveScope.after("say which items to fetch"));
+        }
         let service = self.chosen_service(Need::Awaited)?;
         if target.preset.is_some() && !service.wikibase().is_wikidata() {
             return usage(
@@ -261,7 +268,7 @@ impl App {
                 kinds,
                 sample: target.sample,
                 seed: target.seed,
-                language: self.language()?,
+                language,
                 values,
             },
         ))

@@ -27,7 +27,7 @@ fn change_at(endpoint: &Arc<Endpoint>, marker: &'static str, update: &'static st
 }
 
 const PROPERTIES: &str = "?item a ?class";
-const LABELS: &str = "rdfs:label ?own";
+const LABELS: &str = "?said";
 
 #[test]
 fn items_that_vanish_during_a_fetch_are_dropped_and_reported() {

@@ -138,7 +138,7 @@ fn skipping_starts_no_more_counts_than_may_run_and_each_reads_its_premise_once()
             .then(|| (seen.fetch_add(1, SeqCst), drop(waiting.read())))
             .and(None)
     });
-    let mut expert = sandbox.expert("data --mode complete");
+    let mut expert = sandbox.expert("data --mode complete --save file");
     while started.load(SeqCst) == 0 {
         std::thread::sleep(Duration::from_millis(20));
     }

@@ -60,12 +60,12 @@ fn what_is_ambiguous_or_absent_is_named_and_the_config_file_settles_it() {
     let sandbox = Sandbox::with_endpoint(&bare.url);
     sandbox.fails("fetch --class Q7 -o file", "so it has no classes");
     sandbox.ok("fetch --where P2 --sample 1 -o file");
-    assert_eq!(sandbox.json("check file 'P2 -> P3'")["refuting"], 2);
+    assert_eq!(sandbox.json("check file '-> P2'")["supporting"], 2);
     // Wikidata would count none of these items, and every rule would seem to hold.
     let wikidata = Endpoint::turtle("wd:Q1 wdt:P31 wd:Q5 .");
 
     assert_eq!(
-        sandbox.json(&format!("check file 'P2 -> P3' --endpoint {}", wikidata.url))["exact"],
+        sandbox.json(&format!("check file '-> P2' --endpoint {}", wikidata.url))["exact"],
         false
     );
 }

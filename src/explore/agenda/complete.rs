@@ -114,17 +114,17 @@ impl Complete {
                     if is_decided {
                         // Most nodes return for a lost witness, which changes none of their children.
                         let stands = |&number: &_| known.is_accepted(number);
-                        let pruned_by = node.pruned_by.take().filter(|own| own.iter().all(stands));
+                        let pruned_by =
+                            node.pruned_by.take().filter(|own| own.answers.iter().all(stands));
                         let pruned_by = pruned_by.unwrap_or_else(|| self.branch(&node, known));
-                        grounds.extend_from_slice(&pruned_by);
+                        grounds.answers.extend_from_slice(&pruned_by.answers);
                         node.pruned_by = Some(pruned_by);
                     } else {
-                        grounds.extend(known.mutes.iter().map(|mute| mute.0));
+                        grounds.answers.extend(known.mutes.iter().map(|mute| mute.0));
                     }
                 }
             }
-            grounds.sort_unstable();
-            grounds.dedup();
+            grounds.tidy();
             self.decided += usize::from(is_decided);
             self.visited.push(Visited { node, grounds, is_decided });
         }
@@ -148,8 +148,7 @@ impl Complete {
             }
             below.insert(m);
         }
-        grounds.sort_unstable();
-        grounds.dedup();
+        grounds.tidy();
         grounds
     }
 }

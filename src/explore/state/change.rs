@@ -2,7 +2,9 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::knowledge::{Grounds, Knowledge};
+use super::fact::Who;
+use super::grounds::Grounds;
+use super::knowledge::Knowledge;
 use super::table::Cells;
 use crate::fca::{AttributeSet, Implication};
 use crate::model::{AnswerNumber, Position};
@@ -16,8 +18,8 @@ pub struct Change {
     pub(super) moved: Vec<Position>,
     /// The rules, skips and mutes that no longer hold in full.
     lost: HashSet<AnswerNumber>,
-    /// What each witness was sure to have that now refutes less.
-    weakened: Vec<AttributeSet>,
+    /// Each witness that now refutes less, with what it was sure to have.
+    weakened: Vec<(Who, AttributeSet)>,
 }
 
 impl Change {
@@ -52,11 +54,15 @@ impl Change {
             let is_as_strong = sure.is_subset(&object.sure)
                 && cells.lacks.is_subset(lacks)
                 && excused.is_subset(&cells.excused);
-            change.weakened.extend((!is_as_strong && !cells.lacks.is_empty()).then_some(sure));
+            change.weakened.extend(
+                (!is_as_strong && !cells.lacks.is_empty()).then(|| (object.who.clone(), sure)),
+            );
         }
         for gone in before.into_values() {
             change.moved.extend(gone.item());
-            change.weakened.extend((!gone.cells.lacks.is_empty()).then(|| gone.sure.clone()));
+            change.weakened.extend(
+                (!gone.cells.lacks.is_empty()).then(|| (gone.who.clone(), gone.sure.clone())),
+            );
         }
         change
     }
@@ -73,7 +79,10 @@ impl Change {
 
     /// Whether a decision about `premise` that was made on `grounds` has to be made again.
     pub fn touches(&self, premise: &AttributeSet, grounds: &Grounds) -> bool {
-        grounds.iter().any(|number| self.lost.contains(number))
-            || self.weakened.iter().any(|sure| premise.is_subset(sure))
+        !self.lost.is_empty() && grounds.answers.iter().any(|number| self.lost.contains(number))
+            || self
+                .weakened
+                .iter()
+                .any(|(who, sure)| premise.is_subset(sure) && grounds.may_rely_on(who))
     }
 }

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::fact::{Effect, Who};
-use super::knowledge::{Grounds, Knowledge, Object, Status};
+use super::grounds::Grounds;
+use super::knowledge::{Knowledge, Object, Status};
 use super::table::Cells;
 use crate::analysis::Step;
 use crate::explore::error::{Clash, Conflict, Error, Witness};

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::completion::Completion;
 use super::fact::{Effect, Fact, Who};
+use super::grounds::Grounds;
 use super::table::{Cells, Table};
 use crate::explore::error::Error;
 use crate::explore::log::{Entry, Outsiders};
@@ -27,10 +28,6 @@ pub enum Status {
     /// A counterexample rules it out.
     Refuted,
 }
-
-/// The rules, skips and mutes that a decision used. Only losing one of these, or a witness that
-/// has the premise, can reopen it.
-pub type Grounds = SmallVec<[AnswerNumber; 2]>;
 
 /// What is known about an object that answers speak about.
 #[derive(Clone, Debug)]
@@ -134,7 +131,7 @@ impl Knowledge {
 
     /// Everything that follows from `premise`.
     pub fn closure(&self, premise: &AttributeSet, grounds: &mut Grounds) -> AttributeSet {
-        self.rules.traced_closure(premise, |index| grounds.extend(self.sources[index]))
+        self.rules.traced_closure(premise, |index| grounds.answers.extend(self.sources[index]))
     }
 
     /// Whether adding `m` to the closed set `closed` leads to any of `goal`, without passing `blocked`.
@@ -145,11 +142,11 @@ impl Knowledge {
         [blocked, goal]: [&AttributeSet; 2],
         grounds: &mut Grounds,
     ) -> bool {
-        let before = grounds.len();
-        let reaches = self
-            .rules
-            .leads_to(closed, m, [blocked, goal], |index| grounds.extend(self.sources[index]));
-        grounds.truncate(if reaches { usize::MAX } else { before });
+        let before = grounds.answers.len();
+        let reaches = self.rules.leads_to(closed, m, [blocked, goal], |index| {
+            grounds.answers.extend(self.sources[index])
+        });
+        grounds.answers.truncate(if reaches { usize::MAX } else { before });
         reaches
     }
 
@@ -182,6 +179,7 @@ impl Knowledge {
         grounds: &mut Grounds,
     ) -> AttributeSet {
         if let Some(extent) = self.unmentioned_with(premise) {
+            grounds.rely_on_all_witnesses();
             candidates = candidates
                 .iter()
                 .filter(|&m| extent.is_subset(self.view().context().column(m)))
@@ -196,13 +194,18 @@ impl Knowledge {
         };
         // Confirmed absences settle most claims. Only the rest need a closure for each witness.
         for witness in witnesses() {
-            candidates -= &witness.cells.lacks;
+            if candidates.meets(&witness.cells.lacks) {
+                grounds.rely_on(&witness.who);
+                candidates -= &witness.cells.lacks;
+            }
             if candidates.is_empty() {
                 break;
             }
         }
         let survives = |&m: &usize| {
-            self.rules.using(m).is_empty() || !witnesses().any(|own| self.excludes(own, m, grounds))
+            let mut able = witnesses().take_while(|_| !self.rules.using(m).is_empty());
+            let witness = able.find(|own| self.excludes(own, m, grounds));
+            witness.inspect(|own| grounds.rely_on(&own.who)).is_none()
         };
         candidates.iter().filter(survives).collect()
     }
@@ -225,7 +228,7 @@ impl Knowledge {
         grounds: &mut Grounds,
     ) -> AttributeSet {
         for (number, attributes) in self.put_aside(premise) {
-            grounds.extend(candidates.meets(attributes).then_some(number));
+            grounds.answers.extend(candidates.meets(attributes).then_some(number));
             candidates -= attributes;
         }
         self.unrefuted(premise, candidates, grounds)

@@ -51,12 +51,7 @@ impl Remote {
         }
     }
 
-    /// The words of one query, which the caller can do without.
-    pub(super) async fn try_words(&self, pattern: Sparql) -> Result<Vec<String>, Error> {
-        self.get(&self.call(words(pattern))?, Effort::Once, reply::words).await
-    }
-
-    /// The same for the ids of up to `most` entities that match.
+    /// The ids of up to `most` entities that match. The caller can do without them, so it is tried once.
     pub(super) async fn try_listing(
         &self,
         pattern: &Sparql,

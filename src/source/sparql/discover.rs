@@ -8,12 +8,15 @@ use crate::model::PropertyId;
 use crate::source::wikibase::bases;
 
 impl Remote {
+    /// No earlier reply will do, since an address may serve other data today.
+    async fn look_up(&self, pattern: Sparql) -> Result<Vec<String>, Error> {
+        self.afresh(self.insist(&self.call(words(pattern))?, reply::words)).await
+    }
     /// The base addresses under which the endpoint has properties. An empty store has none.
     pub async fn bases(&self) -> Result<Vec<String>, Error> {
-        let mut found = self.afresh(self.try_words(fill!("bases"))).await?;
+        let mut found = self.look_up(fill!("bases")).await?;
         if found.is_empty() {
-            found = unless_heavy(self.afresh(self.try_words(fill!("any_predicate"))).await)?
-                .unwrap_or_default();
+            found = unless_heavy(self.look_up(fill!("any_predicate")).await)?.unwrap_or_default();
         }
         Ok(bases(&found.join(" ")))
     }
@@ -34,9 +37,9 @@ impl Remote {
         // An extract may label its properties and not describe them.
         for described in ["?property wikibase:directClaim ?predicate .", ""] {
             if found.is_empty() {
-                let labels =
-                    self.try_words(fill!("property_labels", described = Sparql::fixed(described)));
-                found = unless_heavy(self.afresh(labels).await)?.unwrap_or_default();
+                found = self
+                    .look_up(fill!("property_labels", described = Sparql::fixed(described)))
+                    .await?;
             }
         }
         let read = |word: &String| {
