@@ -35,6 +35,7 @@ RULES = {
         "P170 -> P17=Q11, sitelink:enwiki",
         "P131:Q201 -> label:de, description:en",
         "P18 -> P17|P2048",
+        "P170 -> description:en",
         "P17 -> P2048>=50",
         "P131/P17=?v -> P17=?v",
     ],

@@ -128,8 +128,8 @@ impl App {
             format!("{}: {}", view.rule(rule), words::confidence(m.counts, false))
         });
         self.note(format!(
-            "In the sample, first of {} rules: {}.",
-            set.rules.len(),
+            "In the sample, first of {}: {}.",
+            words::counted(set.rules.len(), "rule"),
             first.collect::<Vec<_>>().join("; ")
         ));
         let rules: Vec<_> = set.rules.iter().map(|rule| view.rule(rule)).collect();

@@ -321,3 +321,21 @@ fn a_mined_table_can_be_counted_again() {
     );
     sandbox.fails("check sample saved.csv", "line 5: unknown attribute");
 }
+
+#[test]
+fn an_html_report_links_its_items_and_names_its_columns() {
+    let sandbox = Sandbox::new();
+    let mut expert = sandbox.expert("sample --save file");
+    expert.store(json!({"answer": "exception", "item": "JD Sports", "lacks": ["P2003"]}));
+    expert.finish();
+    sandbox.write("rules.txt", "P11892 -> P2003\n");
+    let report = sandbox.ok("report file --format html");
+    assert!(report.contains("href=\"https://www.wikidata.org/wiki/Q6108019\""));
+    let check = sandbox.run("check sample rules.txt --format html", "").stdout;
+    for (page, heading) in [(report, "Next to ask"), (String::from_utf8(check).unwrap(), "Broken")]
+    {
+        let table =
+            page.split_once(&format!(">{heading}<")).unwrap().1.split("</thead>").next().unwrap();
+        assert!(table.contains(">rule<") && !table.contains(">text<"), "{table}");
+    }
+}

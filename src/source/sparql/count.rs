@@ -58,17 +58,27 @@ impl Remote {
         rule: &Rule,
         start: Start,
     ) -> Result<Sparql, Error> {
-        let (patterns, mut marks) = (Patterns::new(&self.endpoint.wikibase), Vec::new());
+        let (patterns, mut had, mut spared) =
+            (Patterns::new(&self.endpoint.wikibase), Vec::new(), Vec::new());
         let premise = resolved.pattern(&patterns, among, &rule.premise, start)?;
+        let mark = |pattern, mark: String, variable| {
+            fill!(
+                "patterns/mark",
+                pattern = pattern,
+                mark = Sparql::text(&mark),
+                variable = Sparql::fixed(variable)
+            )
+        };
         for (n, part) in rule.conclusion.iter().enumerate() {
-            let mark = |pattern, mark: String| {
-                fill!("patterns/mark", pattern = pattern, mark = Sparql::text(&mark))
-            };
-            marks.push(mark(patterns.has(part)?, n.to_string()));
-            marks.extend(patterns.spared(part).map(|own| mark(own, format!("!{n}"))));
+            had.push(mark(patterns.has(part)?, n.to_string(), "?_had"));
+            spared.extend(patterns.spared(part).map(|own| mark(own, format!("!{n}"), "?_spared")));
         }
+        let [had, spared] = [had, spared].map(|marks| match marks.is_empty() {
+            true => Sparql::default(),
+            false => fill!("patterns/optional", pattern = Sparql::any(marks)),
+        });
         let object = Sparql::fixed(if rule.is_about_pairs() { "?item ?_value" } else { "?item" });
-        Ok(words(fill!("counts", object = object, premise = premise, marks = Sparql::any(marks))))
+        Ok(words(fill!("counts", object = object, premise = premise, had = had, spared = spared)))
     }
 
     /// The counts of `rule` in all of the scope of `like`.

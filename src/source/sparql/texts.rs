@@ -48,7 +48,8 @@ pub(super) fn best<'a>(texts: impl Iterator<Item = &'a str>, language: &str) -> 
     let ranked = texts
         .filter_map(|word| word.split_once('/'))
         .filter_map(|(own, text)| Some((rank(own)?, reply::decoded(text))));
-    ranked.min().map(|own| own.1)
+    // Virtuoso makes an empty text for an entity that has none.
+    ranked.filter(|own| !own.1.is_empty()).min().map(|own| own.1)
 }
 
 /// Reads a reply to `texts.rq`. For each entity it gives the words "predicate/language/text".
