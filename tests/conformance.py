@@ -39,10 +39,10 @@ RULES = {
         "P17 -> P2048>=50",
         "P131/P17=?v -> P17=?v",
     ],
-    "Q700": ["P131 -> P17, P18"],
     "Q5": [
         "P999 -> P570",
         "P20 -> P570",
+        "P999 -> P20, P39@P580, P569<1900",
         "P39 -> P39@P580",
         "P999 -> P19:Q515, ^P170",
         "P39 -> P569<1900",
@@ -50,6 +50,8 @@ RULES = {
         "^P26=?v -> P26=?v",
     ],
 }
+# Engines plan differently for a class without subclasses.
+RULES["Q700"] = RULES["Q600"]
 times: list[float] = []
 # Further parameters for every request.
 extra: list[bytes] = []
@@ -175,7 +177,8 @@ def counts() -> None:
 
 
 def worklists() -> None:
-    for root, rules in [("Q600", RULES["Q600"][1:]), ("Q5", ["P20 -> P570", "P39 -> P39@P580"])]:
+    works = RULES["Q600"][1:]
+    for root, rules in [("Q600", works), ("Q700", works[:2]), ("Q5", RULES["Q5"][1:4])]:
         lists = []
         for data in [sample(root), whole(root)]:
             answers = "".join(json.dumps({"answer": "accept", "rule": own}) + "\n" for own in rules)
@@ -189,7 +192,7 @@ def worklists() -> None:
 
 
 def printed_queries() -> None:
-    for roots in ["Q600", "Q601,Q201"]:
+    for roots in ["Q600", "Q700", "Q601,Q201"]:
         data = made("import", "--class", roots, "--attributes", RICHER)
         excused = [own["item"] for own in report("check", data, "P131 -> P17")["examples"][:2]]
         answers: list[object] = [{"answer": "accept", "rule": own} for own in RULES["Q600"][1:]]
@@ -242,7 +245,7 @@ def time_limit() -> None:
     """Every item matches this pattern, but finding that out takes Virtuoso longer than it is given."""
     slow = '?other wdt:P170 ?maker . FILTER(MD5(CONCAT(STR(?item), STR(?other))) < "1")'
     items = [own.split("\t")[0] for own in sorted(rows(whole("Q600"))) if own.startswith("Q")]
-    Path("some.txt").write_text("\n".join(items[:200]) + "\n")
+    Path("some.txt").write_text("\n".join(items[:800]) + "\n")
     options = ["--items", "some.txt", "--no-values"]
     extra.append(b"timeout=1000")
     try:

@@ -61,21 +61,28 @@ impl Remote {
         let (patterns, mut had, mut spared) =
             (Patterns::new(&self.endpoint.wikibase), Vec::new(), Vec::new());
         let premise = resolved.pattern(&patterns, among, &rule.premise, start)?;
-        let mark = |pattern, mark: String, variable| {
-            fill!(
-                "patterns/mark",
-                pattern = pattern,
-                mark = Sparql::text(&mark),
-                variable = Sparql::fixed(variable)
-            )
-        };
         for (n, part) in rule.conclusion.iter().enumerate() {
-            had.push(mark(patterns.has(part)?, n.to_string(), "?_had"));
-            spared.extend(patterns.spared(part).map(|own| mark(own, format!("!{n}"), "?_spared")));
+            had.push((patterns.has(part)?, n.to_string()));
+            spared.extend(patterns.spared(part).map(|own| (own, format!("!{n}"))));
         }
-        let [had, spared] = [had, spared].map(|marks| match marks.is_empty() {
-            true => Sparql::default(),
-            false => fill!("patterns/optional", pattern = Sparql::any(marks)),
+        let [had, spared] = [(had, "?_had"), (spared, "?_spared")].map(|(marks, variable)| {
+            let variable = Sparql::fixed(variable);
+            let branch = |(pattern, mark): (_, String)| {
+                fill!(
+                    "patterns/mark",
+                    pattern = pattern,
+                    mark = Sparql::text(&mark),
+                    variable = &variable
+                )
+            };
+            match marks.is_empty() {
+                true => Sparql::default(),
+                false => fill!(
+                    "patterns/marks",
+                    branches = Sparql::any(marks.into_iter().map(branch)),
+                    variable = &variable
+                ),
+            }
         });
         let object = Sparql::fixed(if rule.is_about_pairs() { "?item ?_value" } else { "?item" });
         Ok(words(fill!("counts", object = object, premise = premise, had = had, spared = spared)))
