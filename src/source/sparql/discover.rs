@@ -3,7 +3,7 @@
 use super::batch::words;
 use super::error::unless_heavy;
 use super::query::{Sparql, fill};
-use super::{Error, Remote, reply};
+use super::{Error, Event, Remote, reply};
 use crate::model::PropertyId;
 use crate::source::wikibase::bases;
 
@@ -14,6 +14,7 @@ impl Remote {
     }
     /// The base addresses under which the endpoint has properties. An empty store has none.
     pub async fn bases(&self) -> Result<Vec<String>, Error> {
+        self.tell(Event::Stage("base address", None));
         let mut found = self.look_up(fill!("bases")).await?;
         if found.is_empty() {
             found = unless_heavy(self.look_up(fill!("any_predicate")).await)?.unwrap_or_default();
