@@ -29,12 +29,15 @@ impl Objection {
 }
 
 /// Credits everyone who named the counterexample, with their reasons.
-fn found_by<'a>(votes: impl Iterator<Item = &'a Vote> + Clone) -> Option<Origin> {
+fn found_by(votes: &[&Vote]) -> Option<Origin> {
     let joined = |texts: BTreeSet<&str>, joint| {
         Some(Vec::from_iter(texts).join(joint)).filter(|own| !own.is_empty())
     };
-    let reason = joined(votes.clone().filter_map(|vote| vote.reason.as_deref()).collect(), "; ");
-    Some(Origin::Vote { name: joined(votes.map(|vote| &*vote.name).collect(), ", ")?, reason })
+    let reason = joined(votes.iter().filter_map(|vote| vote.reason.as_deref()).collect(), "; ");
+    Some(Origin::Vote {
+        name: joined(votes.iter().map(|vote| &*vote.name).collect(), ", ")?,
+        reason,
+    })
 }
 
 fn check_length(what: &'static str, text: Option<&str>, most: usize) -> Result<(), Refusal> {
@@ -184,7 +187,7 @@ impl Exploration {
             };
             let votes = motions.casts(perspective.subject).map(|cast| &cast.vote);
             answer.by.origin =
-                answer.by.origin.or(found_by(Vec::from_iter(votes.filter(has_found)).into_iter()));
+                answer.by.origin.or(found_by(&Vec::from_iter(votes.filter(has_found))));
             answer
         };
         Ok(answers.iter().map(with_votes).collect())

@@ -112,7 +112,7 @@ impl Game {
         let exploration = self.dialogue.exploration();
         let host = guest.is_none().then(|| Host {
             id: self.id.clone(),
-            title: exploration.journal().title.clone().unwrap_or_else(|| saved::topic(exploration)),
+            title: saved::title(exploration),
             file: exploration
                 .home()
                 .path()

@@ -48,7 +48,7 @@ pub fn files() -> Vec<(Timestamp, PathBuf)> {
 }
 
 /// What an exploration is about, in a line.
-pub fn topic(exploration: &Exploration) -> String {
+fn topic(exploration: &Exploration) -> String {
     let journal = exploration.journal();
     let (words, provenance) = (Words(&journal.data), journal.data.provenance());
     let named = match provenance.source {
@@ -70,6 +70,11 @@ pub fn topic(exploration: &Exploration) -> String {
     }
 }
 
+/// The title that the user gave it, or else its topic.
+pub fn title(exploration: &Exploration) -> String {
+    exploration.journal().title.clone().unwrap_or_else(|| topic(exploration))
+}
+
 fn describe(changed: Timestamp, path: &Path) -> Option<Saved> {
     let (title, about) = match Exploration::open(path) {
         Ok(own) if own.log().len() == 0 => return None,
@@ -83,10 +88,7 @@ fn describe(changed: Timestamp, path: &Path) -> Option<Saved> {
                 );
             }
             let topic = journal.title.is_some().then(|| topic(&own));
-            (
-                journal.title.clone().unwrap_or_else(|| self::topic(&own)),
-                topic.into_iter().chain([counts.join(", ")]).collect(),
-            )
+            (title(&own), topic.into_iter().chain([counts.join(", ")]).collect())
         }
         Err(error) => (path.file_name()?.to_string_lossy().into(), vec![error.to_string()]),
     };

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::motion::meet;
 use crate::model::{AnswerNumber, Attribute, PropertyId, Row, Rule, Value};
 
 /// What an answer's rule ranges over: attributes, or the objects of the transposed context.
@@ -178,7 +179,7 @@ impl Entry {
     /// The votes that the answer went against.
     pub fn dissent(&self) -> impl Iterator<Item = &Vote> {
         self.by.votes.iter().filter(|vote| {
-            let meets = |decided: &[Attribute]| vote.parts.iter().any(|a| decided.contains(a));
+            let meets = |decided: &[Attribute]| meet(&vote.parts, decided);
             match (&self.action, vote.choice) {
                 (Action::Accept { rule }, choice) => {
                     choice == Choice::No && meets(&rule.conclusion)

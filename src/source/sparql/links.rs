@@ -74,9 +74,12 @@ fn indented<'a>(lines: impl Iterator<Item = &'a str>) -> String {
 
 /// The address that opens `query` in whichever of Wikidata's query services is alive.
 pub fn query_link(data: &Provenance, query: &str) -> Option<String> {
+    if !data.wikibase.as_ref()?.is_wikidata() {
+        return None;
+    }
     let recorded = if let Source::Endpoint { url } = &data.source { url.as_str() } else { "" };
     let host = Generation::alive(recorded, jiff::Timestamp::now())
         .host(recorded.starts_with("https://query-scholarly"));
     let encoded = percent_encoding::utf8_percent_encode(query, percent_encoding::NON_ALPHANUMERIC);
-    data.wikibase.as_ref()?.is_wikidata().then(|| format!("{host}/#{encoded}"))
+    Some(format!("{host}/#{encoded}"))
 }

@@ -1,8 +1,8 @@
 //! Snapshots and counts from a SPARQL endpoint.
 //!
-//! A [`Remote`] sends the templates in `queries/` to one [`Endpoint`], and a [`Service`] chooses among several.
-//! Replies are checked for
-//! completeness before they are cached or used, so a failure never looks like a smaller result.
+//! A [`Remote`] sends the templates in `queries/` to one [`Endpoint`], and a [`Service`] chooses
+//! among several. Replies are checked for completeness before they are cached or used, so a failure
+//! never looks like a smaller result.
 
 mod batch;
 mod cache;

@@ -18,9 +18,9 @@ const ATTEMPTS: u32 = 6;
 /// Longer queries go by POST, which the service does not cache.
 const MAX_GET: usize = 2000;
 const MAX_REPLY: usize = 256 << 20;
-/// How long one request is tried for. If another endpoint can take over, this one must not ask for
-/// a longer pause than `BRIEF`, nor fail for as long.
+/// How long one request is tried for.
 const PATIENCE: Duration = Duration::from_secs(300);
+/// How long one request is tried for if another endpoint can take over.
 const BRIEF: Duration = Duration::from_secs(20);
 
 fn client(contact: Option<&str>) -> Result<reqwest::Client, Error> {
