@@ -22,6 +22,13 @@ impl AttributeSet {
         Self { words: SmallVec::new_const() }
     }
 
+    /// All indices below `end`.
+    pub(crate) fn below(end: usize) -> Self {
+        let mut words = SmallVec::from_elem(u64::MAX, end / 64);
+        words.extend((!end.is_multiple_of(64)).then(|| (1 << (end % 64)) - 1));
+        Self { words }
+    }
+
     fn trim(&mut self) {
         while self.words.last() == Some(&0) {
             self.words.pop();

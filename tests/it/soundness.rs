@@ -1,6 +1,6 @@
 //! The engine against brute-force model checking, through random sequences of every answer.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use implicata::model::{Attribute, Rule};
@@ -14,12 +14,15 @@ fn bits(set: u32) -> impl Iterator<Item = u32> {
     (0..ATTRIBUTES).map(|m| 1 << m).filter(move |bit| set & bit != 0)
 }
 
+/// Properties whose values are items, so that a value can be approved for each.
+const IDS: [&str; ATTRIBUTES as usize] = ["P17", "P19", "P22", "P25", "P26"];
+
 fn ids(set: u32) -> Vec<String> {
-    bits(set).map(|bit| format!("P{}", bit.trailing_zeros() + 1)).collect()
+    bits(set).map(|bit| IDS[bit.trailing_zeros() as usize].into()).collect()
 }
 
 fn mask(attributes: &[Attribute]) -> u32 {
-    attributes.iter().map(|a| 1 << (a.to_string()[1..].parse::<u32>().unwrap() - 1)).sum()
+    attributes.iter().map(|a| 1 << IDS.iter().position(|&id| id == a.to_string()).unwrap()).sum()
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +34,9 @@ enum Said {
     Skip(u32, u32),
     Mute(u32),
     Revisit,
+    /// An entry of the worklist is done, or else put off.
+    Marked(usize, u32, bool),
+    Approved(usize, u32),
     /// An added attribute, or a rejected proposal.
     Nothing,
 }
@@ -43,6 +49,8 @@ struct Model {
     objects: Vec<[u32; 3]>,
     skips: Vec<(u32, u32)>,
     muted: u32,
+    done: BTreeSet<(usize, u32)>,
+    approved: BTreeSet<(usize, u32)>,
 }
 
 impl Model {
@@ -63,6 +71,9 @@ impl Model {
                 Said::Witness(has, lacks) => model.objects.push([has, lacks, 0]),
                 Said::Skip(premise, conclusion) => model.skips.push((premise, conclusion)),
                 Said::Mute(attributes) => model.muted |= attributes,
+                Said::Marked(item, m, true) => _ = model.done.insert((item, m)),
+                Said::Marked(item, m, false) => _ = model.done.remove(&(item, m)),
+                Said::Approved(item, m) => _ = model.approved.insert((item, m)),
                 Said::Nothing => {}
                 Said::Revisit => (model.skips, model.muted) = (Vec::new(), 0),
             }
@@ -101,11 +112,21 @@ impl Model {
         self.decided(x, m).unwrap_or(if skipped { Status::Skipped } else { Status::Open })
     }
 
-    fn worklist(&self, items: usize) -> Vec<(usize, u32)> {
+    /// What the rules find missing, less what is done.
+    fn gaps(&self, items: usize) -> Vec<(usize, u32)> {
         let gaps = |item: usize| {
             self.worlds(self.objects[item]).fold(ALL, |all, row| all & row) & !self.objects[item][0]
         };
-        (0..items).flat_map(|item| bits(gaps(item)).map(move |m| (item, m))).collect()
+        let all = (0..items).flat_map(|item| bits(gaps(item)).map(move |m| (item, m)));
+        all.filter(|entry| !self.done.contains(entry)).collect()
+    }
+
+    /// The gaps, and the approved values that nothing has ruled out.
+    fn worklist(&self, items: usize) -> Vec<(usize, u32)> {
+        let is_open =
+            |&&(item, m): &&(usize, u32)| (self.objects[item][1] | self.objects[item][2]) & m == 0;
+        let approved = self.approved.difference(&self.done).filter(is_open).copied();
+        Vec::from_iter(BTreeSet::from_iter(approved.chain(self.gaps(items))))
     }
 }
 
@@ -120,7 +141,18 @@ fn draw(
     let (item, (asked, offered)) = (rng.usize(..items), question.unwrap_or((x, y & !x)));
     let (id, has) = (format!("Q{}", item + 1), model.objects[item][0]);
     let part = if offered & y == 0 { offered } else { offered & y };
-    let (answer, said) = match rng.u32(..21) {
+    let listed =
+        rng.choice(model.worklist(items).into_iter().chain(model.done.clone()).collect::<Vec<_>>());
+    let (owner, m) = listed.unwrap_or((item, 1));
+    let mark =
+        |answer| json!({"answer": answer, "item": format!("Q{}", owner + 1), "lacks": ids(m)});
+    let (answer, said) = match rng.u32(..25) {
+        18 | 19 => (mark("done"), Said::Marked(owner, m, true)),
+        20 => (mark("later"), Said::Marked(owner, m, false)),
+        21 => (
+            json!({"answer": "value", "item": format!("Q{}", owner + 1), "attribute": ids(m)[0], "value": "Q99"}),
+            Said::Approved(owner, m),
+        ),
         17 => (json!({"answer": "add", "attributes": ids(few)}), Said::Nothing),
         0..2 => (json!({"answer": "accept", "conclusion": ids(part)}), Said::Rule(asked, part)),
         2..5 => {
@@ -182,6 +214,8 @@ fn check(game: &mut Game, model: &Model, data: &[[u32; 2]], must_ask: bool) -> O
         };
         let expected: f64 =
             entry.because.iter().map(|step| confidence(sides(&step.rule))).product();
+        // A person has vouched for an approved value.
+        let expected = if entry.value.is_some() { 1.0 } else { expected };
         assert!((entry.confidence - expected).abs() < 1e-9, "{:?}", entry.because);
         gaps.push((entry.item.id[1..].parse::<usize>().unwrap() - 1, m));
     }
@@ -274,7 +308,7 @@ fn statuses_conflicts_and_worklists_match_model_checking() {
                 match person.tell(serde_json::from_value(answer.clone()).unwrap()) {
                     Ok(outcome) => {
                         assert!(expected.is_consistent());
-                        assert_eq!(outcome.missing, expected.worklist(data.len()).len());
+                        assert_eq!(outcome.missing, expected.gaps(data.len()).len());
                         if let Some(Said::Rule(x, y)) = after.get_mut(&usize::MAX) {
                             // What is accepted for this very premise already is not stored again.
                             *y = model
@@ -316,5 +350,5 @@ fn statuses_conflicts_and_worklists_match_model_checking() {
             *tally.entry(kind).or_default() += 1;
         }
     }
-    assert!(tally.len() == 12 && tally.values().all(|&count| count >= 20), "{tally:?}");
+    assert!(tally.len() == 15 && tally.values().all(|&count| count >= 20), "{tally:?}");
 }

@@ -13,6 +13,7 @@ use super::situation::{Motive, Situation};
 use crate::explore::error::Error;
 use crate::explore::state::{Change, Grounds, Knowledge};
 use crate::fca::{AttributeSet, Implication};
+use crate::model::AnswerNumber;
 
 /// The most premises that a walk may reach, which bounds its memory at about a gigabyte.
 const MAX_NODES: usize = 6_000_000;
@@ -23,8 +24,9 @@ struct Node {
     premise: Reverse<AttributeSet>,
     /// Only attributes from here on may be added.
     from: usize,
-    /// Once it has children: the rules that kept it from having more.
-    pruned_by: Option<Grounds>,
+    /// Once it has children: each rule that kept it from having more, with the attributes that it
+    /// kept out. Undoing the rule reopens only those.
+    pruned: Option<Vec<(AnswerNumber, AttributeSet)>>,
 }
 
 #[derive(Debug)]
@@ -55,7 +57,7 @@ impl Complete {
                 support: view.context().objects(),
                 premise: Reverse([].into()),
                 from: 0,
-                pruned_by: None,
+                pruned: None,
             }]
             .into(),
             visited: Vec::new(),
@@ -68,8 +70,9 @@ impl Complete {
 
     pub fn follow(&mut self, change: &Change) {
         if change.is_loss() {
-            for visited in
-                self.visited.extract_if(.., |own| change.touches(&own.node.premise.0, &own.grounds))
+            for visited in self
+                .visited
+                .extract_if(.., |own| change.touches(&own.node.premise.0, &mut own.grounds))
             {
                 self.decided -= usize::from(visited.is_decided);
                 self.waiting.push(visited.node);
@@ -79,7 +82,7 @@ impl Complete {
 
     fn push(&mut self, premise: AttributeSet, from: usize, support: usize) {
         if support >= self.min_support && self.reached.insert((premise.clone(), from)) {
-            self.waiting.push(Node { support, premise: Reverse(premise), from, pruned_by: None });
+            self.waiting.push(Node { support, premise: Reverse(premise), from, pruned: None });
         }
     }
 
@@ -112,13 +115,8 @@ impl Complete {
                     known.mutes.iter().for_each(|(_, muted)| unmuted -= muted);
                     is_decided = !unmuted.is_empty();
                     if is_decided {
-                        // Most nodes return for a lost witness, which changes none of their children.
-                        let stands = |&number: &_| known.is_accepted(number);
-                        let pruned_by =
-                            node.pruned_by.take().filter(|own| own.answers.iter().all(stands));
-                        let pruned_by = pruned_by.unwrap_or_else(|| self.branch(&node, known));
-                        grounds.answers.extend_from_slice(&pruned_by.answers);
-                        node.pruned_by = Some(pruned_by);
+                        self.branch(&mut node, known);
+                        grounds.answers.extend(node.pruned.iter().flatten().map(|own| own.0));
                     } else {
                         grounds.answers.extend(known.mutes.iter().map(|mute| mute.0));
                     }
@@ -132,23 +130,38 @@ impl Complete {
     }
 
     /// Adds the children of `node`, less those that the rules would lead into another branch.
-    /// Returns those rules.
-    fn branch(&mut self, node: &Node, known: &Knowledge) -> Grounds {
-        let mut grounds = Grounds::new();
+    fn branch(&mut self, node: &mut Node, known: &Knowledge) {
         let (context, premise) = (known.view().context(), &node.premise.0);
-        let extent = context.extent(premise);
-        let mut below: AttributeSet = (0..node.from).filter(|&m| !premise.contains(m)).collect();
-        for m in (node.from..context.attributes()).filter(|&m| !premise.contains(m)) {
-            let child = (premise.with(m), m + 1);
-            if !self.excluded.contains(m)
-                && !self.reached.contains(&child)
-                && !known.leads_to(premise, m, [&[].into(), &below], &mut grounds)
-            {
+        let mut open = AttributeSet::new();
+        match &mut node.pruned {
+            None => {
+                open = (node.from..context.attributes()).filter(|&m| !premise.contains(m)).collect()
+            }
+            Some(pruned) => pruned
+                .extract_if(.., |own| !known.is_accepted(own.0))
+                .for_each(|own| open |= &own.1),
+        }
+        let (pruned, mut extent) = (node.pruned.get_or_insert_default(), None);
+        for m in (&open - &self.excluded).iter() {
+            let (child, mut grounds) = ((premise.with(m), m + 1), Grounds::new());
+            if self.reached.contains(&child) {
+                continue;
+            }
+            if !known.leads_to(
+                premise,
+                m,
+                [&[].into(), &(&AttributeSet::below(m) - premise)],
+                &mut grounds,
+            ) {
+                let extent = extent.get_or_insert_with(|| context.extent(premise));
                 self.push(child.0, child.1, extent.count_shared(&[context.column(m)], None));
             }
-            below.insert(m);
+            for rule in grounds.answers {
+                match pruned.iter_mut().find(|own| own.0 == rule) {
+                    Some(own) => own.1.insert(m),
+                    None => pruned.push((rule, [m].into())),
+                }
+            }
         }
-        grounds.tidy();
-        grounds
     }
 }

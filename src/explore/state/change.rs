@@ -18,6 +18,8 @@ pub struct Change {
     pub(super) moved: Vec<Position>,
     /// The rules, skips and mutes that no longer hold in full.
     lost: HashSet<AnswerNumber>,
+    /// The lost rules that others still entail, with those others.
+    replaced: Vec<(AnswerNumber, Grounds)>,
     /// Each witness that now refutes less, with what it was sure to have.
     weakened: Vec<(Who, AttributeSet)>,
 }
@@ -28,7 +30,19 @@ impl Change {
         let is_new = |&index: &usize| old.sources.binary_search(&new.sources[index]).is_err();
         change.new_rules.extend((0..new.sources.len()).filter(is_new));
         for (number, rule) in old.accepted().filter(|&(number, _)| !new.is_accepted(number)) {
-            change.lost.insert(number);
+            let mut others = Grounds::new();
+            // An exception can block a chain of rules, and not the single rule that it stands for.
+            let is_unblocked = || {
+                new.objects
+                    .iter()
+                    .all(|own| own.cells.excused.is_empty() || own.cells.lacks.is_empty())
+            };
+            if rule.conclusion.is_subset(&new.closure(&rule.premise, &mut others)) && is_unblocked()
+            {
+                change.replaced.push((number, others));
+            } else {
+                change.lost.insert(number);
+            }
             change.lost_rules.push(rule.clone());
         }
         let kept = |skip: &&(AnswerNumber, Implication)| new.skips.binary_search(skip).is_ok();
@@ -67,9 +81,9 @@ impl Change {
         change
     }
 
-    /// Whether anything that was known is known no more.
+    /// Whether any grounds have given way.
     pub fn is_loss(&self) -> bool {
-        !self.lost.is_empty() || !self.weakened.is_empty()
+        !self.lost.is_empty() || !self.replaced.is_empty() || !self.weakened.is_empty()
     }
 
     /// Whether items may have left the worklist.
@@ -78,7 +92,15 @@ impl Change {
     }
 
     /// Whether a decision about `premise` that was made on `grounds` has to be made again.
-    pub fn touches(&self, premise: &AttributeSet, grounds: &Grounds) -> bool {
+    /// If it only lost a rule that others entail, it rests on those from now on.
+    pub fn touches(&self, premise: &AttributeSet, grounds: &mut Grounds) -> bool {
+        for (number, others) in &self.replaced {
+            if let Some(place) = grounds.answers.iter().position(|own| own == number) {
+                grounds.answers.remove(place);
+                grounds.answers.extend_from_slice(&others.answers);
+                grounds.tidy();
+            }
+        }
         !self.lost.is_empty() && grounds.answers.iter().any(|number| self.lost.contains(number))
             || self
                 .weakened
