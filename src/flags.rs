@@ -32,6 +32,12 @@ pub fn remedy(remedy: &Remedy) -> Option<String> {
         }
         Remedy::ChooseAttributes => "Choose with --attributes or --top",
         Remedy::ChooseFormat(format) => &format!("Try --format {format}"),
+        Remedy::ChooseSheet => "Or name one with --sheet",
+        Remedy::ScaleNominally(column) => &format!(
+            "To make each value an attribute, give --scale {}",
+            argument(&format!("{column}=nominal"))
+        ),
+        Remedy::ListAllAttributes => "--all lists them, and so do CSV and JSON",
         Remedy::CountLonger => "A longer --count-time may get the rest",
         Remedy::DrawFewerConcepts => "Raise --min-support, or lower --max-concepts",
         Remedy::DropScope => "With one premise, --everywhere drops the scope",
@@ -51,7 +57,7 @@ pub fn remedy(remedy: &Remedy) -> Option<String> {
         Remedy::GiveScope => "Use --class, --where, --items, --pattern, --preset or --attributes",
         Remedy::GoOnline => "Run it once without --offline",
         Remedy::Import => "Make a snapshot of it with `implicata import`",
-        Remedy::ImportInLanguage => "If the dump has another language, import it with --language",
+
         Remedy::IncludeSensitive => "--include-sensitive lifts that",
         Remedy::LimitEntries => "Ask for some with --limit",
         Remedy::KeepValues => "Fetch or import it again with --values",

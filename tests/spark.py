@@ -16,11 +16,13 @@ ROOT = Path(__file__).resolve().parent.parent
 BINARY = ROOT / "target" / "release" / "implicata"
 
 
-def content_hash(source: Path, directory: Path) -> str:
+def content(source: Path, directory: Path) -> tuple[str, bytes]:
+    """The content hash, and the Horn rules, whose counts show the values."""
     snapshot = directory / "out.snapshot"
     subprocess.run([BINARY, "import", source, "-o", snapshot], check=True)
     info = subprocess.check_output([BINARY, "info", snapshot, "--format", "json"])
-    return str(json.loads(info)["content_hash"])
+    horn = [BINARY, "mine", snapshot, "--rules", "horn", "--format", "csv"]
+    return str(json.loads(info)["content_hash"]), subprocess.check_output(horn)
 
 
 def check(dump: Path, directory: Path) -> None:
@@ -33,7 +35,7 @@ def check(dump: Path, directory: Path) -> None:
     subprocess.run(
         spark, check=True, cwd=directory, env=os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"}
     )
-    assert content_hash(lists, directory) == content_hash(dump, directory), dump
+    assert content(lists, directory) == content(dump, directory), dump
     print(f"{dump.name}: the same")
 
 

@@ -147,7 +147,7 @@ impl ConstraintDraft {
         let carriers: Vec<_> = rule
             .premise
             .iter()
-            .filter(|a| !matches!(a, Attribute::Incoming(_) | Attribute::Any(_)))
+            .filter(|a| !a.is_incoming() && !matches!(a, Attribute::Any(_)))
             .filter_map(|a| a.properties().first().copied())
             .collect();
         let mentions = |required: PropertyId| {

@@ -61,11 +61,9 @@ impl Diff {
     /// Whether both snapshots show who has `attribute`. A plain property that one does not record
     /// is one that none of its items has, but a richer attribute may not have been asked for.
     pub fn can_compare(snapshots: [&Snapshot; 2], attribute: &Attribute) -> bool {
-        snapshots.iter().all(|s| {
-            matches!(attribute, Attribute::Property(_))
-                || s.records(attribute)
-                || s.is_type(attribute)
-        })
+        snapshots
+            .iter()
+            .all(|s| attribute.property().is_some() || s.records(attribute) || s.is_type(attribute))
     }
 
     /// Compares two views of the same attributes, each with its rules. It lists those that `is_wanted`

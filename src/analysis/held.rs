@@ -43,7 +43,7 @@ impl Obstacles {
         property: PropertyId,
         live: Option<&Statements>,
     ) -> Result<Self, SnapshotError> {
-        let (snapshot, plain) = (view.snapshot(), Attribute::Property(property));
+        let (snapshot, plain) = (view.snapshot(), Attribute::plain(property));
         let mut holders = snapshot.column(&plain)?.has;
         // An item list may give values without their plain property.
         for value in snapshot.attributes().filter(|_| !snapshot.records(&plain)) {

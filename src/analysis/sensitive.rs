@@ -102,11 +102,10 @@ pub fn says_dead(snapshot: &Snapshot, attribute: &Attribute) -> bool {
     let is_death = |&property: &PropertyId| {
         is_among(snapshot, property, DEATH) || is_wikidata && DEATH_RECORDS.contains(&property.0)
     };
-    attribute.members().iter().all(|own| {
-        let is_about_another =
-            own.path().map_or(matches!(own, Attribute::Incoming(_)), |path| path.first.is_inverse);
-        !is_about_another && own.properties().first().is_some_and(is_death)
-    })
+    attribute
+        .members()
+        .iter()
+        .all(|own| !own.is_incoming() && own.properties().first().is_some_and(is_death))
 }
 
 /// Whether the scope of `snapshot` holds only the dead.

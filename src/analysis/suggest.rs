@@ -11,9 +11,9 @@ use rayon::prelude::*;
 
 use super::numeric::solve;
 use super::sensitive::{is_sensitive, says_dead};
-use crate::model::{Attribute, Item, ItemId, ItemKey, Snapshot, SnapshotError, draw_sample};
+use crate::model::{Attribute, Item, ItemKey, Snapshot, SnapshotError};
 
-/// The most items to learn from. Larger data is sampled.
+/// Larger data is sampled down to about this many items.
 const ITEMS: usize = 100_000;
 const NEIGHBOURS: usize = 200;
 const REGRESSORS: usize = 48;
@@ -85,20 +85,16 @@ impl Suggester {
     pub fn new(snapshot: &Snapshot, include_sensitive: bool) -> Result<Self, SnapshotError> {
         let mut keys: Vec<_> = snapshot.items().iter().collect();
         if keys.len() > ITEMS {
-            keys = draw_sample(keys.into_iter().map(ItemId), ITEMS, 0)
-                .into_iter()
-                .map(|item| item.0)
-                .collect();
-            keys.sort_unstable();
+            // No endpoint has to draw the same sample, so the hash may be a quick one.
+            let hash = |key: u32| xxhash_rust::xxh3::xxh3_64(&key.to_le_bytes());
+            let bound = u64::MAX / keys.len() as u64 * ITEMS as u64;
+            keys.retain(|&key| hash(key) <= bound);
         }
         let (attributes, kept): (Vec<_>, roaring::RoaringBitmap) =
             (snapshot.attributes().cloned().collect(), keys.iter().collect());
-        let column = |a| {
-            Ok((snapshot.column(a)?.has & &kept)
-                .iter()
-                .map(|key| keys.partition_point(|&k| k < key) as u32)
-                .collect())
-        };
+        let (sample, rows) =
+            (snapshot.among(&kept), HashMap::<_, u32>::from_iter(keys.iter().copied().zip(0..)));
+        let column = |a| Ok(sample.column(a)?.has.iter().map(|key| rows[&key]).collect());
         let columns: Vec<Vec<u32>> =
             attributes.par_iter().map(column).collect::<Result<_, SnapshotError>>()?;
         let weights: Vec<_> = columns

@@ -202,10 +202,8 @@ impl Worklist {
                     seen.insert((gap.item, own))
                 })
             });
-            gaps.retain(|gap| match gap.lacks(view) {
-                Attribute::Property(own) if gap.value.is_none() => {
-                    !named.contains(&(gap.item, *own))
-                }
+            gaps.retain(|gap| match gap.lacks(view).property() {
+                Some(own) if gap.value.is_none() => !named.contains(&(gap.item, own)),
                 _ => true,
             });
         }

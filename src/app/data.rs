@@ -1,7 +1,7 @@
 //! Opening DATA, or fetching a scope in its place.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::error::{Error, usage};
 use super::files::{is_exploration, is_snapshot, read_start};
@@ -11,10 +11,9 @@ use super::settings::App;
 use super::target::{Target, lists};
 use crate::analysis::{Selection, choose_attributes};
 use crate::explore::{self, Exploration};
-use crate::model::{Attribute, ItemId, Message, PropertyId, Remedy, Snapshot};
-use crate::source::dump::{Import, base_of};
+use crate::model::{Attribute, Message, Remedy, Snapshot};
 use crate::source::sparql::{Kind, Request, Service};
-use crate::source::table::{self, Layout};
+use crate::source::table;
 
 /// How many attributes of a snapshot a report looks at when none are named.
 const USUAL_ATTRIBUTES: usize = 25;
@@ -67,7 +66,7 @@ impl Opened {
 
 impl App {
     /// Opens `sample`, a snapshot, an exploration or a table, whichever the content shows.
-    pub fn open(&self, path: &Path, layout: Option<Layout>) -> Result<Opened, Error> {
+    pub fn open(&self, path: &Path, options: impl Into<table::Options>) -> Result<Opened, Error> {
         if path == Path::new("sample") {
             return Ok(Opened::Snapshot(crate::source::sample()));
         }
@@ -92,7 +91,7 @@ impl App {
         Ok(Opened::Snapshot(match Snapshot::recognises(&bytes) {
             true => Snapshot::from_bytes(bytes.into())
                 .map_err(|error| Error::file(path, error.to_string()))?,
-            false => table::read(path, &bytes, layout)
+            false => table::read(path, &bytes, options)
                 .map_err(|error| Error::file(path, Message::new(&error, error.remedy())))?,
         }))
     }
@@ -131,10 +130,10 @@ impl App {
                 "expanding and sampling apply to a fetch. Give a scope in place of the data, or leave them out",
             );
         }
-        let data = self.open(path, target.layout)?;
+        let data = self.open(path, target.table())?;
         let snapshot = data.snapshot();
         // A list of properties must work on the data of any date, though some are younger.
-        let is_absent = |name: &String| matches!(Attribute::parse(name), Some(own @ Attribute::Property(_)) if snapshot.holds_entities() && !snapshot.records(&own));
+        let is_absent = |name: &String| matches!(Attribute::parse(name), Some(own @ Attribute::Property(_)) if snapshot.holds_entities() && !snapshot.is_foreign() && !snapshot.records(&own));
         let (absent, present): (Vec<_>, Vec<_>) = target.attribute_names().partition(is_absent);
         let mut target = target.clone();
         if !absent.is_empty() && !present.is_empty() && path != Path::new("sample") {
@@ -143,6 +142,7 @@ impl App {
                 present.iter().map(|name| Attribute::Named(name.clone()).quoted()).collect();
         }
         let (scope, mut named) = target.resolve(
+            self,
             |name| Ok(snapshot.find_class(name)?),
             |name| Ok(snapshot.find_attribute(name)?),
         )?;
@@ -166,78 +166,6 @@ impl App {
         self.ask(&service, |remote| remote.fetch(&request))
     }
 
-    /// Reads dumps into a snapshot of the target. It sends nothing, so it takes ids only.
-    pub fn import(
-        &self,
-        paths: &[PathBuf],
-        target: &Target,
-        skip_bad_lines: bool,
-        values: Option<bool>,
-    ) -> Result<Snapshot, Error> {
-        if !target.expand.is_empty() || target.pattern.is_some() || target.top.is_some() {
-            return usage(
-                "expanding, a SPARQL pattern and a number of attributes do not apply to a dump. Name richer attributes instead",
-            );
-        }
-        let no_id = |name: &str| {
-            Error::Usage(
-                format!(
-                    "{name:?} is not an id, and a dump cannot be searched by name. Give the id"
-                )
-                .into(),
-            )
-        };
-        let (scope, attributes) = target.resolve(
-            |name| ItemId::parse(name).ok_or_else(|| no_id(name)),
-            |name| Attribute::parse(name).ok_or_else(|| no_id(name)),
-        )?;
-        let run = |import: &Import| {
-            let frontend = std::sync::Arc::clone(&self.frontend);
-            let result = import.run(paths, std::sync::Arc::new(move |event| frontend.tell(event)));
-            self.frontend.settle();
-            result
-        };
-        let (language, stated) =
-            (self.language()?, self.endpoints()?.remove(0).unconfirmed.unwrap_or_default());
-        // A dump may label its properties last, so finding the one for "instance of" takes a pass of its own.
-        let labels = |wikibase| {
-            let all = run(&Import {
-                wikibase,
-                language: language.clone(),
-                skip_bad_lines,
-                values: Some(false),
-                ..Import::default()
-            })?;
-            Ok(all
-                .terms()
-                .iter()
-                .filter_map(|(id, label)| Some((PropertyId::from_id(id)?, label.clone())))
-                .collect())
-        };
-        let wikibase =
-            self.recognise(stated.base.clone().or_else(|| base_of(paths)), &stated, labels)?;
-        let import = Import {
-            scope,
-            attributes,
-            sample: target.sample,
-            seed: target.seed,
-            language,
-            wikibase,
-            skip_bad_lines,
-            values,
-        };
-        let snapshot = run(&import)?;
-        let first: Vec<_> =
-            snapshot.keys().take(100).map(|key| snapshot.item(key)).collect::<Result<_, _>>()?;
-        if 2 * first.iter().filter(|item| item.label == item.id).count() > first.len() {
-            self.note(
-                Remedy::ImportInLanguage
-                    .after(format!("Few items have a label in {}.", import.language)),
-            );
-        }
-        Ok(snapshot)
-    }
-
     fn request(&self, target: &Target, values: Option<bool>) -> Result<(Service, Request), Error> {
         // Finding the endpoint's Wikibase takes a request, which a mistake here would waste.
         let (language, _) =
@@ -252,6 +180,7 @@ impl App {
             );
         }
         let (scope, attributes) = target.resolve(
+            self,
             |name| self.find_item(&service, name),
             |name| self.find_attribute(&service, name),
         )?;

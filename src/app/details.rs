@@ -58,10 +58,7 @@ pub struct Details {
 
 /// The property whose statement on the item itself makes it have `attribute`.
 pub(super) fn own_property(attribute: &Attribute) -> Option<PropertyId> {
-    let is_incoming = attribute
-        .path()
-        .map_or(matches!(attribute, Attribute::Incoming(_)), |own| own.first.is_inverse);
-    attribute.properties().first().copied().filter(|_| !is_incoming)
+    attribute.properties().first().copied().filter(|_| !attribute.is_incoming())
 }
 
 /// The values of some items for each property, and what the endpoint says about all of those.

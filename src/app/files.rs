@@ -26,7 +26,7 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
     if bytes.len() > 64 << 20 {
         return Err(Error::file(path, "it has over 64 MB. Check that it is the right file"));
     }
-    Ok(table::unfenced(&table::decode(&bytes)).into())
+    table::text(&bytes, None).map(Into::into).map_err(|error| Error::file(path, error.to_string()))
 }
 
 pub fn is_snapshot(path: &Path) -> Result<bool, Error> {

@@ -32,7 +32,7 @@ pub(super) fn guessable(
     attribute: &Attribute,
     include_sensitive: bool,
 ) -> Option<PropertyId> {
-    let &Attribute::Property(own) = attribute else { return None };
+    let own = attribute.property()?;
     (data.holds_entities()
         && data.items().len() <= LEARNT_FROM
         && data.datatype(own).is_none_or(|kind| kind == "Item")
@@ -135,11 +135,16 @@ impl<'a> Guesses<'a> {
 
     /// A well-formed id need not occur in the data, but a name must.
     pub fn query(&self, item: &str, property: &str) -> Result<Query, Error> {
+        let has_ids = !self.data.is_foreign();
         let item = ItemId::parse(item)
+            .filter(|_| has_ids)
             .map_or_else(|| self.data.find_item(item).map(|key| ItemId(key.0)), Ok)?;
-        match Attribute::parse(property).map_or_else(|| self.data.find_attribute(property), Ok)? {
-            Attribute::Property(property) => Ok((item, property)),
-            other => usage(format!("{other} is not a property. Give one such as P17")),
+        let attribute = Attribute::parse(property)
+            .filter(|_| has_ids)
+            .map_or_else(|| self.data.find_attribute(property), Ok)?;
+        match attribute.property() {
+            Some(property) => Ok((item, property)),
+            None => usage(format!("{attribute} is not a property. Give one such as P17")),
         }
     }
 
@@ -153,6 +158,9 @@ impl<'a> Guesses<'a> {
                 .any(|own| ItemId::parse(own).is_some() || PropertyId::parse(own).is_some());
             match fields[..] {
                 [] => {}
+                [item, property] if self.data.is_foreign() => {
+                    queries.push(self.query(item, property)?)
+                }
                 _ if queries.is_empty() && !has_id => {}
                 [item, property]
                     if let Some(query) = ItemId::parse(item).zip(PropertyId::parse(property)) =>
@@ -188,7 +196,7 @@ impl<'a> Guesses<'a> {
             let is_cut = guesses.extract_if(.., |own| is_withheld(own.value)).count() > 0;
             let mut report = Report::guesses(&self.data, item, property, &guesses)?;
             if let Some(note) =
-                Words(&self.data).withheld(&[Attribute::Property(property)]).filter(|_| is_cut)
+                Words(&self.data).withheld(&[Attribute::plain(property)]).filter(|_| is_cut)
             {
                 report.note(note);
             }

@@ -16,6 +16,7 @@ mod files;
 mod findings;
 mod frontend;
 mod guesses;
+mod import;
 mod lattice;
 mod learn;
 mod merge;

@@ -227,7 +227,7 @@ impl Derived {
         for property in
             [&attribute].into_iter().chain(&given).filter_map(super::details::own_property)
         {
-            let plain = Attribute::Property(property);
+            let plain = Attribute::plain(property);
             if !holders.contains_key(&plain) {
                 holders.insert(plain.clone(), view.snapshot().column(&plain)?.has);
             }
@@ -244,7 +244,11 @@ impl Derived {
             confidence: reason.confidence,
             state: reason.progress(),
             takes_value: self.data.holds_entities()
-                && matches!(attribute, Attribute::Property(own) if self.data.datatype(own).is_none_or(|kind| ["Item", "ExternalId", "String"].contains(&kind))),
+                && attribute.property().is_some_and(|own| {
+                    self.data
+                        .datatype(own)
+                        .is_none_or(|kind| ["Item", "ExternalId", "String"].contains(&kind))
+                }),
             held: words::obstacle(reason.held),
             approved: reason.approved,
             marked: reason.marked.map(|own| own.1),

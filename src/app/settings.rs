@@ -114,12 +114,19 @@ impl App {
     }
 
     pub(super) fn language(&self) -> Result<String, Error> {
-        let code = self.chosen_language().unwrap_or("en");
-        if code.is_empty() || !code.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
-        {
-            return usage(format!("{code:?} is not a language code. Give one such as de or pt-br"));
+        let list = self.chosen_language().unwrap_or("en");
+        let codes = Vec::from_iter(
+            list.split(',').map(|own| own.trim().to_ascii_lowercase().replace('_', "-")),
+        );
+        let is_code = |own: &String| {
+            !own.is_empty() && own.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        };
+        if !codes.iter().all(is_code) {
+            return usage(format!(
+                "{list:?} is not a language code. Give one such as de, or several such as pt-br,es"
+            ));
         }
-        Ok(code.to_ascii_lowercase())
+        Ok(codes.join(","))
     }
 
     /// The user's contact. Before the first request to Wikimedia it is asked for, once.

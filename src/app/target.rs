@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use super::error::{Error, usage};
 use super::files::read_text;
 use super::presets::Preset;
-use crate::model::{Attribute, ItemId, Scope, split_list};
+use super::settings::App;
+use crate::model::{Attribute, ItemId, Note, Scope, split_list};
 use crate::source::sparql::Kind;
-use crate::source::table::{self, Layout};
+use crate::source::table::{self, Layout, Scaling};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Target {
@@ -26,6 +27,8 @@ pub struct Target {
     pub sample: Option<usize>,
     pub seed: u64,
     pub layout: Option<Layout>,
+    pub sheet: Option<String>,
+    pub scale: Vec<Scaling>,
 }
 
 pub fn lists(texts: &[String]) -> impl Iterator<Item = String> {
@@ -41,6 +44,15 @@ impl Target {
             || self.preset.is_some()
     }
 
+    /// How a table is to be read.
+    pub fn table(&self) -> table::Options {
+        table::Options {
+            layout: self.layout,
+            sheet: self.sheet.clone(),
+            scales: self.scale.clone(),
+        }
+    }
+
     pub fn attribute_names(&self) -> impl Iterator<Item = String> {
         lists(&self.attributes)
     }
@@ -48,6 +60,7 @@ impl Target {
     /// The scope and the named attributes, given ways to resolve names.
     pub(super) fn resolve(
         &self,
+        app: &App,
         class: impl Fn(&str) -> Result<ItemId, Error>,
         attribute: impl Fn(&str) -> Result<Attribute, Error>,
     ) -> Result<(Scope, Vec<Attribute>), Error> {
@@ -64,17 +77,17 @@ impl Target {
             table::read_ids(text)
                 .or_else(|error| usage(format!("cannot read the list of items: {error}")))
         };
+        let listed =
+            self.items.as_ref().map(read).or(self.listed.as_ref().map(pasted)).transpose()?;
+        if let Some(rows @ 1..) = listed.as_ref().map(|own| own.without_item) {
+            app.note(crate::report::words::note(&Note::RowsWithoutItem(rows)));
+        }
         let scope = Scope {
             classes: classes.into_iter().filter(|classes| !classes.is_empty()).collect(),
             with: all(&self.with)?,
             without: all(&self.without)?,
             any_of: Vec::new(),
-            items: self
-                .items
-                .as_ref()
-                .map(read)
-                .or(self.listed.as_ref().map(pasted))
-                .transpose()?,
+            items: listed.map(|own| own.items),
             pattern: self.pattern.clone(),
         };
         let mut named = all(&self.attributes)?;

@@ -82,16 +82,16 @@ pub enum Command {
         #[command(flatten)]
         target: Target,
     },
-    /// Make a snapshot from dumps or item lists
+    /// Make a snapshot from dumps, RDF graphs, triples or item lists
     #[command(after_help = "Examples:
   implicata import latest-all.json.gz -o wikidata.snapshot
   implicata import latest-truthy.nt.bz2 --class Q5 --attributes P19:Q515 -o people.snapshot
   cat entities.ndjson | implicata import - -o some.snapshot")]
     Import {
-        /// JSON, N-Triples, Turtle or item lists, packed or not; a directory of them; or - for standard input
+        /// JSON, N-Triples, Turtle, triples or item lists, packed or not; a directory of them; or - for standard input
         #[arg(required = true, value_name = "DUMP")]
         dumps: Vec<PathBuf>,
-        /// The snapshot file to write
+        /// The snapshot file to write. With --expand it may be a context file, such as NAME.cxt
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
         /// Skip lines that cannot be read, and record how many. Lost items can make false rules look true
@@ -109,6 +109,9 @@ pub enum Command {
     Info {
         /// A snapshot, an exploration, a table file, or `sample`
         data: PathBuf,
+        /// List every attribute, not only the most frequent
+        #[arg(long)]
+        all: bool,
         #[command(flatten)]
         output: Output,
         #[command(flatten)]

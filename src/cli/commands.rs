@@ -12,7 +12,7 @@ use clap::{CommandFactory, ValueEnum};
 use super::args::{CacheAction, Cli, Command, history_of};
 use super::console::{Console, width};
 use super::output::{Destination, Reporter, check_extension};
-use crate::analysis::{Listing, RuleKind};
+use crate::analysis::{Listing, RuleKind, Selection};
 use crate::app::{
     App, Error, Guesses, Judgement, Opened, Preset, Search, Suggestions, Target, like, repair,
 };
@@ -20,7 +20,7 @@ use crate::explore::{Exploration, Subject, recover};
 use crate::flags;
 use crate::model::{AnswerNumber, OutputFile, Remedy, Snapshot, split_list};
 use crate::report::words::{self, Words, counted, hanging, moment};
-use crate::report::{LikeFields, Report};
+use crate::report::{Export, Format, LikeFields, Report};
 
 pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<ExitCode> {
     let (mut out, mut inputs) = (std::io::stdout(), command.inputs());
@@ -38,32 +38,45 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<ExitCod
         }
         Command::Fetch { output, keep, target, .. } => {
             let destination = Destination::snapshot(output.as_deref(), &inputs)?;
-            save(&app.fetch(&target, keep.values())?, &destination, console)?;
+            export(
+                &app.fetch(&target, keep.values())?,
+                &Selection::default(),
+                (destination, Export::Snapshot),
+                console,
+            )?;
         }
         Command::Import { dumps, output, skip_bad_lines, keep, target } => {
-            let destination = Destination::snapshot(Some(&output), &inputs)?;
-            save(
-                &app.import(&dumps, &target, skip_bad_lines, keep.values())?,
-                &destination,
+            // An expansion is a context of its own, which other programs may want as a file.
+            let (destination, format) = match target.expand.is_empty() {
+                true => (Destination::snapshot(Some(&output), &inputs)?, Export::Snapshot),
+                false => Destination::export(Some(&output), None, true, &inputs)?,
+            };
+            let snapshot =
+                app.import(&dumps, &target, skip_bad_lines, keep.values(), &destination.scratch())?;
+            let named =
+                snapshot.provenance().requested.iter().filter(|_| format != Export::Snapshot);
+            export(
+                &snapshot,
+                &Selection { named: named.cloned().collect(), top: None },
+                (destination, format),
                 console,
             )?;
         }
         Command::Export { data, output, format, target } => {
             let (data, selection) = app.load(Some(&data), &target)?;
             let snapshot = &data.described()?;
-            let (destination, format) =
-                Destination::export(output.as_deref(), format, snapshot.holds_entities(), &inputs)?;
-            let view = format.view(snapshot, &selection)?;
-            destination.write(|out| format.write(&view, out))?;
-            Words(snapshot)
-                .provenance()
-                .iter()
-                .chain(&format.losses(&view))
-                .for_each(|line| console.say(line));
+            let destination = Destination::export(
+                output.as_deref(),
+                format,
+                snapshot.holds_entities() && !snapshot.is_foreign(),
+                &inputs,
+            )?;
+            export(snapshot, &selection, destination, console)?;
         }
-        Command::Info { data, target, .. } => {
+        Command::Info { data, all, target, .. } => {
+            let all = all || matches!(reporter.format(), Format::Json | Format::Csv);
             let (data, _) = app.load(Some(&data), &target)?;
-            reporter.write(Report::info(data.snapshot(), data.exploration())?)?;
+            reporter.write(Report::info(data.snapshot(), data.exploration(), all)?)?;
         }
         Command::Check { data, rule, min_confidence, any_scope, limit, target, .. } => {
             let (data, _) = app.load(Some(&data), &target)?;
@@ -308,8 +321,21 @@ fn open(app: &App, path: &Path, objects: bool) -> Result<Exploration, Error> {
     Ok(exploration)
 }
 
-fn save(snapshot: &Snapshot, destination: &Destination, console: &Console) -> Result<()> {
-    destination.write(|out| Ok(out.write_all(&snapshot.to_bytes()?)?))?;
-    Words(snapshot).provenance().iter().for_each(|line| console.say(line));
+fn export(
+    snapshot: &Snapshot,
+    selection: &Selection,
+    (destination, format): (Destination, Export),
+    console: &Console,
+) -> Result<()> {
+    let mut lines = Words(snapshot).provenance();
+    // A view lists every item, which a snapshot of all of Wikidata has no need of.
+    if format == Export::Snapshot && *selection == Selection::default() {
+        destination.write(|out| snapshot.write_to(out))?;
+    } else {
+        let view = format.view(snapshot, selection)?;
+        destination.write(|out| format.write(&view, out))?;
+        lines.extend(format.losses(&view));
+    }
+    lines.iter().for_each(|line| console.say(line));
     Ok(())
 }

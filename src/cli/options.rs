@@ -9,7 +9,7 @@ use crate::app::{Like, Options, Repair, Search, Start, Target};
 use crate::explore::Mode;
 use crate::report::Format;
 use crate::source::sparql::Kind;
-use crate::source::table::Layout;
+use crate::source::table::{Layout, Scaling};
 
 /// Lets clap fill `$plain`, through a twin that carries the flags and their help.
 macro_rules! flags {
@@ -116,7 +116,7 @@ flags!(#[command(next_help_heading = "Everywhere")] OptionsFlags for Options {
     /// Send nothing: use only files and cached replies
     #[arg(long, global = true)]
     offline: bool,
-    /// Language of labels, such as de; by default en
+    /// Language of labels, such as de, or several such as pt-br,es; by default en
     #[arg(long, global = true, value_name = "CODE")]
     language: Option<String>,
     /// Your email address or user page, which Wikimedia asks for in the User-Agent
@@ -157,7 +157,7 @@ flags!(#[command(next_help_heading = "Items and attributes")] TargetFlags for Ta
     /// Look at the N most frequent attributes
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     top: Option<u32>,
-    /// Also fetch this property's frequent values, qualifiers and value classes, and its inverse
+    /// Also record this property's values, qualifiers and value classes, and its inverse
     #[arg(long, value_name = "PROPERTY")]
     expand: Vec<String>,
     /// Limit --expand to these kinds
@@ -172,6 +172,13 @@ flags!(#[command(next_help_heading = "Items and attributes")] TargetFlags for Ta
     /// How a table is laid out, if its content does not show
     #[arg(long)]
     layout: Option<Layout>,
+    /// Which sheet of a workbook to read, if several hold something
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// How a table's numbers become attributes: nominal, ordinal or interordinal (the default).
+    /// 'age=ordinal:18,65' gives one column its scale and thresholds
+    #[arg(long, value_name = "SCALE")]
+    scale: Vec<Scaling>,
 });
 
 flags!(StartFlags for Start {

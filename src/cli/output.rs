@@ -90,6 +90,12 @@ impl Destination {
         Ok((destination, format))
     }
 
+    /// A directory for large scratch files. The system's own is often in memory.
+    pub fn scratch(&self) -> PathBuf {
+        let file = self.0.as_ref().filter(|own| !own.is_device());
+        file.map_or_else(std::env::temp_dir, |own| own.directory().into())
+    }
+
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> Result<(), WriteError>) -> Result<()> {
         let fill = |out: &mut dyn Write| match fill(out) {
             Err(WriteError::Io(error)) => Err(error),

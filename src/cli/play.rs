@@ -61,7 +61,7 @@ impl Play {
             "an assistant explores attributes only. Leave out --objects"
         );
         // A client shows a server that fails to start, but the user may never see a tool fail.
-        self.data.iter().try_for_each(|path| app.open(path, self.target.layout).map(drop))?;
+        self.data.iter().try_for_each(|path| app.open(path, self.target.table()).map(drop))?;
         let terms = mcp::Terms {
             data: self.data,
             target: self.target,

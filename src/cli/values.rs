@@ -39,6 +39,7 @@ values! {
         Json "json" "For programs"
         Csv "csv" "The main table, for spreadsheets"
         Markdown "markdown" "For a repository or a blog"
+        Latex "latex" "Tables for a paper"
         Wikitext "wikitext" "For a wiki page"
         Html "html" "One file for a browser"
         Shacl "shacl" "The rules as SHACL shapes"
@@ -61,8 +62,8 @@ values! {
     Kind {
         Values "values" "Its frequent values: P106=Q82594"
         Incoming "incoming" "Being its value: ^P40"
-        Qualifiers "qualifiers" "Its frequent qualifiers and their values: P39@P580"
-        Classes "classes" "The frequent classes of its values: P19:Q515"
+        Qualifiers "qualifiers" "Its qualifiers and their values: P39@P580"
+        Classes "classes" "The classes of its values: P19:Q515"
     }
     Layout {
         Cxt "cxt" "Burmeister .cxt"
@@ -72,7 +73,8 @@ values! {
         Cross "cross" "CSV cross table: a column for each attribute, marked 1, x, yes or true"
         Pairs "pairs" "CSV of object and attribute pairs"
         ManyValued "many-valued" "CSV with any values, each of which becomes an attribute"
-                Triples "triples" "A line of item, property and value for each statement"
+                Triples "triples" "A row of subject, predicate and object for each statement"
+        Results "results" "A query's results: rows of an item, and columns that it has or not"
     }
     Mode {
         Gaps "gaps" "The rules that find the most missing statements"

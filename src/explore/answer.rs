@@ -228,7 +228,7 @@ impl Answer {
                 Self::Wrong { item: item.clone(), value: None, has: ids(has) }
             }
             Action::Value { item, attribute, value } => {
-                Self::value(item, &Attribute::Property(*attribute), &value.to_string())
+                Self::value(item, &Attribute::plain(*attribute), &value.to_string())
             }
             _ => return None,
         })

@@ -133,7 +133,7 @@ impl Exploration {
         }
         for (property, approvals) in by_property {
             let (plain, items) = (
-                Attribute::Property(property),
+                Attribute::plain(property),
                 Vec::<ItemId>::from_iter(approvals.iter().map(|own| own.0)),
             );
             let stated = view.snapshot().statements(property)?.values_of(&items);

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::symbols::unbracketed;
 use super::{Hop, ItemId, Path, PropertyId, Range, Wikibase, serde_as_text};
 
 /// Something that an item has or lacks.
@@ -22,6 +23,9 @@ pub enum Attribute {
     QualifierValue(PropertyId, PropertyId, ItemId),
     /// `P19:Q515`: has it with a value that is an instance of this class or of a subclass.
     ValueClass(PropertyId, ItemId),
+    /// `^P26@P580`, `^P39@P2937=Q1`, `^P22:Q5`: is the value of a statement that gives some other
+    /// item this qualified or classified attribute.
+    IncomingForm(Box<Attribute>),
     /// `sitelink:enwiki`: has a page on this site.
     Sitelink(String),
     /// `label:de`: has a label in this language.
@@ -34,15 +38,59 @@ pub enum Attribute {
     Range(Range),
     /// `P131/P17=?v`: the path leads from the item to the value. Only a pair can have it.
     Path(Path),
-    /// A table's column.
+    /// A table's column, or a predicate of a foreign graph.
     Named(String),
 }
 
 impl Attribute {
+    /// "Has this property."
+    pub fn plain(property: PropertyId) -> Self {
+        property.name().map_or(Self::Property(property), Self::Named)
+    }
+
+    /// The property, if having it is all that the attribute says.
+    pub fn property(&self) -> Option<PropertyId> {
+        match self {
+            Self::Property(property) => Some(*property),
+            Self::Named(name) => PropertyId::from_id(name),
+            _ => None,
+        }
+    }
+
+    /// Whether it rests on a statement of another item.
+    pub fn is_incoming(&self) -> bool {
+        matches!(self, Self::Incoming(_) | Self::IncomingForm(_))
+            || self.path().is_some_and(|own| own.first.is_inverse)
+    }
+
     /// The attribute with exactly this id. Whatever is not notation names a column.
     pub fn from_id(id: &str) -> Self {
-        let exact = Self::parse(id).filter(|attribute| attribute.to_string() == id);
+        let is_exact = |attribute: &Self| attribute.to_string() == id;
+        let item =
+            |name: &str| ItemId::from_id(name).or_else(|| ItemId::from_id(&format!("<{name}>")));
+        let exact = Self::parse(id)
+            .filter(is_exact)
+            .or_else(|| Self::compound(id, &PropertyId::from_id, &item).filter(is_exact));
         exact.unwrap_or_else(|| Self::Named(id.to_owned()))
+    }
+
+    /// Reads a path, a range, an incoming property or a value, given the meaning of each name.
+    pub(super) fn compound(
+        text: &str,
+        property: &dyn Fn(&str) -> Option<PropertyId>,
+        item: &dyn Fn(&str) -> Option<ItemId>,
+    ) -> Option<Self> {
+        if Path::is_meant(text) {
+            return Path::parse(text, property).map(Self::Path);
+        }
+        let property = |name: &str| property(unbracketed(name.trim()));
+        let value = |(at, _): (usize, _)| {
+            Some(Self::Value(property(&text[..at])?, item(unbracketed(text[at + 1..].trim()))?))
+        };
+        Range::parse(text, property)
+            .map(Self::Range)
+            .or_else(|| property(text.strip_prefix('^')?).map(Self::Incoming))
+            .or_else(|| text.match_indices('=').find_map(value))
     }
 
     /// The id of each.
@@ -75,11 +123,11 @@ impl Attribute {
         if Path::is_meant(text) {
             return Path::parse(text, property).map(Self::Path);
         }
-        if let Some(range) = Range::parse(text) {
+        if let Some(range) = Range::parse(text, property) {
             return Some(Self::Range(range));
         }
         if let Some(incoming) = text.strip_prefix('^') {
-            return property(incoming).map(Self::Incoming);
+            return Self::parse(incoming)?.incoming();
         }
         if let Some((main, rest)) = text.split_once('@') {
             return Some(match rest.split_once('=') {
@@ -108,6 +156,22 @@ impl Attribute {
         }
     }
 
+    /// What the value of a statement has if the statement gives its item this attribute.
+    pub(crate) fn incoming(&self) -> Option<Self> {
+        match self {
+            Self::Qualifier(..) | Self::QualifierValue(..) | Self::ValueClass(..) => {
+                Some(Self::IncomingForm(self.clone().into()))
+            }
+            Self::Property(property) => Some(Self::Incoming(*property)),
+            _ => None,
+        }
+    }
+
+    /// The attribute that an incoming form is the form of, or else itself.
+    pub(crate) fn outgoing(&self) -> &Self {
+        if let Self::IncomingForm(own) = self { own } else { self }
+    }
+
     /// Its alternatives, or else just itself.
     pub fn members(&self) -> &[Self] {
         if let Self::Any(members) = self { members } else { std::slice::from_ref(self) }
@@ -120,16 +184,17 @@ impl Attribute {
                 vec![p]
             }
             Self::Qualifier(p, q) | Self::QualifierValue(p, q, _) => vec![p, q],
+            Self::IncomingForm(ref own) => own.properties(),
             Self::Any(ref members) => members.iter().flat_map(Self::properties).collect(),
             Self::Range(ref range) => vec![range.property],
             Self::Path(path) => path.hops().map(|hop| hop.property).collect(),
-            _ => Vec::new(),
+            _ => Vec::from_iter(self.property()),
         }
     }
 
     /// The item that the attribute mentions.
     pub fn item(&self) -> Option<ItemId> {
-        match *self {
+        match *self.outgoing() {
             Self::Value(_, q) | Self::QualifierValue(_, _, q) | Self::ValueClass(_, q) => Some(q),
             _ => None,
         }
@@ -148,8 +213,9 @@ impl Attribute {
     /// The property of which an item that lacks the attribute needs a statement.
     pub fn stated(&self) -> Option<PropertyId> {
         match *self {
-            Self::Property(property) | Self::Value(property, _) => Some(property),
-            _ => self.path()?.property(),
+            Self::Value(property, _) => Some(property),
+            Self::Path(path) => path.property(),
+            _ => self.property(),
         }
     }
 
@@ -167,10 +233,13 @@ impl Attribute {
     pub fn implied(&self) -> Vec<Self> {
         match *self {
             Self::Value(p, _) | Self::Qualifier(p, _) | Self::ValueClass(p, _) => {
-                vec![Self::Property(p)]
+                vec![Self::plain(p)]
             }
             Self::QualifierValue(p, q, _) => vec![Self::Property(p), Self::Qualifier(p, q)],
-            Self::Range(ref range) => vec![Self::Property(range.property)],
+            Self::Range(ref range) => vec![Self::plain(range.property)],
+            Self::IncomingForm(ref own) => {
+                own.implied().iter().filter_map(Self::incoming).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -194,6 +263,7 @@ impl Attribute {
                 format!("{} with {}: {}", p(main), p(qualifier), q(value))
             }
             Self::ValueClass(main, class) => format!("{} of class {}", p(main), q(class)),
+            Self::IncomingForm(own) => format!("incoming {}", own.describe(label)),
             Self::Sitelink(site) => format!("{site} sitelink"),
             Self::Label(language) => format!("label in {language}"),
             Self::Description(language) => format!("description in {language}"),
@@ -211,6 +281,37 @@ impl Attribute {
                 Vec::from_iter(path.hops().map(hop)).join(" / ")
             }
             Self::Named(name) => label(name.clone()),
+        }
+    }
+
+    /// Its id, with each name in a foreign graph changed by `name`. A name that is left whole goes
+    /// in brackets, so that the id is never that of a table's column, such as `colour=red`.
+    pub(super) fn spelled(&self, name: &dyn Fn(String) -> String) -> String {
+        let term = |own: Option<String>, id: &dyn fmt::Display| match own
+            .map(|own| (name(own.clone()), own))
+        {
+            None => id.to_string(),
+            Some((short, own)) if short != own => super::symbols::delimited(short),
+            Some((_, own)) => format!("<{}>", unbracketed(&own)),
+        };
+        let p = |own: &PropertyId| term(own.name(), own);
+        match self {
+            Self::Property(own) => own.to_string(),
+            Self::Value(own, value) => format!("{}={}", p(own), term(value.name(), value)),
+            Self::Incoming(own) => format!("^{}", p(own)),
+            Self::Qualifier(p, q) => format!("{p}@{q}"),
+            Self::QualifierValue(p, q, value) => format!("{p}@{q}={value}"),
+            Self::ValueClass(p, class) => format!("{p}:{class}"),
+            Self::IncomingForm(own) => format!("^{own}"),
+            Self::Sitelink(site) => format!("sitelink:{site}"),
+            Self::Label(language) => format!("label:{language}"),
+            Self::Description(language) => format!("description:{language}"),
+            Self::Any(members) => Self::ids(members).join("|"),
+            Self::Range(range) => {
+                format!("{}{}{}", p(&range.property), range.sign(), range.bound())
+            }
+            Self::Path(path) => path.spelled(name),
+            Self::Named(own) => name(own.clone()),
         }
     }
 }
@@ -235,21 +336,7 @@ impl Wikibase {
 
 impl fmt::Display for Attribute {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Property(p) => write!(f, "{p}"),
-            Self::Value(p, value) => write!(f, "{p}={value}"),
-            Self::Incoming(p) => write!(f, "^{p}"),
-            Self::Qualifier(p, q) => write!(f, "{p}@{q}"),
-            Self::QualifierValue(p, q, value) => write!(f, "{p}@{q}={value}"),
-            Self::ValueClass(p, class) => write!(f, "{p}:{class}"),
-            Self::Sitelink(site) => write!(f, "sitelink:{site}"),
-            Self::Label(language) => write!(f, "label:{language}"),
-            Self::Description(language) => write!(f, "description:{language}"),
-            Self::Any(members) => f.write_str(&Self::ids(members).join("|")),
-            Self::Range(range) => range.fmt(f),
-            Self::Path(path) => path.fmt(f),
-            Self::Named(name) => f.write_str(name),
-        }
+        f.write_str(&self.spelled(&|name| name))
     }
 }
 
@@ -261,7 +348,7 @@ mod tests {
 
     #[test]
     fn notation_round_trips_in_either_case() {
-        let ids = "P569 P22|P25|P106=Q1 P106=Q82594 ^P40 P39@P580 P39@P2937=Q1 P19:Q515 sitelink:enwiki \
+        let ids = "P569 P22|P25|P106=Q1 P106=Q82594 ^P40 P39@P580 P39@P2937=Q1 P19:Q515 ^P19:Q515 ^P39@P2937=Q1 sitelink:enwiki \
                    label:de-ch description:de";
         for id in ids.split(' ') {
             let attribute = Attribute::from_id(id);

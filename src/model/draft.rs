@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use std::io;
+
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
+use tempfile::SpooledTempFile;
 
-use super::format::{ColumnEntry, Header, PackedStatements, Writer};
+use super::format::{ColumnEntry, Header, PackedStatements, Writer, pack_bitmap};
 use super::snapshot::File;
-use super::storage::Storage;
 use super::texts::StoredTexts;
+use super::vocabulary::Vocabulary;
 use super::{
     Attribute, Column, Constraint, ConstraintKinds, ItemId, PropertyId, Provenance, Reach,
     Snapshot, SnapshotError, Statements, Texts, reachable,
@@ -42,6 +45,33 @@ pub struct Draft {
     /// Which statements of other entities are among those.
     pub reach: Reach,
 }
+
+/// Cells and statements beyond those of a draft, which are too many to be in memory at once.
+pub(crate) trait Overflow: Sync {
+    /// Adds to the column of `attribute`.
+    fn fill_column(&self, _attribute: &Attribute, _column: &mut Column) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Adds to the literals of `property`, and gives its further links, as [`super::link`] makes them.
+    fn fill_statements(
+        &self,
+        _property: PropertyId,
+        _own: &mut Statements,
+    ) -> io::Result<Vec<u64>> {
+        Ok(Vec::new())
+    }
+
+    /// How many bytes it holds of `property`.
+    fn size(&self, _property: PropertyId) -> usize {
+        0
+    }
+}
+
+impl Overflow for () {}
+
+/// So many bytes of statements are packed side by side, unless one property has more.
+const AT_ONCE: usize = 128 << 20;
 
 impl Draft {
     /// A draft without items.
@@ -88,19 +118,23 @@ impl Draft {
     }
 
     /// Encodes the draft.
-    pub fn finish(mut self) -> Snapshot {
+    pub fn finish(self) -> Snapshot {
+        self.encode(&(), tempfile::spooled_tempfile(usize::MAX))
+            .expect("writing to memory succeeds")
+    }
+
+    /// Encodes the draft with its `overflow` into `out`, a few columns or properties at a time.
+    pub(crate) fn encode(
+        mut self,
+        overflow: &dyn Overflow,
+        out: SpooledTempFile,
+    ) -> io::Result<Snapshot> {
         let (_, mentioned) = self.mentioned();
-        let mut writer = Writer::new();
-        let items = writer.bitmap(self.items.clone());
-        let mut columns = Vec::new();
-        for (id, Column { mut has, mut no_value }) in self.columns {
-            has &= &self.items;
-            no_value &= &self.items;
-            no_value -= &has;
-            writer.hash(format!("{id} {}", no_value.len()).as_bytes());
-            let no_value = (!no_value.is_empty()).then(|| writer.bitmap(no_value));
-            columns.push(ColumnEntry { id, items: has.len(), has: writer.bitmap(has), no_value });
-        }
+        let mut writer = Writer::new(out)?;
+        let is_foreign = self.provenance.wikibase.iter().any(|own| own.is_foreign());
+        let vocabulary = is_foreign.then(|| Vocabulary::write(&self, &mut writer)).transpose()?;
+        let items = writer.bitmap(&pack_bitmap(self.items.clone()))?;
+        let columns = write_columns(self.columns, &self.items, overflow, &mut writer)?;
         let mut mentioned = mentioned.into_iter().filter(|_| self.names.is_none()).peekable();
         let mut others = Texts::default();
         let labels = self.labels.write(&mut writer, |key, label| {
@@ -112,21 +146,36 @@ impl Draft {
                 others.push(key, label);
             }
             is_item
-        });
-        let names = self.names.map(|names| names.write(&mut writer, |_, _| true));
+        })?;
+        let names = self.names.map(|names| names.write(&mut writer, |_, _| true)).transpose()?;
         let content = writer.digest();
-        let hierarchy = self.hierarchy.map(|pairs| {
-            writer.pairs(pairs.into_iter().map(|(class, sub)| (class, Some(sub))).collect())
-        });
-        let neighbours = others.write(&mut writer, |_, _| true);
-        let pack = |(property, own)| {
-            (property, PackedStatements::new(own, &self.items, self.reach != Reach::default()))
+        let hierarchy = self.hierarchy.map(|pairs| writer.pairs(pairs)).transpose()?;
+        let neighbours = others.write(&mut writer, |_, _| true)?;
+        let pack = |(property, mut own)| {
+            let links = overflow.fill_statements(property, &mut own)?;
+            Ok((
+                property,
+                PackedStatements::new(own, links, &self.items, self.reach != Reach::default()),
+            ))
         };
-        let packed: Vec<_> = self.statements.into_par_iter().map(pack).collect();
-        let statements = packed.into_iter().map(|(id, own)| (id, writer.statements(own))).collect();
+        let (mut statements, mut waiting) =
+            (BTreeMap::new(), self.statements.into_iter().peekable());
+        while let Some(first) = waiting.next() {
+            let (mut size, mut batch) = (overflow.size(first.0), vec![first]);
+            while let Some(next) = waiting.next_if(|own| size + overflow.size(own.0) <= AT_ONCE) {
+                size += overflow.size(next.0);
+                batch.push(next);
+            }
+            for (property, packed) in
+                batch.into_par_iter().map(pack).collect::<io::Result<Vec<_>>>()?
+            {
+                statements.insert(property, writer.statements(packed)?);
+            }
+        }
         let identifiers = self.identifiers.into_iter().collect();
         let Self { provenance, terms, constraints, constraint_kinds, reach, .. } = self;
         let header = Header {
+            vocabulary,
             provenance,
             content,
             items,
@@ -142,8 +191,35 @@ impl Draft {
             reach,
             neighbours,
         };
-        Snapshot::assemble(Storage::Memory(writer.finish(&header).into()), header, self.items)
+        Ok(Snapshot::assemble(writer.finish(&header)?, header, self.items))
     }
+}
+
+fn write_columns(
+    columns: Vec<(Attribute, Column)>,
+    items: &RoaringBitmap,
+    overflow: &dyn Overflow,
+    writer: &mut Writer,
+) -> io::Result<Vec<ColumnEntry>> {
+    let pack = |(id, mut column)| {
+        overflow.fill_column(&id, &mut column)?;
+        let Column { mut has, mut no_value } = column;
+        has &= items;
+        no_value &= items;
+        no_value -= &has;
+        Ok((id, [has, no_value].map(|own| (own.len(), pack_bitmap(own)))))
+    };
+    let (mut entries, mut waiting) = (Vec::new(), columns.into_iter());
+    while waiting.len() > 0 {
+        // A column of all of Wikidata takes up to 17 MB once it is packed.
+        let batch = Vec::from_iter(waiting.by_ref().take(64)).into_par_iter().map(pack);
+        for (id, [(items, has), (unknown, no_value)]) in batch.collect::<io::Result<Vec<_>>>()? {
+            writer.hash(format!("{id} {unknown}").as_bytes());
+            let no_value = (unknown > 0).then(|| writer.bitmap(&no_value)).transpose()?;
+            entries.push(ColumnEntry { id, items, has: writer.bitmap(&has)?, no_value });
+        }
+    }
+    Ok(entries)
 }
 
 impl Snapshot {
@@ -165,13 +241,13 @@ impl Snapshot {
             .filter(|(id, _)| self.is_type(id))
             .filter_map(|(id, _)| id.item())
             .collect();
-        let hierarchy = self.hierarchy()?.map(|mut pairs| {
+        let mut hierarchy = self.hierarchy()?;
+        if let Some(pairs) = hierarchy.as_mut().filter(|_| self.is_narrowed()) {
             let mut upwards: Vec<_> = pairs.iter().map(|&(class, sub)| (sub, class)).collect();
             upwards.par_sort_unstable();
             let above = reachable(&upwards, &types);
             pairs.retain(|(_, sub)| above.contains(sub.0));
-            pairs
-        });
+        }
         let mut draft = Draft {
             provenance: self.provenance().clone(),
             items: self.items().clone(),
@@ -200,11 +276,12 @@ impl Snapshot {
     /// Part of a whole graph takes only its neighbourhood along.
     fn copy_statements(&self, draft: &mut Draft) -> Result<(), SnapshotError> {
         let is_part = draft.reach.whole && self.is_narrowed();
-        for property in self.stated_properties() {
-            let mut own = Statements::clone(&*self.statements(property)?);
-            if let Some(pairs) = own.best.as_mut().filter(|_| is_part) {
-                pairs.retain(|pair| self.items().contains(pair.0.0));
-            }
+        let is_kept = |pair: &(ItemId, _)| !is_part || self.items().contains(pair.0.0);
+        for (&property, entry) in &self.file.header.statements {
+            let mut own = entry.statements(&self.file.bytes, is_kept)?;
+            own.literals = own
+                .literals
+                .map(|all| if is_part { all.among(|key| self.items().contains(key)) } else { all });
             draft.statements.insert(property, own);
         }
         if is_part {

@@ -2,16 +2,22 @@
 //!
 //! Sections are read only when needed. `docs/formats.md` gives the layout.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::io::{self, BufWriter, Read, Write};
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
+use rayon::prelude::*;
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
+use tempfile::{SpooledData, SpooledTempFile};
 
 use xxhash_rust::xxh3::Xxh3;
+use zstd::bulk::Compressor;
 
 use super::storage::{SnapshotError, Storage};
+use super::vocabulary::{Renumbering, Vocabulary};
 use super::{
     Attribute, Constraint, ConstraintKinds, ItemId, Pairs, PropertyId, Provenance, Reach,
     Statements, Values,
@@ -39,16 +45,50 @@ impl Section {
         String::from_utf8(decompress(&self.read(file)?)?).or(Err(SnapshotError::Damaged))
     }
 
-    pub fn pairs(self, file: &Storage) -> Result<Pairs, SnapshotError> {
-        let bytes = decompress(&self.read(file)?)?;
-        let mut numbers = unpack(&bytes).map(ItemId);
-        let pair = || Some((numbers.next()?, Some(numbers.next()?).filter(|value| value.0 > 0)));
-        Ok(std::iter::from_fn(pair).collect())
+    /// The keys of the bitmap that are among `keys`. It unpacks only the parts that can hold any.
+    pub fn bitmap_among(
+        self,
+        file: &Storage,
+        keys: &RoaringBitmap,
+    ) -> Result<RoaringBitmap, SnapshotError> {
+        keys.intersection_with_serialized_unchecked(io::Cursor::new(self.read(file)?))
+            .or(Err(SnapshotError::Damaged))
+    }
+
+    /// The pairs that `keep` accepts. The others are never all in memory.
+    pub fn pairs(
+        self,
+        file: &Storage,
+        keep: impl Fn(&(ItemId, Option<ItemId>)) -> bool,
+    ) -> Result<Pairs, SnapshotError> {
+        let (packed, mut pairs, mut bytes) = (self.read(file)?, Pairs::new(), Vec::new());
+        if packed.is_empty() {
+            return Ok(pairs);
+        }
+        let mut stream = zstd::Decoder::with_buffer(&packed[..]).or(Err(SnapshotError::Damaged))?;
+        while stream
+            .by_ref()
+            .take(1 << 18)
+            .read_to_end(&mut bytes)
+            .or(Err(SnapshotError::Damaged))?
+            > 0
+        {
+            let pair = |own: &[u8; 8]| {
+                let both = u64::from_le_bytes(*own);
+                (ItemId(both as u32), Some(ItemId((both >> 32) as u32)).filter(|value| value.0 > 0))
+            };
+            pairs.extend(bytes.as_chunks().0.iter().map(pair).filter(&keep));
+            bytes.clear();
+        }
+        Ok(pairs)
     }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Header {
+    /// It comes first, since the ids in the rest cannot be read without it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub vocabulary: Option<Vocabulary>,
     pub provenance: Provenance,
     /// The hash of the items, cells and item labels.
     pub content: String,
@@ -94,14 +134,19 @@ impl StatementsEntry {
         [self.best, self.literals, self.deprecated_values, self.remarks]
     }
 
-    pub fn statements(&self, file: &Storage) -> Result<Statements, SnapshotError> {
+    /// The statements, with only the links that `keep` accepts.
+    pub fn statements(
+        &self,
+        file: &Storage,
+        keep: impl Fn(&(ItemId, Option<ItemId>)) -> bool,
+    ) -> Result<Statements, SnapshotError> {
         let text = |part: Option<Section>| part.map(|own| own.text(file)).transpose();
         let remarks = |json: String| match json.is_empty() {
             true => Ok(Vec::new()),
             false => serde_json::from_str(&json).or(Err(SnapshotError::Damaged)),
         };
         Ok(Statements {
-            best: self.best.map(|own| own.pairs(file)).transpose()?,
+            best: self.best.map(|own| own.pairs(file, keep)).transpose()?,
             literals: text(self.literals)?.map(Values),
             deprecated: text(self.deprecated_values)?.map(Values),
             remarks: text(self.remarks)?.map(remarks).transpose()?,
@@ -113,13 +158,20 @@ impl StatementsEntry {
 pub(super) struct PackedStatements([Option<Vec<u8>>; 4]);
 
 impl PackedStatements {
-    /// Only the statements of `items` are kept, unless `with_neighbours`.
-    pub fn new(own: Statements, items: &RoaringBitmap, with_neighbours: bool) -> Self {
+    /// Only the statements of `items` are kept, unless `with_neighbours`. `links` are further ones
+    /// of best rank, each with its item in the upper half.
+    pub fn new(
+        own: Statements,
+        mut links: Vec<u64>,
+        items: &RoaringBitmap,
+        with_neighbours: bool,
+    ) -> Self {
         let is_kept = |item: ItemId| with_neighbours || items.contains(item.0);
         let values = |own: Values| compress(own.among(|item| items.contains(item)).0.as_bytes());
-        let best = own.best.map(|mut pairs| {
-            pairs.retain(|pair| is_kept(pair.0));
-            pack_pairs(pairs)
+        let best = own.best.map(|pairs| {
+            links.extend(pairs.into_iter().map(|(item, value)| link(item, value)));
+            links.retain(|own| is_kept(ItemId((own >> 32) as u32)));
+            pack_links(links)
         });
         let remarks = own.remarks.map(|mut remarks| {
             remarks.retain(|remark| is_kept(remark.0));
@@ -146,11 +198,12 @@ impl Header {
         let columns = self.columns.iter().flat_map(|column| [Some(column.has), column.no_value]);
         let statements = self.statements.values().flat_map(StatementsEntry::sections);
         let texts = self.labels.iter().chain(self.names.iter().flatten()).chain(&self.neighbours);
-        let texts = texts.map(|block| block.1);
+        let texts =
+            texts.chain(self.vocabulary.iter().flat_map(|own| &own.nodes)).map(|block| block.1);
         columns.chain(statements).flatten().chain(texts).chain(self.hierarchy)
     }
 
-    pub fn read(file: &Storage) -> Result<Self, SnapshotError> {
+    pub fn read(file: &Storage) -> Result<(Self, Renumbering), SnapshotError> {
         let start = file.read(0, file.len().min(MAGIC.len() + 12))?;
         let parse = || {
             let line = start.strip_prefix(MAGIC)?.split(|&byte| byte == b'\n').next()?;
@@ -164,26 +217,43 @@ impl Header {
             let offset = usize::try_from(u64::from_le_bytes(*offset)).ok()?;
             let crc = u32::from_le_bytes(crc.try_into().ok()?);
             let json = Section(offset, end.checked_sub(offset)?, crc).read(file).ok()?;
-            serde_json::from_slice(&json).ok().filter(|_| version > 0).map(Ok)
+            let moved = match json.strip_prefix(br#"{"vocabulary":"#) {
+                Some(rest) => {
+                    Vocabulary::deserialize(&mut serde_json::Deserializer::from_slice(rest))
+                        .ok()?
+                        .intern(file)
+                        .ok()?
+                }
+                None => Renumbering::new(),
+            };
+            Some(Ok((serde_json::from_slice(&json).ok().filter(|_| version > 0)?, moved)))
         };
         parse().unwrap_or(Err(SnapshotError::Damaged))
     }
 }
 
-/// Lays out a snapshot file in memory, hashing its content on the way.
+/// Lays out a snapshot file, hashing its content on the way.
 pub(super) struct Writer {
-    bytes: Vec<u8>,
+    out: BufWriter<SpooledTempFile>,
+    length: usize,
     content: Xxh3,
 }
 
 impl Writer {
-    pub fn new() -> Self {
-        Self { bytes: [MAGIC, format!("{VERSION}\n").as_bytes()].concat(), content: Xxh3::new() }
+    pub fn new(out: SpooledTempFile) -> io::Result<Self> {
+        let (mut out, start) = (
+            BufWriter::with_capacity(1 << 16, out),
+            [MAGIC, format!("{VERSION}\n").as_bytes()].concat(),
+        );
+        out.write_all(&start)?;
+        Ok(Self { out, length: start.len(), content: Xxh3::new() })
     }
 
-    #[cfg(test)]
-    pub fn storage(self) -> Storage {
-        Storage::Memory(self.bytes.into())
+    pub fn storage(self) -> io::Result<Storage> {
+        Ok(match self.out.into_inner()?.into_inner() {
+            SpooledData::InMemory(bytes) => Storage::Memory(bytes.into_inner().into()),
+            SpooledData::OnDisk(file) => Storage::File(file.into(), self.length),
+        })
     }
 
     /// Makes `content` part of the hash.
@@ -197,44 +267,71 @@ impl Writer {
     }
 
     /// Stores `packed`. The hash takes what it unpacks to, so that no compressor affects it.
-    pub fn packed(&mut self, packed: &[u8], plain: &[u8]) -> Section {
+    pub fn packed(&mut self, packed: &[u8], plain: &[u8]) -> io::Result<Section> {
         self.hash(plain);
-        self.bytes.extend_from_slice(packed);
-        Section(self.bytes.len() - packed.len(), packed.len(), crc32fast::hash(packed))
+        self.out.write_all(packed)?;
+        self.length += packed.len();
+        Ok(Section(self.length - packed.len(), packed.len(), crc32fast::hash(packed)))
     }
 
-    pub fn bitmap(&mut self, mut bitmap: RoaringBitmap) -> Section {
-        // Starting from one form makes equal sets equal bytes.
-        bitmap.remove_run_compression();
-        bitmap.optimize();
-        let mut bytes = Vec::with_capacity(bitmap.serialized_size());
-        bitmap.serialize_into(&mut bytes).expect("writing to memory succeeds");
-        self.packed(&bytes, &bytes)
+    /// Stores what [`pack_bitmap`] gave.
+    pub fn bitmap(&mut self, bytes: &[u8]) -> io::Result<Section> {
+        self.packed(bytes, bytes)
     }
 
-    pub fn pairs(&mut self, pairs: Pairs) -> Section {
-        self.packed(&pack_pairs(pairs), &[])
+    pub fn pairs(&mut self, pairs: Vec<(ItemId, ItemId)>) -> io::Result<Section> {
+        self.packed(
+            &pack_links(pairs.into_iter().map(|own| link(own.0, Some(own.1))).collect()),
+            &[],
+        )
     }
 
-    pub fn statements(&mut self, packed: PackedStatements) -> StatementsEntry {
+    pub fn statements(&mut self, packed: PackedStatements) -> io::Result<StatementsEntry> {
         let [best, literals, deprecated_values, remarks] =
-            packed.0.map(|part| part.map(|bytes| self.packed(&bytes, &[])));
-        StatementsEntry { best, literals, deprecated_values, remarks, read: OnceLock::new() }
+            packed.0.map(|part| part.map(|bytes| self.packed(&bytes, &[])).transpose());
+        Ok(StatementsEntry {
+            best: best?,
+            literals: literals?,
+            deprecated_values: deprecated_values?,
+            remarks: remarks?,
+            read: OnceLock::new(),
+        })
     }
 
-    pub fn finish(mut self, header: &Header) -> Vec<u8> {
-        let json = serde_json::to_vec(header).expect("a header is plain data");
-        let Section(offset, _, crc) = self.packed(&json, &[]);
-        self.bytes.extend((offset as u64).to_le_bytes());
-        self.bytes.extend(crc.to_le_bytes());
-        self.bytes
+    pub fn finish(mut self, header: &Header) -> io::Result<Storage> {
+        let Section(offset, _, crc) = self.packed(&serde_json::to_vec(header)?, &[])?;
+        self.packed(&[&(offset as u64).to_le_bytes()[..], &crc.to_le_bytes()].concat(), &[])?;
+        self.storage()
     }
 }
 
-fn pack_pairs(mut pairs: Pairs) -> Vec<u8> {
-    pairs.sort_unstable();
-    pairs.dedup();
-    compress(&pack(pairs.iter().flat_map(|(item, value)| [item.0, value.map_or(0, |own| own.0)])))
+pub(super) fn pack_bitmap(mut bitmap: RoaringBitmap) -> Vec<u8> {
+    // Starting from one form makes equal sets equal bytes.
+    bitmap.remove_run_compression();
+    bitmap.optimize();
+    let mut bytes = Vec::with_capacity(bitmap.serialized_size());
+    bitmap.serialize_into(&mut bytes).expect("writing to memory succeeds");
+    bytes
+}
+
+/// A statement as one number, which sorts by item and then by value.
+pub(crate) fn link(item: ItemId, value: Option<ItemId>) -> u64 {
+    u64::from(item.0) << 32 | value.map_or(0, |own| u64::from(own.0))
+}
+
+/// A frame for each million, so that the largest properties need no second copy.
+fn pack_links(mut links: Vec<u64>) -> Vec<u8> {
+    links.par_sort_unstable();
+    links.dedup();
+    let frame = |own: &[u64]| {
+        compress(
+            &Vec::from_iter(own.iter().map(|link| link.rotate_left(32).to_le_bytes()))
+                .into_flattened(),
+        )
+    };
+    let frames: Vec<_> = links.par_chunks(1 << 20).map(frame).collect();
+    drop(links);
+    frames.concat()
 }
 
 /// Nothing stays nothing, since most properties have an empty section or two.
@@ -242,8 +339,13 @@ pub(super) fn compress(bytes: &[u8]) -> Vec<u8> {
     if bytes.is_empty() {
         return Vec::new();
     }
+    // Setting a compressor up takes longer than packing a small section does.
+    thread_local! {
+        static COMPRESSOR: RefCell<Compressor<'static>> = Compressor::new(1).expect("level 1 exists").into();
+    }
     // The result has room for the worst case, which a copy gives back.
-    zstd::bulk::compress(bytes, 1).expect("compressing in memory succeeds").as_slice().to_vec()
+    let packed = COMPRESSOR.with_borrow_mut(|own| own.compress(bytes));
+    packed.expect("compressing in memory succeeds").as_slice().to_vec()
 }
 
 pub(super) fn decompress(bytes: &[u8]) -> Result<Vec<u8>, SnapshotError> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
 use super::neighbourhood::{LinkSource, Links, Step};
@@ -52,7 +53,7 @@ impl Snapshot {
     /// Whether the data shows that the values of `property` are not items.
     pub(crate) fn takes_literals(&self, property: PropertyId) -> bool {
         let is_had =
-            || self.column(&Attribute::Property(property)).is_ok_and(|own| !own.has.is_empty());
+            || self.column(&Attribute::plain(property)).is_ok_and(|own| !own.has.is_empty());
         self.statements(property).is_ok_and(|own| {
             let has_others = || own.best.is_some() && is_had();
             own.links().next().is_none()
@@ -62,10 +63,7 @@ impl Snapshot {
 
     /// The plain properties among its attributes.
     pub fn properties(&self) -> impl Iterator<Item = PropertyId> {
-        self.attributes().filter_map(|own| match own {
-            Attribute::Property(property) => Some(*property),
-            _ => None,
-        })
+        self.attributes().filter_map(Attribute::property)
     }
 
     /// The properties of which it holds statements, its neighbours' included.
@@ -78,7 +76,9 @@ impl Snapshot {
         let Some(entry) = self.file.header.statements.get(&property) else {
             return Ok(Arc::default());
         };
-        let read = entry.read.get_or_init(|| entry.statements(&self.file.bytes).ok().map(Arc::new));
+        let read = entry
+            .read
+            .get_or_init(|| entry.statements(&self.file.bytes, |_| true).ok().map(Arc::new));
         read.clone().ok_or(SnapshotError::Damaged)
     }
 
@@ -162,24 +162,30 @@ impl LinkSource for Snapshot {
 
     async fn leaving(&self, entities: &[ItemId]) -> Result<Links, SnapshotError> {
         let from = RoaringBitmap::from_iter(entities.iter().map(|id| id.0));
-        let mut links = Links::new();
-        for property in self.stated_properties() {
-            let pairs = links_from(&*self.statements(property)?, Hop::forward(property), &from);
-            links.extend((!pairs.is_empty()).then_some((property, pairs)));
-        }
-        Ok(links)
+        let leaving = |property| Ok((property, self.links_from(Hop::forward(property), &from)?));
+        let links = Vec::from_iter(self.stated_properties()).into_par_iter().map(leaving);
+        links.filter(|own| !own.as_ref().is_ok_and(|own| own.1.is_empty())).collect()
     }
 
     async fn take(&self, steps: &[Step]) -> Result<Vec<Pairs>, SnapshotError> {
         let take = |Step { hop, from, .. }: &Step| {
-            let from = from.iter().map(|id| id.0).collect();
-            Ok(links_from(&*self.statements(hop.property)?, *hop, &from))
+            self.links_from(*hop, &from.iter().map(|id| id.0).collect())
         };
-        steps.iter().map(take).collect()
+        steps.par_iter().map(take).collect()
     }
 }
 
-fn links_from(statements: &Statements, hop: Hop, from: &RoaringBitmap) -> Pairs {
-    let links = statements.links().filter(|&own| from.contains(hop.orient(own).0.0));
-    links.map(|(item, value)| (item, Some(value))).collect()
+impl Snapshot {
+    /// The statements that `hop` follows from these entities. All of Wikidata's would not fit in
+    /// memory, so the others are not kept.
+    fn links_from(&self, hop: Hop, from: &RoaringBitmap) -> Result<Pairs, SnapshotError> {
+        let Some(section) = self.file.header.statements.get(&hop.property).and_then(|own| own.best)
+        else {
+            return Ok(Pairs::new());
+        };
+        let starts_there = |&(item, value): &(ItemId, Option<ItemId>)| {
+            value.is_some_and(|value| from.contains(hop.orient((item, value)).0.0))
+        };
+        section.pairs(&self.file.bytes, starts_there)
+    }
 }

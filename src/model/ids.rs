@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::serde_as_text;
+use super::symbols::{FIRST, Symbols, unbracketed};
 
 macro_rules! entity_id {
     ($(#[$doc:meta])* $name:ident, $letter:literal) => {
@@ -13,22 +14,48 @@ macro_rules! entity_id {
         pub struct $name(pub u32);
 
         impl $name {
-            /// Reads the id exactly as Wikibase writes it.
+            fn symbols() -> &'static Symbols {
+                static SYMBOLS: Symbols = Symbols::new();
+                &SYMBOLS
+            }
+
+            /// Its name, if it belongs to a foreign graph.
+            pub(crate) fn name(self) -> Option<String> {
+                Self::symbols().name(self.0)
+            }
+
+            /// The id for a name in a foreign graph. A Wikibase's id keeps its number.
+            fn intern(name: &str) -> Self {
+                let numbered = Self::numbered(name).filter(|own| own.0 < FIRST);
+                numbered.unwrap_or_else(|| Self(Self::symbols().intern(name)))
+            }
+
+            /// Reads the id exactly as it is printed.
             pub fn from_id(id: &str) -> Option<Self> {
+                let numbered = Self::numbered(id);
+                let named = || Self::symbols().find(id).map(Self);
+                numbered.filter(|own| own.0 < FIRST).or_else(named).or(numbered)
+            }
+
+            /// Reads the id exactly as Wikibase writes it.
+            pub(crate) fn numbered(id: &str) -> Option<Self> {
                 let digits = id.strip_prefix($letter)?;
                 digits.starts_with(|c| matches!(c, '1'..='9')).then_some(())?;
                 digits.parse().ok().map(Self)
             }
 
-            /// Reads the id as people type it: in either case, prefixed, or as a URL.
+            /// Reads a Wikibase's id as people type it: in either case, prefixed, or as a URL.
             pub fn parse(text: &str) -> Option<Self> {
-                Self::from_id(&last_segment(text.trim()).to_ascii_uppercase())
+                Self::numbered(&last_segment(text.trim()).to_ascii_uppercase())
             }
         }
 
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(f, "{}{}", $letter, self.0)
+                match self.name() {
+                    Some(name) => f.write_str(&name),
+                    None => write!(f, "{}{}", $letter, self.0),
+                }
             }
         }
 
@@ -45,6 +72,24 @@ entity_id!(
     PropertyId, 'P'
 );
 
+impl ItemId {
+    /// The node of a foreign graph with this name. One with a space goes in brackets, since a space
+    /// parts the two halves of a pair's name.
+    pub(crate) fn named(name: &str) -> Self {
+        match name.contains(char::is_whitespace) {
+            true => Self::intern(&format!("<{}>", unbracketed(name))),
+            false => Self::intern(name),
+        }
+    }
+}
+
+impl PropertyId {
+    /// The predicate of a foreign graph with this name.
+    pub(crate) fn named(name: &str) -> Self {
+        Self::intern(name)
+    }
+}
+
 fn last_segment(text: &str) -> &str {
     let url = text.trim_start_matches('<').trim_end_matches(['>', '/']);
     if url.contains("://") || url.contains("/wiki/") {
@@ -57,7 +102,7 @@ fn last_segment(text: &str) -> &str {
 /// A Wikibase installation: where its IRIs start and how it builds classes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Wikibase {
-    /// What precedes `entity/Q1`, such as `http://www.wikidata.org/`.
+    /// What precedes `entity/Q1`, such as `http://www.wikidata.org/`. It is empty for a foreign graph.
     pub base: String,
     /// Its "instance of" property.
     pub instance_of: PropertyId,
@@ -83,11 +128,17 @@ impl Wikibase {
         self.base == WIKIDATA
     }
 
-    /// Where a person can read and edit the item.
+    /// Whether it is any other graph, whose nodes and predicates go by their own names.
+    pub fn is_foreign(&self) -> bool {
+        self.base.is_empty()
+    }
+
+    /// Where a person can read and edit the item. In a foreign graph it is the item's name.
     pub fn page(&self, item: ItemId) -> String {
-        match self.is_wikidata() {
-            true => format!("https://www.wikidata.org/wiki/{item}"),
-            false => format!("{}entity/{item}", self.base),
+        match &*self.base {
+            WIKIDATA => format!("https://www.wikidata.org/wiki/{item}"),
+            "" => item.to_string(),
+            base => format!("{base}entity/{item}"),
         }
     }
 }

@@ -46,7 +46,10 @@ impl Item {
 
     /// The item and the value in the name of a pair. Any other name has no value.
     pub(crate) fn split(name: &str) -> (&str, Option<&str>) {
-        let parts = name.split_once(' ').filter(|own| super::ItemId::from_id(own.0).is_some());
+        let end =
+            if name.starts_with('<') { name.find("> ").map(|at| at + 1) } else { name.find(' ') };
+        let parts = end.map(|end| (&name[..end], &name[end + 1..]));
+        let parts = parts.filter(|own| super::ItemId::from_id(own.0).is_some());
         parts.map_or((name, None), |(item, value)| (item, Some(value)))
     }
 

@@ -1,11 +1,12 @@
 //! From what people type to what a snapshot holds: attributes, items, classes and scopes.
 
-use roaring::RoaringBitmap;
+use rayon::prelude::*;
+use roaring::{MultiOps, RoaringBitmap};
 
 use super::attribute::bracketed_ids;
 use super::{
-    Attribute, ItemId, ItemKey, Message, Needle, Note, Path, Population, Remedy, Rule, RuleError,
-    Sampling, Scope, Snapshot, SnapshotError, reachable,
+    Attribute, ItemId, ItemKey, Message, Needle, Note, Path, Population, PropertyId, Remedy, Rule,
+    RuleError, Sampling, Scope, Snapshot, SnapshotError, reachable,
 };
 
 /// A name does not pick out one thing in the data.
@@ -106,15 +107,21 @@ impl Snapshot {
         if self.pairs.is_some() {
             return self.base().find_attribute(name);
         }
-        let mut ids = [name]
-            .into_iter()
-            .chain(bracketed_ids(name))
-            .map(Attribute::from_id)
-            .chain(Attribute::parse(name));
+        let spellings = || [name].into_iter().chain(bracketed_ids(name));
+        let mut ids = spellings().map(Attribute::from_id).chain(Attribute::parse(name));
         if let Some(attribute) = ids.find(|id| self.records(id)) {
             return Ok(attribute);
         }
-        if let Some(attribute) = self.parse_derived(name).filter(|_| self.holds_entities()) {
+        for spelling in spellings() {
+            if let Some(predicate) =
+                single(name, self.predicates_named(spelling), PropertyId::to_string)?
+            {
+                return Ok(Attribute::plain(predicate));
+            }
+        }
+        if let Some(attribute) =
+            spellings().filter(|_| self.holds_entities()).find_map(|own| self.parse_compound(own))
+        {
             return self.require_values(attribute);
         }
         let wanted = name.trim().to_lowercase();
@@ -140,19 +147,17 @@ impl Snapshot {
         })
     }
 
-    /// A path or a range, whose properties may be given by their labels.
-    fn parse_derived(&self, name: &str) -> Option<Attribute> {
-        let property =
-            |name: &str| match Attribute::parse(name).or_else(|| self.find_attribute(name).ok())? {
-                Attribute::Property(property) => Some(property),
-                _ => None,
-            };
-        let range = || {
-            let (label, rest) = name.split_at(name.rfind(['<', '>', '≤', '≥'])?);
-            Attribute::parse(&format!("{}{rest}", property(label.trim())?))
+    /// An attribute that follows from statements, whose names may be labels or local names.
+    fn parse_compound(&self, name: &str) -> Option<Attribute> {
+        let property = |name: &str| {
+            Attribute::parse(name)
+                .filter(|_| !self.is_foreign())
+                .or_else(|| self.find_attribute(name).ok())?
+                .property()
         };
-        let by_labels = || Path::parse(name, property).map(Attribute::Path).or_else(range);
-        Attribute::parse(name).or_else(by_labels).filter(Attribute::is_derived)
+        let by_names = || Attribute::compound(name, &property, &|name| self.find_class(name).ok());
+        let typed = Attribute::parse(name).filter(|_| !self.is_foreign());
+        typed.or_else(by_names).filter(|own| own.is_derived() || self.records(own))
     }
 
     /// `attribute`, or else the reason why the statements do not tell who has it.
@@ -162,7 +167,7 @@ impl Snapshot {
         }
         let (properties, is_path) = (attribute.properties(), attribute.path().is_some());
         let is_known = |own| {
-            self.records(&Attribute::Property(own))
+            self.records(&Attribute::plain(own))
                 || self.stated_properties().any(|other| other == own)
         };
         let cause = if let Some(own) = properties.iter().find(|&&own| !is_known(own)) {
@@ -197,7 +202,8 @@ impl Snapshot {
 
     /// The key of the item with this id, URL or label.
     pub fn find_item(&self, name: &str) -> Result<ItemKey, LookupError> {
-        let entity = ItemId::parse(name).filter(|_| self.provenance().wikibase.is_some());
+        let entity = ItemId::parse(name)
+            .filter(|_| self.provenance().wikibase.is_some() && !self.is_foreign());
         let unknown = || {
             let close =
                 self.items_matching(name, self.items(), if entity.is_some() { 0 } else { 3 });
@@ -219,6 +225,11 @@ impl Snapshot {
             |_, text| text.to_lowercase() == wanted,
             |key, _| found.push(ItemKey(key)),
         )?;
+        if found.is_empty() {
+            let nodes =
+                self.nodes_named(name)?.into_iter().filter(|own| self.items().contains(own.0));
+            found.extend(nodes.map(|own| ItemKey(own.0)));
+        }
         let found = found.into_iter().take(10).map(|key| Ok((key, self.item(key)?.id)));
         let found = found.collect::<Result<_, SnapshotError>>()?;
         Ok(single(name, found, |(_, id)| id.clone())?.ok_or_else(unknown)?.0)
@@ -240,24 +251,27 @@ impl Snapshot {
             let keys = items.into_iter().flat_map(|item| self.pairs_of(ItemId(item.0)));
             return Ok(keys.filter(|key| within.contains(key.0)).take(limit).collect());
         }
-        let (needle, named) = (Needle::new(text), self.key_of_id(text)?);
-        let mut found =
-            Vec::from_iter(named.filter(|&key| within.contains(key)).map(|key| ((0, 0), key)));
-        self.scan_names(
-            |key, label| within.contains(key) && needle.is_in(label),
-            |key, label| {
-                found.extend((Some(key) != named).then(|| ((needle.rank(label), label.len()), key)))
-            },
+        let mut found = self.searchable().search(
+            &self.file.bytes,
+            &Needle::new(text),
+            &(within & self.items()),
+            limit,
         )?;
         found.sort_unstable();
-        Ok(found.into_iter().take(limit).map(|(_, key)| ItemKey(key)).collect())
+        let named = self.key_of_id(text)?.filter(|&key| within.contains(key));
+        let others = found.into_iter().map(|own| own.2).filter(|&key| Some(key) != named);
+        Ok(named.into_iter().chain(others).take(limit).map(ItemKey).collect())
     }
 
     /// The keys of all items whose label or name holds `text`, or whose id it is.
     pub fn items_named(&self, text: &str) -> Result<RoaringBitmap, SnapshotError> {
-        let (needle, mut keys) = (Needle::new(text), Vec::from_iter(self.key_of_id(text)?));
-        self.scan_names(|_, label| needle.is_in(label), |key, _| keys.push(key))?;
-        Ok(super::bitmap(keys))
+        let found = self.searchable().search(
+            &self.file.bytes,
+            &Needle::new(text),
+            self.items(),
+            usize::MAX,
+        )?;
+        Ok(super::bitmap(found.into_iter().map(|own| own.2).chain(self.key_of_id(text)?).collect()))
     }
 
     fn key_of_id(&self, text: &str) -> Result<Option<u32>, SnapshotError> {
@@ -267,7 +281,8 @@ impl Snapshot {
 
     /// The class with this id, or with this label among the items' types.
     pub fn find_class(&self, name: &str) -> Result<ItemId, LookupError> {
-        if let Some(class) = ItemId::parse(name) {
+        let node = single(name, self.nodes_named(name)?, ItemId::to_string)?;
+        if let Some(class) = node.or_else(|| ItemId::parse(name)) {
             return Ok(class);
         }
         let wanted = name.trim().to_lowercase();
@@ -302,6 +317,11 @@ impl Snapshot {
         for attribute in &scope.without {
             items -= self.column(attribute)?.has;
         }
+        if !scope.any_of.is_empty() {
+            let each = scope.any_of.iter().map(|own| Ok(self.column(own)?.has));
+            items &= each.collect::<Result<Vec<_>, SnapshotError>>()?.union();
+            provenance.scope.any_of.clone_from(&scope.any_of);
+        }
         if let Some(listed) = &scope.items {
             if !self.holds_entities() {
                 return Err(LookupError::Scope(
@@ -330,7 +350,7 @@ impl Snapshot {
         classes: &[ItemId],
         notes: &mut Vec<Note>,
     ) -> Result<RoaringBitmap, LookupError> {
-        let types: Vec<_> = self.attributes().filter(|id| self.is_type(id)).collect();
+        let mut types: Vec<_> = self.attributes().filter(|id| self.is_type(id)).collect();
         if types.is_empty() {
             return Err(LookupError::Scope(
                 Remedy::NarrowByAttribute
@@ -342,10 +362,19 @@ impl Snapshot {
             Vec::new()
         });
         let below = reachable(&hierarchy, classes);
-        let mut instances = RoaringBitmap::new();
-        for id in types.into_iter().filter(|id| id.item().is_some_and(|q| below.contains(q.0))) {
-            instances |= self.column(id)?.has;
-        }
-        Ok(instances)
+        types.retain(|id| id.item().is_some_and(|own| below.contains(own.0)));
+        Ok(self.holders(&types)?)
+    }
+
+    /// The items that have any of `attributes`. A root class has a hundred thousand types below it.
+    pub(crate) fn holders(
+        &self,
+        attributes: &[&Attribute],
+    ) -> Result<RoaringBitmap, SnapshotError> {
+        let share = attributes.len().div_ceil(8 * rayon::current_num_threads()).max(1);
+        let parts = attributes
+            .par_chunks(share)
+            .map(|own| own.iter().map(|id| Ok(self.column(id)?.has)).union());
+        Ok(parts.collect::<Result<Vec<_>, SnapshotError>>()?.union())
     }
 }

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::{Attribute, Snapshot};
+use super::{Attribute, Note, Snapshot};
 use crate::fca::{Implication, Implications};
 
 impl Snapshot {
@@ -32,6 +32,33 @@ impl Snapshot {
                     .map(|other| (other, m)),
             );
         }
+        pairs.extend(self.thresholds(attributes));
+        pairs
+    }
+
+    /// The same for the thresholds of scaled columns: `age>=60` says more than `age>=40`.
+    fn thresholds(&self, attributes: &[Attribute]) -> Vec<(usize, usize)> {
+        let scaled = self.provenance().notes.iter().flat_map(|note| match note {
+            Note::Scaled(columns) => &columns[..],
+            _ => &[],
+        });
+        let mut pairs = Vec::new();
+        for ((heading, _), (sign, direction)) in
+            scaled.flat_map(|own| [(own, (">=", 1.0)), (own, ("<", -1.0))])
+        {
+            let bound = |(m, attribute): (usize, &Attribute)| {
+                let Attribute::Named(name) = attribute else { return None };
+                Some((
+                    m,
+                    direction
+                        * name.strip_prefix(heading)?.strip_prefix(sign)?.parse::<f64>().ok()?,
+                ))
+            };
+            let bounds = Vec::from_iter(attributes.iter().enumerate().filter_map(bound));
+            for &(m, own) in &bounds {
+                pairs.extend(bounds.iter().filter(|other| other.1 < own).map(|other| (m, other.0)));
+            }
+        }
         pairs
     }
 
@@ -50,7 +77,7 @@ impl Snapshot {
             wikibase
                 .iter()
                 .filter(|_| !scope.classes.is_empty())
-                .map(|own| Attribute::Property(own.instance_of)),
+                .map(|own| Attribute::plain(own.instance_of)),
         );
         let always: crate::fca::AttributeSet =
             (0..attributes.len()).filter(|&m| always.contains(&attributes[m])).collect();

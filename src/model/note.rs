@@ -41,6 +41,14 @@ pub enum Note {
     RenamedAttributes(usize),
     /// How delimited text was read, below so many lines of title.
     ReadAs(Reading, usize),
+    /// These columns of a table were taken for notes, and are no attributes.
+    NotesLeftOut(Vec<String>),
+    /// These columns hold numbers, and were scaled by thresholds.
+    Scaled(Vec<(String, Scale)>),
+    /// So many rows of a list or of query results name no item.
+    RowsWithoutItem(usize),
+    /// So many edges of a graph are qualifiers, or otherwise no statements about items.
+    OtherEdges(usize),
     /// The data's own credit, or any note of a version 1 snapshot.
     #[serde(untagged)]
     Text(String),
@@ -52,6 +60,10 @@ pub enum Note {
 pub enum Reading {
     /// Pairs of object and attribute.
     Pairs,
+    /// A subject, a predicate and an object in each row.
+    Triples,
+    /// A query's results, with the items in the column that has this heading.
+    Results(String),
     /// A row for each object.
     Rows {
         /// Whether the cells hold values rather than marks.
@@ -63,4 +75,16 @@ pub enum Reading {
         /// The heading of that column, if it is not the first.
         names_in: Option<String>,
     },
+}
+
+/// How a column of values becomes attributes (Ganter and Wille, 1999).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scale {
+    /// `age=41`: one for each value.
+    Nominal,
+    /// `age>=41`: one for each threshold.
+    Ordinal,
+    /// `age>=41` and `age<41`: two for each threshold.
+    Interordinal,
 }

@@ -96,7 +96,7 @@ impl OutputFile {
         OutputError::Io(self.path.clone(), error)
     }
 
-    fn is_device(&self) -> bool {
+    pub(crate) fn is_device(&self) -> bool {
         self.path.exists() && !self.path.is_file()
     }
 
@@ -116,7 +116,7 @@ impl OutputFile {
         }
     }
 
-    fn directory(&self) -> &Path {
+    pub(crate) fn directory(&self) -> &Path {
         self.path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
     }
 

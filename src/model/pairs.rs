@@ -118,8 +118,7 @@ impl Snapshot {
         pairs.dedup();
         let index = PairIndex { base: base.clone(), pairs, literals };
         let column = |(&path, list): (&Path, &Vec<Pair>)| {
-            let own =
-                path.property().map(|own| base.column(&Attribute::Property(own))).transpose()?;
+            let own = path.property().map(|own| base.column(&Attribute::plain(own))).transpose()?;
             let no_value = index.lift(&own.unwrap_or_default().no_value);
             Ok((Attribute::Path(path), Column { has: index.keys(list), no_value }))
         };

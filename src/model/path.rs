@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::symbols::{delimited, unbracketed};
 use super::{PropertyId, serde_as_text};
 
 /// One statement, followed from its item to its value, or backwards.
@@ -24,6 +25,11 @@ impl Hop {
         Self { is_inverse: !self.is_inverse, ..self }
     }
 
+    fn spelled(self, name: &dyn Fn(String) -> String) -> String {
+        let sign = if self.is_inverse { "^" } else { "" };
+        format!("{sign}{}", delimited(name(self.property.to_string())))
+    }
+
     /// Two ends in the order of this hop become the statement's item and value, and the reverse.
     pub(crate) fn orient<T>(self, (a, b): (T, T)) -> (T, T) {
         if self.is_inverse { (b, a) } else { (a, b) }
@@ -32,7 +38,7 @@ impl Hop {
 
 impl fmt::Display for Hop {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", if self.is_inverse { "^" } else { "" }, self.property)
+        f.write_str(&self.spelled(&|id| id))
     }
 }
 
@@ -69,13 +75,22 @@ impl Path {
     /// Reads the notation, turning each name into a property with `resolve`.
     pub(crate) fn parse(text: &str, resolve: impl Fn(&str) -> Option<PropertyId>) -> Option<Self> {
         let (hops, variable) = text.rsplit_once('=')?;
+        let resolve = |name: &str| resolve(unbracketed(name.trim()));
         let hop = |text: &str| match text.trim().strip_prefix('^') {
             Some(name) => Some(Hop::forward(resolve(name)?).reversed()),
-            None => resolve(text.trim()).map(Hop::forward),
+            None => resolve(text).map(Hop::forward),
         };
         variable.trim().eq_ignore_ascii_case("?v").then_some(())?;
-        let chain = |(first, second)| Some(Self { first: hop(first)?, second: Some(hop(second)?) });
-        hops.split_once('/').and_then(chain).or_else(|| hop(hops).map(Self::from))
+        // A name may hold slashes of its own.
+        let chain = |(at, _): (usize, _)| {
+            Some(Self { first: hop(&hops[..at])?, second: Some(hop(&hops[at + 1..])?) })
+        };
+        hops.match_indices('/').find_map(chain).or_else(|| hop(hops).map(Self::from))
+    }
+
+    /// Its notation, with each property's id changed by `name`.
+    pub(super) fn spelled(self, name: &dyn Fn(String) -> String) -> String {
+        Vec::from_iter(self.hops().map(|hop| hop.spelled(name))).join("/") + "=?v"
     }
 }
 
@@ -87,10 +102,7 @@ impl From<Hop> for Path {
 
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.second {
-            None => write!(f, "{}=?v", self.first),
-            Some(second) => write!(f, "{}/{second}=?v", self.first),
-        }
+        f.write_str(&self.spelled(&|id| id))
     }
 }
 

@@ -1,7 +1,5 @@
 //! Dates and quantities on one side of a bound, such as `P569<1900`.
 
-use std::fmt;
-
 use super::{Date, PropertyId, Value};
 
 /// "Has a date or a quantity of this property on this side of the bound."
@@ -18,13 +16,14 @@ pub struct Range {
 }
 
 impl Range {
-    pub(crate) fn parse(text: &str) -> Option<Self> {
+    /// Reads the notation, turning the name into a property with `resolve`.
+    pub(crate) fn parse(text: &str, resolve: impl Fn(&str) -> Option<PropertyId>) -> Option<Self> {
         let text = text.replace('≤', "<=").replace('≥', ">=");
         let (property, rest) = text.split_at(text.rfind(['<', '>'])?);
         let (is_inclusive, bound) = (rest[1..].starts_with('='), rest[1..].trim_start_matches('='));
         let (bound, is_below) = (bound.trim(), rest.starts_with('<'));
         let bound = Value::amount(bound).or_else(|| Date::parse(bound).map(Value::Date))?;
-        let (property, bound) = (PropertyId::parse(property)?, bound.to_string().into());
+        let (property, bound) = (resolve(property.trim())?, bound.to_string().into());
         Some(Self { property, is_below, is_inclusive, bound })
     }
 
@@ -62,12 +61,6 @@ impl Range {
     }
 }
 
-impl fmt::Display for Range {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}{}", self.property, self.sign(), self.bound)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -92,7 +85,11 @@ mod tests {
             ("P1<1900", "S12", Some(false)),
         ] {
             let value = Value::from_tagged(date).unwrap();
-            assert_eq!(Range::parse(range).unwrap().contains(&value), expected, "{range} {date}");
+            assert_eq!(
+                Range::parse(range, PropertyId::parse).unwrap().contains(&value),
+                expected,
+                "{range} {date}"
+            );
         }
     }
 }

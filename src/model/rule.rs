@@ -81,15 +81,15 @@ impl Constraint {
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{rule:?} is not a rule: {problem}. Write it as {:?}", example(.rule))]
 pub struct RuleError {
-    rule: String,
-    problem: &'static str,
+    pub(super) rule: String,
+    pub(super) problem: &'static str,
 }
 
 fn example(rule: &str) -> &'static str {
     if super::Path::is_meant(rule) { "P131/P17=?v -> P17=?v" } else { "P1, P2 -> P3" }
 }
 
-const ARROWS: &[&str] = &["-->", "==>", "->", "=>", "→", "⇒"];
+pub(super) const ARROWS: &[&str] = &["-->", "==>", "->", "=>", "→", "⇒"];
 
 /// How reports print an empty premise.
 const EVERYTHING: &str = "(all)";
@@ -97,7 +97,7 @@ const EVERYTHING: &str = "(all)";
 const NOTES: &[&str] = &[" [answer ", " [sample: ", " [by notation ", "; against: "];
 
 /// Splits at any of `separators` outside double quotes.
-fn split<'a>(text: &'a str, separators: &[&str]) -> Vec<&'a str> {
+pub(super) fn split<'a>(text: &'a str, separators: &[&str]) -> Vec<&'a str> {
     let (mut parts, mut start, mut quoted) = (Vec::new(), 0, false);
     for (at, c) in text.char_indices() {
         quoted ^= c == '"';
@@ -132,40 +132,6 @@ pub(crate) fn quoted(name: &str) -> String {
         || NOTES.iter().any(|note| name.contains(note));
     let is_plain = !is_marked && split(name, ARROWS).len() == 1 && split_list(name) == [name];
     if is_plain { name.into() } else { format!("\"{}\"", name.replace('"', "\"\"")) }
-}
-
-/// The rules of a table with the columns premise and conclusion, each written on its own line.
-fn from_table(text: &str) -> Option<String> {
-    // The reader miscounts lines that end in CRLF.
-    let text = text.replace("\r\n", "\n");
-    let read = |delimiter| {
-        let mut rows = csv::ReaderBuilder::new()
-            .delimiter(delimiter)
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(text.as_bytes())
-            .into_records();
-        let columns = |row: csv::StringRecord| {
-            let place = |name| row.iter().position(|cell| cell.trim().eq_ignore_ascii_case(name));
-            Some([place("premise")?, place("conclusion")?])
-        };
-        let columns = rows.by_ref().take(10).find_map(|row| columns(row.ok()?))?;
-        let (mut written, mut line) = (String::new(), 1);
-        for row in rows {
-            let row = row.ok()?;
-            let own = row.position()?.line();
-            written +=
-                &"\n".repeat(own.saturating_sub(std::mem::replace(&mut line, own)).max(1) as usize);
-            // An apostrophe keeps a spreadsheet from running a cell.
-            let [premise, conclusion] =
-                columns.map(|place| row.get(place).unwrap_or_default().trim_start_matches('\''));
-            if row.iter().any(|cell| !cell.trim().is_empty()) {
-                written += &format!("{premise} -> {conclusion}");
-            }
-        }
-        Some(written)
-    };
-    b",;\t|".iter().copied().find_map(read)
 }
 
 impl Rule {
@@ -218,40 +184,6 @@ impl Rule {
             true => "with ?v it must conclude a statement of the item itself",
         };
         Err(RuleError { rule: self.to_string(), problem })
-    }
-
-    /// Reads a file of rules, one to a line. An error comes with its line number.
-    ///
-    /// Blank lines and lines that start with `#` are passed over, and so is a title above the
-    /// first rule. A spreadsheet's quotes around a whole line are dropped. A table with the
-    /// columns premise and conclusion, as reports write it, is read too.
-    pub fn parse_lines<E: From<RuleError>>(
-        text: &str,
-        mut resolve: impl FnMut(&str) -> Result<Attribute, E>,
-    ) -> Result<Vec<Self>, (usize, E)> {
-        let table = from_table(text);
-        let lines = super::lines(table.as_deref().unwrap_or(text)).filter_map(|(number, line)| {
-            let line = split(line, &[" # ", "\t#"])[0].trim_matches([' ', '\t', '\r', ',', ';']);
-            let line = match (split(line, ARROWS).len(), &split_list(line)[..]) {
-                (1, [whole]) => whole.clone(),
-                _ => line.to_owned(),
-            };
-            (!line.is_empty() && !line.starts_with('#')).then_some((line, number))
-        });
-        let lines: Vec<_> = lines.collect();
-        // A line that names an attribute is a mistyped rule, never a title.
-        let mut is_title = |line: &str| {
-            split(line, ARROWS).len() == 1
-                && line
-                    .split([' ', ',', '-', '>'])
-                    .chain(line.split([',', '-', '=', '>']).map(str::trim))
-                    .all(|word| Attribute::parse(word).is_none() && resolve(word).is_err())
-        };
-        let titles = lines.iter().position(|(line, _)| !is_title(line)).unwrap_or(0);
-        let rule = |(line, number): &(String, usize)| {
-            Self::parse(line, &mut resolve).map_err(|e| (*number, e))
-        };
-        lines[titles..].iter().map(rule).collect()
     }
 
     /// An id that depends only on the attributes of each side, not on their order or the data.

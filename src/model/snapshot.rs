@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
-use super::format::{ColumnEntry, Header, MAGIC};
+use super::format::{ColumnEntry, Header, MAGIC, Section};
 use super::pairs::PairIndex;
 use super::storage::Storage;
 use super::texts::StoredTexts;
@@ -39,6 +39,8 @@ pub(super) struct File {
     pub names: Option<StoredTexts>,
     pub neighbours: StoredTexts,
     keys: OnceLock<Option<HashMap<String, u32>>>,
+    /// In a foreign graph, how many predicates and classes have each local name.
+    pub local_names: OnceLock<HashMap<String, usize>>,
 }
 
 /// An attribute and the number of items that have it.
@@ -61,9 +63,15 @@ impl Snapshot {
     }
 
     fn from_storage(bytes: Storage) -> Result<Self, SnapshotError> {
-        let header = Header::read(&bytes)?;
+        let (header, moved) = Header::read(&bytes)?;
         let items = header.items.bitmap(&bytes)?;
-        Ok(Self::assemble(bytes, header, items))
+        let snapshot = Self::assemble(bytes, header, items);
+        if moved.is_empty() {
+            return Ok(snapshot);
+        }
+        let mut draft = snapshot.to_draft()?;
+        draft.renumber(&moved);
+        Ok(draft.finish())
     }
 
     pub(super) fn assemble(bytes: Storage, header: Header, items: RoaringBitmap) -> Self {
@@ -71,7 +79,17 @@ impl Snapshot {
         let labels = StoredTexts::new(&header.labels);
         let names = header.names.as_deref().map(StoredTexts::new);
         let (neighbours, keys) = (StoredTexts::new(&header.neighbours), OnceLock::new());
-        let file = File { bytes, header, items, positions, labels, names, neighbours, keys };
+        let file = File {
+            bytes,
+            header,
+            items,
+            positions,
+            labels,
+            names,
+            neighbours,
+            keys,
+            local_names: OnceLock::new(),
+        };
         Self { file: Arc::new(file), narrowed: None, pairs: None }
     }
 
@@ -95,6 +113,22 @@ impl Snapshot {
         let File { bytes, header, .. } = &*own.file;
         header.sections().try_for_each(|section| section.read(bytes).map(drop))?;
         bytes.read(0, bytes.len())
+    }
+
+    /// Writes the same bytes, without holding them all.
+    pub fn write_to<E: From<SnapshotError> + From<std::io::Error>>(
+        &self,
+        out: &mut dyn std::io::Write,
+    ) -> Result<(), E> {
+        if self.is_narrowed() {
+            return self.detached()?.write_to(out);
+        }
+        let (File { bytes, header, .. }, step) = (&*self.file, 1 << 20);
+        for start in (0..bytes.len()).step_by(step) {
+            out.write_all(&bytes.read(start, step.min(bytes.len() - start))?)?;
+        }
+        // Checking afterwards also notices a file that was overwritten meanwhile.
+        Ok(header.sections().try_for_each(|section| section.read(bytes).map(drop))?)
     }
 
     /// The same data restricted to `items`, described by `provenance`.
@@ -155,7 +189,10 @@ impl Snapshot {
         }
         // A plain property without a column is one that no item has.
         let is_known = |own: &Attribute| {
-            self.records(own) || matches!(own, Attribute::Property(_)) && self.holds_entities()
+            self.records(own)
+                || matches!(own, Attribute::Property(_))
+                    && self.holds_entities()
+                    && !self.is_foreign()
         };
         self.stores(attribute)
             || self.can_derive(attribute)
@@ -186,9 +223,7 @@ impl Snapshot {
         if self.narrowed.is_none() {
             return Ok(entries.map(|entry| (&entry.id, entry.items)).collect());
         }
-        let count = |entry: &ColumnEntry| {
-            entry.has.bitmap(&self.file.bytes).map(|has| has.intersection_len(self.items()))
-        };
+        let count = |entry: &ColumnEntry| self.keys_in(entry.has).map(|has| has.len());
         let entries: Vec<_> = entries.collect();
         entries.into_par_iter().map(|entry| Ok((&entry.id, count(entry)?))).collect()
     }
@@ -214,21 +249,26 @@ impl Snapshot {
         if let Some(property) = attribute.implied().first().and_then(|p| self.file.positions.get(p))
             && let Some(no_value) = self.file.header.columns[*property].no_value
         {
-            column.no_value |= (no_value.bitmap(&self.file.bytes)? & self.items()) - &column.has;
+            column.no_value |= self.keys_in(no_value)? - &column.has;
         }
         Ok(column)
     }
 
     pub(super) fn read(&self, entry: &ColumnEntry) -> Result<Column, SnapshotError> {
-        let bytes = &self.file.bytes;
-        let no_value = entry.no_value.map(|section| section.bitmap(bytes)).transpose()?;
-        let mut column =
-            Column { has: entry.has.bitmap(bytes)?, no_value: no_value.unwrap_or_default() };
-        if self.narrowed.is_some() {
-            column.has &= self.items();
-            column.no_value &= self.items();
+        let no_value = entry.no_value.map(|section| self.keys_in(section)).transpose()?;
+        Ok(Column { has: self.keys_in(entry.has)?, no_value: no_value.unwrap_or_default() })
+    }
+
+    fn keys_in(&self, section: Section) -> Result<RoaringBitmap, SnapshotError> {
+        match &self.narrowed {
+            Some(narrowed) => section.bitmap_among(&self.file.bytes, &narrowed.0),
+            None => section.bitmap(&self.file.bytes),
         }
-        Ok(column)
+    }
+
+    /// The same data with only these items, whose columns are quick to read.
+    pub(crate) fn among(&self, items: &RoaringBitmap) -> Self {
+        self.restricted(items, self.provenance().clone())
     }
 
     /// Everything recorded about the item with this key. It reads every column.
@@ -258,9 +298,9 @@ impl Snapshot {
         key: ItemKey,
         attributes: impl Iterator<Item = &'a Attribute>,
     ) -> Result<Row, SnapshotError> {
-        let mut row = Row::default();
+        let (mut row, alone) = (Row::default(), self.among(&[key.0].into()));
         for attribute in attributes {
-            let column = self.column(attribute)?;
+            let column = alone.column(attribute)?;
             row.has.extend(column.has.contains(key.0).then(|| attribute.clone()));
             row.no_value.extend(column.no_value.contains(key.0).then(|| attribute.clone()));
         }
@@ -314,7 +354,19 @@ impl Snapshot {
 
     /// The page of the item with this id, if it is an entity.
     pub fn page(&self, id: &str) -> Option<String> {
-        Some(self.provenance().wikibase.as_ref()?.page(ItemId::from_id(id)?))
+        let page = self.provenance().wikibase.as_ref()?.page(ItemId::from_id(id)?);
+        // A name in a foreign graph may be anything, and only an address of the web is a safe link.
+        Some(page).filter(|own| own.starts_with("http://") || own.starts_with("https://"))
+    }
+
+    /// The items' names in a table, or else their labels.
+    pub(super) fn searchable(&self) -> &StoredTexts {
+        self.file.names.as_ref().unwrap_or(&self.file.labels)
+    }
+
+    /// Makes the first search of the labels as quick as later ones.
+    pub(crate) fn prepare_search(&self) {
+        self.searchable().prepare(&self.file.bytes)
     }
 
     /// Visits the items whose name in a table, or else whose label, passes `test`.
@@ -323,8 +375,7 @@ impl Snapshot {
         test: impl Fn(u32, &str) -> bool + Sync,
         visit: impl FnMut(u32, &str),
     ) -> Result<(), SnapshotError> {
-        let texts = self.file.names.as_ref().unwrap_or(&self.file.labels);
-        texts.scan(
+        self.searchable().scan(
             &self.file.bytes,
             |key, text| test(key, text) && self.items().contains(key),
             visit,
@@ -401,7 +452,7 @@ impl Snapshot {
     /// Sorted pairs of a class and a direct subclass, if the snapshot knows them.
     pub fn hierarchy(&self) -> Result<Option<Vec<(ItemId, ItemId)>>, SnapshotError> {
         let Some(section) = self.file.header.hierarchy else { return Ok(None) };
-        let pairs = section.pairs(&self.file.bytes)?.into_iter();
+        let pairs = section.pairs(&self.file.bytes, |_| true)?.into_iter();
         Ok(Some(pairs.filter_map(|(class, sub)| Some((class, sub?))).collect()))
     }
 }

@@ -2,12 +2,16 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::io;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
+use roaring::RoaringBitmap;
 
 use super::SnapshotError;
 use super::format::{Section, Writer, compress, decompress, pack, unpack};
+use super::needle::{Fit, Haystack, Needle};
+use super::spill::{Parcel, Spill};
 use super::storage::Storage;
 
 /// Texts in a block.
@@ -85,7 +89,7 @@ pub struct Texts {
     /// Each text starts with its rank.
     loose: Block,
     /// Earlier stretches, each sorted and compressed. All of Wikidata's labels would not fit else.
-    runs: Vec<Vec<Vec<u8>>>,
+    runs: Vec<Vec<Parcel>>,
 }
 
 impl Texts {
@@ -112,46 +116,65 @@ impl Texts {
     fn pack_loose(&mut self) {
         let loose = std::mem::take(&mut self.loose);
         let pack = |indices: &[usize]| {
-            compress(&Block::encode(indices.iter().map(|&i| (loose.keys[i], loose.text(i)))))
+            Parcel::Memory(compress(&Block::encode(
+                indices.iter().map(|&i| (loose.keys[i], loose.text(i))),
+            )))
         };
         self.runs.push(loose.order().chunks(BLOCK).map(pack).collect());
     }
 
+    /// How many bytes of text are not compressed yet.
+    pub(crate) fn loose_size(&self) -> usize {
+        self.loose.text.len()
+    }
+
+    /// Moves what has been compressed out of memory.
+    pub(crate) fn spill(&mut self, spill: &Spill) -> io::Result<()> {
+        spill.take(self.runs.iter_mut().flatten())
+    }
+
+    pub(super) fn renumber(&mut self, new: impl Fn(u32) -> u32) {
+        let moved = std::mem::take(self).for_each(|key, text| {
+            self.push(new(key), text);
+            Ok(())
+        });
+        moved.expect("only an import spills texts")
+    }
+
     /// Visits each key's winning text, by ascending key.
-    pub(crate) fn for_each(mut self, mut visit: impl FnMut(u32, &str)) {
+    fn for_each(mut self, mut visit: impl FnMut(u32, &str) -> io::Result<()>) -> io::Result<()> {
         if self.runs.is_empty() {
-            return self
-                .loose
-                .order()
-                .into_iter()
-                .for_each(|i| visit(self.loose.keys[i], &self.loose.text(i)[1..]));
+            let mut order = self.loose.order().into_iter();
+            return order.try_for_each(|i| visit(self.loose.keys[i], &self.loose.text(i)[1..]));
         }
         self.pack_loose();
-        let unpacked = |packed: Vec<u8>| Block::decode(&packed).expect("it was encoded just now");
-        let mut runs: Vec<_> =
-            self.runs.into_iter().map(|run| run.into_iter().map(unpacked).peekable()).collect();
-        let mut heap = BinaryHeap::new();
-        heap.extend(
-            runs.iter_mut()
-                .enumerate()
-                .filter_map(|(run, blocks)| Some(Reverse((blocks.peek()?.keys[0], run, 0)))),
-        );
-        let mut best = String::new();
-        while let Some(Reverse((key, run, index))) = heap.pop() {
-            let Some(block) = runs[run].peek() else { continue };
+        let mut runs =
+            Vec::from_iter(self.runs.into_iter().map(|run| (run.into_iter(), Block::default())));
+        // Loads the next block of a run, and gives its first key.
+        let advance = |(parcels, block): &mut (std::vec::IntoIter<Parcel>, Block)| {
+            let Some(parcel) = parcels.next() else { return Ok(None) };
+            *block = Block::decode(&parcel.read()?).ok_or(io::ErrorKind::InvalidData)?;
+            Ok::<_, io::Error>(Some(block.keys[0]))
+        };
+        let (mut heap, mut best) = (BinaryHeap::new(), String::new());
+        for (place, run) in runs.iter_mut().enumerate() {
+            heap.extend(advance(run)?.map(|key| Reverse((key, place, 0))));
+        }
+        while let Some(Reverse((key, place, index))) = heap.pop() {
+            let block = &runs[place].1;
             if block.text(index) > best.as_str() {
                 block.text(index).clone_into(&mut best);
             }
-            let next = (index + 1) % block.keys.len();
-            if next == 0 {
-                runs[run].next();
+            match block.keys.get(index + 1) {
+                Some(&next) => heap.push(Reverse((next, place, index + 1))),
+                None => heap.extend(advance(&mut runs[place])?.map(|key| Reverse((key, place, 0)))),
             }
-            heap.extend(runs[run].peek().map(|block| Reverse((block.keys[next], run, next))));
             if heap.peek().is_none_or(|following| following.0.0 != key) {
-                visit(key, &best[1..]);
+                visit(key, &best[1..])?;
                 best.clear();
             }
         }
+        Ok(())
     }
 
     /// Writes the texts that `keep` accepts. Returns the blocks, each with its first key.
@@ -159,7 +182,7 @@ impl Texts {
         self,
         writer: &mut Writer,
         mut keep: impl FnMut(u32, &str) -> bool,
-    ) -> Vec<(u32, Section)> {
+    ) -> io::Result<Vec<(u32, Section)>> {
         let (mut sections, mut pending) = (Vec::new(), Block::default());
         let mut flush = |pending: Block| {
             let encode = |start: usize| {
@@ -175,35 +198,119 @@ impl Texts {
                 .map(encode)
                 .collect::<Vec<_>>()
             {
-                sections.push((first, writer.packed(&packed, &plain)));
+                sections.push((first, writer.packed(&packed, &plain)?));
             }
+            Ok(())
         };
         self.for_each(|key, text| {
             if keep(key, text) {
                 pending.push(key, &[text]);
             }
             if pending.keys.len() == 64 * BLOCK {
-                flush(std::mem::take(&mut pending));
+                flush(std::mem::take(&mut pending))
+            } else {
+                Ok(())
             }
-        });
-        flush(pending);
-        sections
+        })?;
+        flush(pending)?;
+        Ok(sections)
     }
 }
 
 /// Stored texts. Blocks are decoded on first use and then kept.
 #[derive(Debug)]
-pub(super) struct StoredTexts(Vec<(u32, Section, OnceLock<Option<Block>>)>);
+pub(super) struct StoredTexts(Vec<Stored>);
+
+#[derive(Debug)]
+struct Stored {
+    first: u32,
+    section: Section,
+    block: OnceLock<Option<Block>>,
+    haystack: OnceLock<Option<Haystack>>,
+}
+
+impl Stored {
+    fn decode(&self, file: &Storage) -> Option<Block> {
+        Block::decode(&self.section.read(file).ok()?)
+    }
+
+    fn fold(&self, file: &Storage) -> Option<Haystack> {
+        self.decode(file).map(|own| Haystack::new(own.iter(), own.text.len()))
+    }
+}
+
+/// So many blocks are kept folded for searching: 20 million labels, in about 1.5 GB.
+const SEARCHABLE: usize = 10_000;
 
 impl StoredTexts {
     pub fn new(blocks: &[(u32, Section)]) -> Self {
-        Self(blocks.iter().map(|&(first, section)| (first, section, OnceLock::new())).collect())
+        Self(
+            blocks
+                .iter()
+                .map(|&(first, section)| Stored {
+                    first,
+                    section,
+                    block: OnceLock::new(),
+                    haystack: OnceLock::new(),
+                })
+                .collect(),
+        )
+    }
+
+    /// Does on one thread what the first search would have to do.
+    pub fn prepare(&self, file: &Storage) {
+        self.0
+            .iter()
+            .take(SEARCHABLE)
+            .for_each(|own| _ = own.haystack.get_or_init(|| own.fold(file)));
+    }
+
+    /// The `limit` texts that fit `needle` best, of those whose keys are `within`. They are in no order.
+    pub fn search(
+        &self,
+        file: &Storage,
+        needle: &Needle,
+        within: &RoaringBitmap,
+        limit: usize,
+    ) -> Result<Vec<Fit>, SnapshotError> {
+        let search = |mut best: BinaryHeap<Fit>, (place, stored): (usize, &Stored)| {
+            let offer = |fit: Fit| {
+                if (best.len() < limit || best.peek() > Some(&fit)) && within.contains(fit.2) {
+                    best.push(fit);
+                    if best.len() > limit {
+                        best.pop();
+                    }
+                }
+            };
+            let searched = if needle.is_literal {
+                let fit = |(key, text): (u32, &str)| {
+                    needle.is_in(text).then_some((0, text.len() as u32, key))
+                };
+                stored.decode(file).map(|own| own.iter().filter_map(fit).for_each(offer))
+            } else if place < SEARCHABLE {
+                stored
+                    .haystack
+                    .get_or_init(|| stored.fold(file))
+                    .as_ref()
+                    .map(|own| own.search(needle, offer))
+            } else {
+                stored.fold(file).map(|own| own.search(needle, offer))
+            };
+            searched.map(|()| best).ok_or(SnapshotError::Damaged)
+        };
+        let parts = self.0.par_iter().enumerate().try_fold(BinaryHeap::new, search);
+        let mut all = Vec::from_iter(parts.collect::<Result<Vec<_>, _>>()?.into_iter().flatten());
+        if all.len() > limit {
+            all.select_nth_unstable(limit);
+            all.truncate(limit);
+        }
+        Ok(all)
     }
 
     pub fn get(&self, file: &Storage, key: u32) -> Result<Option<&str>, SnapshotError> {
-        let after = self.0.partition_point(|block| block.0 <= key);
-        let Some((_, section, cell)) = self.0[..after].last() else { return Ok(None) };
-        let block = cell.get_or_init(|| Block::decode(&section.read(file).ok()?));
+        let after = self.0.partition_point(|block| block.first <= key);
+        let Some(stored) = self.0[..after].last() else { return Ok(None) };
+        let block = stored.block.get_or_init(|| stored.decode(file));
         let block = block.as_ref().ok_or(SnapshotError::Damaged)?;
         Ok(block.keys.binary_search(&key).ok().map(|index| block.text(index)))
     }
@@ -215,8 +322,8 @@ impl StoredTexts {
         keep: impl Fn(u32, &str) -> bool + Sync,
         mut visit: impl FnMut(u32, &str),
     ) -> Result<(), SnapshotError> {
-        let filter = |&(_, section, _): &(u32, Section, _)| {
-            let block = Block::decode(&section.read(file)?).ok_or(SnapshotError::Damaged)?;
+        let filter = |stored: &Stored| {
+            let block = stored.decode(file).ok_or(SnapshotError::Damaged)?;
             let mut kept = Block::default();
             block
                 .iter()
@@ -246,9 +353,10 @@ mod tests {
             let best = expected.entry(key).or_insert(offer.clone());
             *best = offer.max(best.clone());
         }
-        let mut writer = Writer::new();
-        let stored = StoredTexts::new(&texts.write(&mut writer, |_, _| true));
-        let storage = writer.storage();
+        texts.spill(&Spill::new(&std::env::temp_dir()).unwrap()).unwrap();
+        let mut writer = Writer::new(tempfile::spooled_tempfile(usize::MAX)).unwrap();
+        let stored = StoredTexts::new(&texts.write(&mut writer, |_, _| true).unwrap());
+        let storage = writer.storage().unwrap();
         for key in 0..5000 {
             assert_eq!(
                 stored.get(&storage, key).unwrap(),

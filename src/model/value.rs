@@ -43,7 +43,9 @@ impl Value {
         match datatype.strip_prefix("http://www.w3.org/2001/XMLSchema#").unwrap_or(datatype) {
             "" | "string" => Self::text(text),
             "dateTime" => Date::from_rdf(text).map(Self::Date),
-            "decimal" | "integer" | "int" | "double" => Self::amount(text),
+            "date" | "gYear" | "gYearMonth" => Date::parse(text).map(Self::Date),
+            "decimal" | "double" | "float" | "int" | "long" | "short" => Self::amount(text),
+            other if other.ends_with("nteger") => Self::amount(text),
             _ => None,
         }
     }
@@ -61,7 +63,9 @@ impl Value {
     /// The form in which it is stored: a letter for its kind, and then all of it.
     pub(crate) fn tagged(&self) -> String {
         match self {
-            Self::Item(item) => item.to_string(),
+            Self::Item(item) => {
+                item.name().map_or_else(|| item.to_string(), |name| format!("I{name}"))
+            }
             Self::Text(text) => format!("S{text}"),
             Self::Date(date) => format!("T{date}/{}", date.precision()),
             Self::Amount(amount) => format!("N{amount}"),
@@ -71,6 +75,7 @@ impl Value {
     pub(crate) fn from_tagged(tagged: &str) -> Option<Self> {
         match tagged.split_at_checked(1)? {
             ("S", text) => Self::text(text),
+            ("I", name) => ItemId::from_id(name).map(Self::Item),
             ("N", amount) => Self::amount(amount),
             ("T", date) => {
                 let (date, precision) = date.split_once('/')?;
@@ -95,12 +100,17 @@ serde_as_text!(Value, Value::from_tagged, Value::tagged);
 
 /// Items with their values, a line each. A line is parsed only when it is read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Values(pub(super) String);
+pub struct Values(pub(crate) String);
 
 impl Values {
     /// Adds one value of an item.
     pub fn push(&mut self, item: ItemId, value: &Value) {
-        let _ = writeln!(self.0, "{} {}", item.0, value.tagged());
+        self.0 += itoa::Buffer::new().format(item.0);
+        // Most are texts, which need no copy.
+        match value {
+            Value::Text(text) => self.0.extend([" S", text, "\n"]),
+            other => _ = writeln!(self.0, " {}", other.tagged()),
+        }
     }
 
     /// Adds all of `other`.

@@ -2,6 +2,8 @@
 
 mod compression;
 pub mod dump;
+mod expansion;
+mod graph;
 mod progress;
 mod sample;
 mod sites;
@@ -11,6 +13,7 @@ mod syntax;
 pub mod table;
 pub(crate) mod wikibase;
 
+pub use expansion::Kind;
 pub use progress::Event;
 pub use sample::sample;
 

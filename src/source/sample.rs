@@ -20,7 +20,8 @@ pub fn sample() -> Snapshot {
         serde_json::from_str(ABOUT).expect("the sample's description is well-formed");
     let provenance =
         Provenance { retrieved: Some(retrieved), notes, ..Provenance::new(Source::Sample) };
-    let mut draft = table::parse(ITEMS, None, provenance).expect("the sample is well-formed");
+    let mut draft = table::parse(ITEMS, &table::Options::default(), provenance)
+        .expect("the sample is well-formed");
     draft.terms = labels;
     let mut rows = USERNAMES.lines().map(|line| line.split('\t'));
     let properties =

@@ -39,9 +39,16 @@ impl Syntax {
             {
                 Some(Self::Turtle)
             }
-            [b'<', b'h', b't', b't', b'p', ..] | [b'_', b':', ..] => {
-                let is_triple = str::from_utf8(first).is_ok_and(|line| triple(line).is_some());
-                Some(if is_triple { Self::NTriples } else { Self::Turtle })
+            [b'<', ..] | [b'_', b':', ..] => {
+                let line = str::from_utf8(first).unwrap_or_default();
+                // AMIE's files have three fields too, with any names and often no full stop.
+                let is_tabular = line.split('\t').count() >= 3 && !line.ends_with(['.', ';', ',']);
+                match triple(line) {
+                    Some((_, predicate, ..)) if predicate.contains(':') => Some(Self::NTriples),
+                    _ if is_tabular => None,
+                    _ => (keyword(b"<http") || keyword(b"<urn:") || keyword(b"_:"))
+                        .then_some(Self::Turtle),
+                }
             }
             _ => None,
         }

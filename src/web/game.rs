@@ -29,6 +29,8 @@ pub type Effect = (Option<Receipt>, Option<ConflictCard>);
 impl Game {
     pub fn new(mut dialogue: Dialogue, path: &Path) -> Result<Self> {
         dialogue.question()?;
+        let data = dialogue.exploration().journal().data.clone();
+        std::thread::spawn(move || data.prepare_search());
         let (prompt, about, proposals, objections) = Default::default();
         let mut game = Self { dialogue, id: saved::id(path), prompt, about, proposals, objections };
         game.refresh();
@@ -56,7 +58,7 @@ impl Game {
             });
         self.about = About {
             noun: words.noun(),
-            language: words.0.provenance().language.clone(),
+            language: words.0.provenance().language.split(',').take(1).collect(),
             attributes: crate::model::Attribute::distinct(exploration.explored().iter().chain(
                 self.prompt.question.iter().flat_map(|card| card.evidence.rule.attributes()),
             ))

@@ -337,3 +337,135 @@ fn real_dumps_give_the_published_counts() {
     import("rdf/mixed.nt.gz", options);
     assert_eq!(sandbox.content("out"), sandbox.content("fetched"));
 }
+
+#[test]
+fn simplified_entities_read_like_full_ones() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "simple.ndjson",
+        r#"{"id": "Q1", "labels": {"en": "One"}, "claims": {"P31": ["Q5"], "P20": ["wd:Q90"], "P570": ["1850-01-01T00:00:00.000Z"], "P625": [[1.5, 2]]}}
+{"id": "Q2", "labels": {"en": "Two"}, "claims": {"P31": [{"value": "Q5", "qualifiers": {}}], "P20": ["Q64"], "P1082": [{"amount": 7, "unit": "1"}]}}
+{"id": "Q3", "claims": {"P31": ["Q5"], "P20": [{"value": "Q90", "rank": "normal"}], "P570": []}}
+"#,
+    );
+    sandbox.ok("import simple.ndjson -o simple");
+    for (rule, expected) in [
+        ("P20 -> P570<1900", [1, 1, 1]),
+        ("P31=Q5 -> P20=Q90", [2, 1, 0]),
+        ("P1082>5 -> P625", [0, 1, 0]),
+    ] {
+        let report = sandbox.json(&format!("check simple '{rule}'"));
+        assert_eq!(
+            json!([report["supporting"], report["refuting"], report["no_value"]]),
+            json!(expected),
+            "{rule}"
+        );
+    }
+    sandbox.fails(
+        "import simple.ndjson --attributes P20@P580 -o other",
+        "simplified entities cannot show",
+    );
+}
+
+#[test]
+fn a_label_falls_back_and_in_the_end_is_in_any_language() {
+    let sandbox = Sandbox::new();
+    let labels = [
+        &[("en", "town"), ("pt", "vila"), ("es", "pueblo")][..],
+        &[("en", "sea"), ("es", "mar")],
+        &[("ja", "山"), ("fi", "vuori")],
+    ];
+    let (mut json, mut turtle) = (String::new(), PREFIXES.to_owned());
+    for (labels, n) in labels.into_iter().zip(1..) {
+        json += &format!("{}\n", entity(&format!("Q{n}"), labels, "P31=Q5"));
+        turtle.extend(labels.iter().map(|(code, text)| {
+            format!("wd:Q{n} wdt:P31 wd:Q5 ; rdfs:label \"{text}\"@{code} .\n")
+        }));
+    }
+    sandbox.write("dump.ndjson", json);
+    sandbox.write("dump.ttl", &turtle);
+    let endpoint = Endpoint::serve(RdfFormat::Turtle, turtle.as_bytes());
+    for source in [
+        "import dump.ndjson",
+        "import dump.ttl",
+        &format!("fetch --class Q5 --endpoint {}", endpoint.url),
+    ] {
+        sandbox.ok(&format!("{source} --language pt-BR,es -o data"));
+        let data = sandbox.snapshot("data");
+        assert_eq!(
+            Vec::from_iter(data.keys().map(|key| data.item(key).unwrap().label)),
+            ["vila", "mar", "vuori"],
+            "{source}"
+        );
+    }
+}
+
+#[test]
+fn an_expansion_gives_every_qualified_and_classified_form_both_ways() {
+    let sandbox = Sandbox::new();
+    let family = [
+        ("Q1", "P31=Q5 P26=Q2@P580=1900@P2842=Q9"),
+        ("Q2", "P31=Q6 P26=Q1"),
+        ("Q3", "P31=Q5"),
+        ("Q6", "P279=Q5"),
+    ];
+    sandbox.write(
+        "family.ndjson",
+        String::from_iter(family.map(|(id, own)| format!("{}\n", entity(id, &[], own)))),
+    );
+    let context = |kinds: &str| {
+        sandbox.ok(&format!("import family.ndjson --expand P26 --kinds {kinds} -o context.csv"));
+        String::from_utf8(sandbox.read("context.csv")).unwrap()
+    };
+    assert_eq!(context("incoming"), ",P26,^P26\nQ1,1,1\nQ2,1,1\n");
+    assert_eq!(
+        context("classes,incoming"),
+        ",P26,^P26,P26:Q5,P26:Q6,^P26:Q5,^P26:Q6\nQ1,1,1,1,1,1,0\nQ2,1,1,1,0,1,1\n"
+    );
+    assert_eq!(
+        context("qualifiers,incoming"),
+        ",P26,^P26,P26@P580,P26@P2842,P26@P2842=Q9,^P26@P580,^P26@P2842,^P26@P2842=Q9\nQ1,1,1,1,1,1,0,0,0\nQ2,1,1,0,0,0,1,1,1\n"
+    );
+}
+
+#[test]
+fn spilling_changes_no_byte() {
+    let (sandbox, mut rng) = (Sandbox::new(), fastrand::Rng::with_seed(5));
+    let line = |n: u32| {
+        let statements =
+            String::from_iter((0..rng.u8(..9)).map(|_| {
+                format!("P{}=Q{} P{}=x{n} ", rng.u8(29..35), rng.u32(1..50), rng.u8(40..44))
+            }));
+        format!(
+            "{}\n",
+            entity(
+                &format!("Q{}", 1 + n * 7919 % 100_003),
+                &[("en", &format!("item {n}"))],
+                &statements
+            )
+        )
+    };
+    sandbox.write("dump.ndjson", String::from_iter((0..6000).map(line)));
+    let bytes = |memory| {
+        let attributes = ["P30:Q7", "^P32"].map(Attribute::from_id).into();
+        let import = implicata::source::dump::Import {
+            memory,
+            attributes,
+            scratch: sandbox.path(""),
+            ..Default::default()
+        };
+        import.run(&[sandbox.path("dump.ndjson")], Arc::new(drop)).unwrap().to_bytes().unwrap()
+    };
+    assert!(bytes(1000) == bytes(usize::MAX));
+}
+
+#[test]
+fn item_lists_with_values_give_what_a_dump_gives() {
+    let sandbox = Sandbox::new();
+    sandbox.write("list.tsv", "item\tattributes\tvalues\nQ1\tP26 P31 P31=Q6\tP26=Q2 P31=Q6\nQ2\tP569\t\nQ6\tP279\tP279=Q5\n");
+    sandbox.ok("import list.tsv -o imported");
+    for data in ["list.tsv", "imported"] {
+        assert_eq!(sandbox.json(&format!("check {data} '^P26=?v -> P26=?v'"))["refuting"], 1);
+        assert_eq!(sandbox.json(&format!("info {data} --class Q5"))["items"], 1);
+    }
+}

@@ -74,14 +74,16 @@ pub(super) struct Learner<'a> {
 impl<'a> Learner<'a> {
     pub fn new(snapshot: &'a Snapshot, lesson: &'a Lesson) -> Result<Self, SnapshotError> {
         let examples: RoaringBitmap = lesson.wanted.iter().chain(&lesson.unwanted).collect();
-        let read = |attribute: &'a Attribute| {
-            let has = snapshot.column(attribute)?.has;
-            Ok((snapshot.is_type(attribute) || !has.is_disjoint(&examples))
-                .then_some((attribute, has)))
+        let alone = snapshot.among(&examples);
+        let read = |attribute: &'a Attribute| match alone.column(attribute)?.has.is_empty() {
+            true => Ok(None),
+            false => Ok(Some((attribute, snapshot.column(attribute)?.has))),
         };
         let columns = Vec::from_iter(snapshot.attributes()).into_par_iter().map(read);
         let columns: Vec<_> = columns.filter_map(Result::transpose).collect::<Result<_, _>>()?;
-        let classes = classes(snapshot, &columns, &examples)?;
+        let types =
+            columns.iter().filter(|own| snapshot.is_type(own.0)).filter_map(|own| own.0.item());
+        let classes = classes(snapshot, &Vec::from_iter(types))?;
 
         let candidate = |feature, column: &Attribute, items, cost| {
             let marked = |marks: &[Emphasis]| -> Vec<u32> {
@@ -94,8 +96,7 @@ impl<'a> Learner<'a> {
         };
         let mut candidates = Vec::new();
         let cost = attribute_cost(snapshot);
-        for (attribute, items) in columns.into_iter().filter(|(_, has)| !has.is_disjoint(&examples))
-        {
+        for (attribute, items) in columns {
             let is_type = snapshot.is_type(attribute);
             // A type without instances further down is said better as a class.
             if !(is_type && classes.iter().any(|(own, all)| own == attribute && *all == items)) {
@@ -137,35 +138,36 @@ impl<'a> Learner<'a> {
     }
 }
 
-/// The classes at or above the examples' types, each as a type and with all its instances.
+/// The classes at or above these types, each as a type and with all its instances. Of classes with
+/// the same instances the lowest says the most, so the lowest come first.
 fn classes(
     snapshot: &Snapshot,
-    columns: &[(&Attribute, RoaringBitmap)],
-    examples: &RoaringBitmap,
+    types: &[ItemId],
 ) -> Result<Vec<(Attribute, RoaringBitmap)>, SnapshotError> {
     let (Some(down), Some(wikibase)) = (snapshot.hierarchy()?, &snapshot.provenance().wikibase)
     else {
         return Ok(Vec::new());
     };
-    let types = columns.iter().filter(|(attribute, _)| snapshot.is_type(attribute));
-    let types: Vec<_> =
-        types.filter_map(|(attribute, has)| Some((attribute.item()?, has))).collect();
-    let own: Vec<_> =
-        types.iter().filter(|(_, has)| !has.is_disjoint(examples)).map(|t| t.0).collect();
     let mut up: Vec<_> = down.iter().map(|&(class, sub)| (sub, class)).collect();
     up.par_sort_unstable();
-    let instances = |class: ItemId| {
-        let below = reachable(&down, &[class]);
-        let items = types.iter().filter(|(own, _)| below.contains(own.0)).map(|t| t.1).union();
-        (Attribute::Value(wikibase.instance_of, class), items)
-    };
-    let mut classes: Vec<_> = Vec::from_iter(reachable(&up, &own).iter().map(ItemId))
-        .into_par_iter()
-        .map(instances)
-        .collect();
-    // Of classes with the same instances, the lowest says the most.
-    classes.sort_by_cached_key(|(column, _)| {
-        std::cmp::Reverse(reachable(&up, column.item().as_slice()).len())
-    });
+    let mut order = Vec::from_iter(reachable(&up, types).iter().map(ItemId));
+    order.sort_by_cached_key(|&own| std::cmp::Reverse(reachable(&up, &[own]).len()));
+    let belows: Vec<_> = order.par_iter().map(|&own| reachable(&down, &[own])).collect();
+    let as_type = |class| Attribute::Value(wikibase.instance_of, class);
+    let mut classes = Vec::<(Attribute, RoaringBitmap)>::new();
+    for (&class, below) in order.iter().zip(&belows) {
+        // A class builds on those below it, or each would read most of the root's types again.
+        let (mut rest, mut parts) = (below.clone(), Vec::new());
+        for (place, lower) in classes.iter().enumerate().rev() {
+            if rest.contains(order[place].0) {
+                rest -= &belows[place];
+                parts.push(&lower.1);
+            }
+        }
+        let mut rest = Vec::from_iter(rest.iter().map(|own| as_type(ItemId(own))));
+        rest.retain(|own| snapshot.stores(own));
+        let items = snapshot.holders(&Vec::from_iter(&rest))? | parts.union();
+        classes.push((as_type(class), items));
+    }
     Ok(classes)
 }

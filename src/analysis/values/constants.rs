@@ -24,7 +24,7 @@ type Premise = (Option<Attribute>, RoaringBitmap);
 
 fn premises(data: &Snapshot, least: u64) -> Result<Vec<Premise>, SnapshotError> {
     let of = |&property: &PropertyId| {
-        let plain = Attribute::Property(property);
+        let plain = Attribute::plain(property);
         let mut premises = vec![(Some(plain.clone()), data.column(&plain)?.has)];
         let mut links = data.along(Hop::forward(property).reversed())?;
         links.retain(|link| data.items().contains(link.1.0));
@@ -84,7 +84,7 @@ pub(super) fn constant_rules(
             let value = graph.id(value.filter(|_| may_reach(counts, thresholds))?);
             let (right, known) = (right as f64, tallies[&(property, None)] as f64);
             let (conclusion, plain) =
-                (Attribute::Value(property, value), Attribute::Property(property));
+                (Attribute::Value(property, value), Attribute::plain(property));
             let usual = *sizes.get(&conclusion)? as f64 / *sizes.get(&plain)? as f64;
             let is_notable = match premise {
                 None => counts.confidence() >= Some(CLASS_WIDE),

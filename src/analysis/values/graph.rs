@@ -50,7 +50,7 @@ impl Graph {
         let load = |&property: &PropertyId| {
             let mut pairs = snapshot.statements(property)?.best.clone().unwrap_or_default();
             let linked = bitmap(pairs.iter().map(|own| own.0.0).collect());
-            let others = snapshot.column(&Attribute::Property(property))?.has - linked;
+            let others = snapshot.column(&Attribute::plain(property))?.has - linked;
             pairs.extend(others.iter().map(|item| (ItemId(item), None)));
             Ok((property, pairs))
         };

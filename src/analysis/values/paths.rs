@@ -45,7 +45,7 @@ pub(super) fn link_rules(
         let (route, head, thresholds) =
             (rule.premise, Hop::forward(rule.conclusion), thresholds(rule.premise));
         let (starts, holders) = (graph.starts(route, None) & &items, graph.sources(head)?);
-        let no_value = data.column(&Attribute::Property(head.property)).ok()?.no_value;
+        let no_value = data.column(&Attribute::plain(head.property)).ok()?.no_value;
         let tried = Vec::from_iter(
             spread(starts.iter(), 5000).filter(|&item| !no_value.contains(graph.id(item).0)),
         );
@@ -105,7 +105,7 @@ pub(super) fn literal_rules(
         let rule = RouteRule { premise: Route::One(Hop::forward(premise)), conclusion }.written();
         may_reach(counts, thresholds).then_some(())?;
         let [premise, conclusion] =
-            [premise, conclusion].map(|own| data.column(&Attribute::Property(own)));
+            [premise, conclusion].map(|own| data.column(&Attribute::plain(own)));
         let known = premise.ok()?.has.intersection_len(&conclusion.ok()?.has);
         Some(ValueFinding { rule, counts, is_weak: (supporting as f64) < AGREEING * known as f64 })
     };

@@ -186,11 +186,9 @@ impl<'a> Interpreter<'a> {
 
     /// The same for what is lacked or concluded. For a pair, a property means its value.
     fn statements(self, names: &Names) -> Result<Attributes, Error> {
-        let of_pair = |own| match own {
-            Attribute::Property(own) if self.perspective.on_pairs => {
-                Attribute::Path(Path::direct(own))
-            }
-            other => other,
+        let of_pair = |own: Attribute| match own.property() {
+            Some(own) if self.perspective.on_pairs => Attribute::Path(Path::direct(own)),
+            _ => own,
         };
         let all = self.resolve(names)?.map(|all| Vec::from_iter(all.into_iter().map(of_pair)));
         let is_foreign =

@@ -24,8 +24,7 @@ impl Interpreter<'_> {
         let approved =
             approvals(&in_force).into_iter().filter(|own| ItemId::from_id(&id) == Some(own.0.0));
         listed.extend(
-            approved
-                .map(|((_, own), (_, value))| Lack::new(&Attribute::Property(own), Some(value))),
+            approved.map(|((_, own), (_, value))| Lack::new(&Attribute::plain(own), Some(value))),
         );
         let lacks = match items.resolve(lacks)? {
             Some(lacks) => lacks,
@@ -59,7 +58,7 @@ impl Interpreter<'_> {
         let property = view.find_attribute(attribute)?.stated().filter(|_| data.holds_entities());
         let (property, is_turned) =
             (property.ok_or(Refusal::NotAStatement)?, self.perspective.subject == Subject::Objects);
-        let plain = Attribute::Property(property);
+        let plain = Attribute::plain(property);
         let named = self.named((item, None), std::slice::from_ref(&plain))?;
         let item = ItemId::from_id(&named.id)
             .filter(|_| named.is_real && !is_turned)
@@ -88,7 +87,11 @@ impl Interpreter<'_> {
         let bad =
             |wanted| Refusal::BadValue(text.into(), data.term(property.to_string()), wanted).into();
         match (data.statements(property)?.any_value(), data.datatype(property)) {
-            (Some(Value::Item(_)), _) | (None, Some("Item")) => match ItemId::parse(text) {
+            (Some(Value::Item(_)), _) | (None, Some("Item")) => match if data.is_foreign() {
+                data.find_class(text).ok()
+            } else {
+                ItemId::parse(text)
+            } {
                 Some(item) => Ok(Value::Item(item)),
                 None => data
                     .find_item(text)

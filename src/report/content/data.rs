@@ -9,6 +9,9 @@ use crate::report::document::{Body, Cell, Report};
 use crate::report::fields::RuleFields;
 use crate::report::words::{self, Words, counted, number, percent};
 
+/// How many attributes fit on a screen below the provenance.
+const SCREENFUL: usize = 15;
+
 /// Which attributes a search looked at, and which of them it did not conclude.
 pub struct LookedAt {
     /// They are not listed if it looked at all.
@@ -29,10 +32,12 @@ impl LookedAt {
 }
 
 impl Report {
-    /// What a snapshot holds, and how many answers an exploration of it has.
+    /// What a snapshot holds, and how many answers an exploration of it has. Unless `all` attributes
+    /// are wanted, it lists a screenful.
     pub fn info(
         snapshot: &Snapshot,
         exploration: Option<&Exploration>,
+        all: bool,
     ) -> Result<Self, SnapshotError> {
         let mut report =
             Self::new(if exploration.is_some() { "Exploration" } else { "Data" }, snapshot);
@@ -43,7 +48,11 @@ impl Report {
             own.filter(|attribute| !snapshot.records(attribute)).map(|attribute| (attribute, 0)),
         );
         let attribute = |&(id, items): &(&Attribute, u64)| json!({"id": id, "label": snapshot.label(id), "items": items});
-        report.field("attributes", coverage.iter().map(attribute).collect::<Vec<_>>());
+        let count = coverage.len();
+        let listed = if all || count <= 2 * SCREENFUL { count } else { SCREENFUL };
+        if listed == count {
+            report.field("attributes", coverage.iter().map(attribute).collect::<Vec<_>>());
+        }
         report.field("items", items);
         report.field("content_hash", snapshot.content_hash());
         report.notes.extend(Words(snapshot).fingerprints());
@@ -82,10 +91,20 @@ impl Report {
                 Cell::Text(snapshot.label(id)),
             ]
         };
+        let mut heading = counted(count, "attribute");
+        if listed < count {
+            heading = format!("The {listed} most frequent of {heading}");
+            report.note(
+                Remedy::ListAllAttributes.after(format!(
+                    "{} are not listed.",
+                    counted(count - listed, "rarer attribute")
+                )),
+            );
+        }
         report.table(
-            &counted(coverage.len(), "attribute"),
+            &heading,
             &["items", "share", "id", "label"],
-            coverage.iter().map(row),
+            coverage.iter().take(listed).map(row),
         );
         Ok(report)
     }

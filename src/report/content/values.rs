@@ -79,7 +79,7 @@ impl Report {
     ) -> Result<Self, SnapshotError> {
         let (words, item) = (Words(snapshot), snapshot.item(ItemKey(item.0))?);
         let title =
-            format!("Guesses for {} of {item}", words.attribute(&Attribute::Property(property)));
+            format!("Guesses for {} of {item}", words.attribute(&Attribute::plain(property)));
         let (mut report, mut values, mut rows) =
             (Self::new(title, snapshot), Vec::new(), Vec::new());
         for guess in guesses {

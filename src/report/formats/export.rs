@@ -80,7 +80,7 @@ impl Export {
         let ids = Attribute::ids(view.attributes());
         let name = |object| view.item(Position::new(object)).map(|item| item.id);
         match self {
-            Self::Snapshot => Ok(out.write_all(&view.snapshot().to_bytes()?)?),
+            Self::Snapshot => view.snapshot().write_to(out),
             Self::Items => item_list(view, &ids, out),
             Self::Cex => conexp(view, &ids, out),
             Self::Cxt => {

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::error::WriteError;
 use super::markup::Markup;
-use super::{csv, html, json, lattice, shapes, text, wiki, wiki_page};
+use super::{csv, html, json, latex, lattice, shapes, text, wiki, wiki_page};
 use crate::fca::Cut;
 use crate::model::Remedy;
 use crate::report::document::{Body, Report};
@@ -18,6 +18,7 @@ pub enum Format {
     Json,
     Csv,
     Markdown,
+    Latex,
     Wikitext,
     Html,
     Shacl,
@@ -35,6 +36,7 @@ impl Format {
             "json" => Some(Self::Json),
             "csv" => Some(Self::Csv),
             "md" | "markdown" => Some(Self::Markdown),
+            "tex" | "latex" => Some(Self::Latex),
             "wiki" | "wikitext" => Some(Self::Wikitext),
             "html" | "htm" => Some(Self::Html),
             "shacl" | "ttl" => Some(Self::Shacl),
@@ -103,6 +105,7 @@ impl Report {
             Format::Svg => lattice::svg::write(diagram()?, &self.preamble(), true, out),
             Format::Dot => lattice::write_dot(diagram()?, &self.preamble(), out),
             Format::Markdown => Markup::Markdown.write(self, out),
+            Format::Latex => latex::write(self, out),
             Format::Wikitext => match first {
                 Some(Body::Worklist(view, worklist)) if self.is_about_wikidata() => {
                     wiki_page::worklist(self, view, worklist, out)
@@ -112,6 +115,9 @@ impl Report {
             Format::Html => html::write(self, out),
             Format::Shacl => shapes::shacl(self, rules()?, out),
             Format::Shex => shapes::shex(self, rules()?, out),
+            Format::Listeria | Format::Quickstatements if self.snapshot.is_foreign() => {
+                Err(unsuitable("the items of a Wikibase"))
+            }
             Format::Listeria => wiki::listeria(self, rules()?, out),
             Format::Quickstatements => match first {
                 Some(Body::Worklist(view, worklist)) => {

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::rows::{Names, write_rows};
 use crate::analysis::{Detail, Diagram, Diff, Worklist};
-use crate::model::{AnswerNumber, Rule, SnapshotError, View};
+use crate::model::{AnswerNumber, ItemId, Rule, SnapshotError, View};
 use crate::report::document::{Body, Report, Rules};
 use crate::report::fields::{CountFields, GuessFields, listed, provenance};
 use crate::report::formats::error::WriteError;
@@ -132,7 +132,12 @@ fn write_changes(view: &View, diff: &Diff, out: &mut dyn Write) -> Result<(), Wr
     let push_items = |line: &mut Vec<u8>, name: &str, keys: &RoaringBitmap| {
         line.extend_from_slice(format!(",\"{name}\":[").as_bytes());
         for (place, key) in keys.iter().enumerate() {
-            line.extend_from_slice(if place == 0 { b"\"Q" } else { b",\"Q" });
+            line.extend_from_slice(if place == 0 { b"" } else { b"," });
+            if let Some(name) = ItemId(key).name() {
+                line.extend(serde_json::Value::from(name).to_string().bytes());
+                continue;
+            }
+            line.extend_from_slice(b"\"Q");
             line.extend_from_slice(itoa::Buffer::new().format(key).as_bytes());
             line.push(b'"');
         }

@@ -6,6 +6,7 @@ mod export;
 mod format;
 mod html;
 mod json;
+mod latex;
 mod lattice;
 mod markup;
 mod rows;

@@ -2,7 +2,11 @@
 
 use std::io::Write;
 
-use crate::model::{Attribute, Hop, ItemId, Path, Remedy, Rule, Scope, Wikibase};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+
+use crate::model::{
+    Attribute, Hop, ItemId, Path, PropertyId, Remedy, Rule, Scope, Wikibase, unbracketed,
+};
 use crate::report::document::{Report, Rules};
 use crate::report::formats::error::WriteError;
 use crate::report::words::inert;
@@ -14,12 +18,46 @@ fn unsuitable<T>(what: impl std::fmt::Display) -> Result<T, WriteError> {
     Err(WriteError::Unsuitable(Remedy::ChooseFormat("json").after(cause)))
 }
 
-fn items(items: &[ItemId]) -> String {
-    items.iter().map(|item| format!("wd:{item}")).collect::<Vec<_>>().join(" ")
+/// How a graph's properties and items are written.
+#[derive(Clone, Copy)]
+struct Terms<'a>(&'a Wikibase);
+
+impl Terms<'_> {
+    /// A Wikibase's id under its prefix, or a foreign name as an IRI, which may be a relative one.
+    fn term(self, prefix: &str, id: String) -> String {
+        const UNSAFE: &AsciiSet = &CONTROLS
+            .add(b' ')
+            .add(b'<')
+            .add(b'>')
+            .add(b'"')
+            .add(b'{')
+            .add(b'}')
+            .add(b'|')
+            .add(b'^')
+            .add(b'`')
+            .add(b'\\');
+        match self.0.is_foreign() {
+            false => format!("{prefix}:{id}"),
+            true if oxrdf::NamedNode::new(&id).is_ok() => format!("<{id}>"),
+            true => format!("<{}>", utf8_percent_encode(unbracketed(&id), UNSAFE)),
+        }
+    }
+
+    fn property(self, property: PropertyId) -> String {
+        self.term("wdt", property.to_string())
+    }
+
+    fn items(self, items: &[ItemId]) -> String {
+        Vec::from_iter(items.iter().map(|item| self.term("wd", item.to_string()))).join(" ")
+    }
+
+    fn properties(self, properties: impl Iterator<Item = PropertyId>) -> String {
+        Vec::from_iter(properties.map(|own| self.property(own))).join(", ")
+    }
 }
 
 /// The property of each alternative.
-fn main_properties(attribute: &Attribute) -> impl Iterator<Item = crate::model::PropertyId> {
+fn main_properties(attribute: &Attribute) -> impl Iterator<Item = PropertyId> {
     attribute.members().iter().filter_map(|own| own.properties().first().copied())
 }
 
@@ -37,7 +75,7 @@ fn start<'a>(
     let Some(wikibase) = &report.snapshot.provenance().wikibase else {
         return unsuitable("a table that is not about Wikibase items");
     };
-    if oxrdf::NamedNode::new(&wikibase.base).is_err()
+    if !wikibase.is_foreign() && oxrdf::NamedNode::new(&wikibase.base).is_err()
         || report.snapshot.provenance().scope.pattern.is_some()
     {
         return unsuitable("a scope with a SPARQL pattern");
@@ -59,7 +97,11 @@ fn start<'a>(
             );
         }
     }
-    Ok((comments.chain(prefixes).collect(), wikibase, shapes))
+    Ok((
+        comments.chain(prefixes.into_iter().filter(|_| !wikibase.is_foreign())).collect(),
+        wikibase,
+        shapes,
+    ))
 }
 
 /// The conditions of a scope and a premise, as the attributes that must and must not hold.
@@ -71,18 +113,23 @@ fn conditions<'a>(scope: &'a Scope, rule: &'a Rule) -> impl Iterator<Item = (boo
 pub(super) fn shacl(report: &Report, rules: &Rules, out: &mut dyn Write) -> Result<(), WriteError> {
     let (mut text, wikibase, shapes) = start(report, rules)?;
     let scope = &report.snapshot.provenance().scope;
-    let instance =
-        format!("wdt:{} [ sh:zeroOrMorePath wdt:{} ]", wikibase.instance_of, wikibase.subclass_of);
+    let terms = Terms(wikibase);
+    let instance = format!(
+        "{} [ sh:zeroOrMorePath {} ]",
+        terms.property(wikibase.instance_of),
+        terms.property(wikibase.subclass_of)
+    );
+    let has_value = |item: &ItemId| format!("sh:hasValue {}", terms.items(&[*item]));
     let path = |path: String, constraint: String| {
         format!("[ sh:property [ sh:path {path} ; {constraint} ] ]")
     };
     let has_one = |attribute: &Attribute| match attribute {
-        Attribute::Property(p) => Ok(path(format!("wdt:{p}"), "sh:minCount 1".into())),
-        Attribute::Value(p, value) => {
-            Ok(path(format!("wdt:{p}"), format!("sh:hasValue wd:{value}")))
+        _ if let Some(own) = attribute.property() => {
+            Ok(path(terms.property(own), "sh:minCount 1".into()))
         }
-        Attribute::ValueClass(p, class) => {
-            Ok(path(format!("( wdt:{p} {instance} )"), format!("sh:hasValue wd:{class}")))
+        Attribute::Value(own, value) => Ok(path(terms.property(*own), has_value(value))),
+        Attribute::ValueClass(own, class) => {
+            Ok(path(format!("( {} {instance} )", terms.property(*own)), has_value(class)))
         }
         other => unsuitable(other),
     };
@@ -97,8 +144,8 @@ pub(super) fn shacl(report: &Report, rules: &Rules, out: &mut dyn Write) -> Resu
     let not = |shape: String| format!("[ sh:not {shape} ]");
     text += "PREFIX sh: <http://www.w3.org/ns/shacl#>\nPREFIX rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#>\n";
     let hop = |hop: Hop| match hop.is_inverse {
-        true => format!("[ sh:inversePath wdt:{} ]", hop.property),
-        false => format!("wdt:{}", hop.property),
+        true => format!("[ sh:inversePath {} ]", terms.property(hop.property)),
+        false => terms.property(hop.property),
     };
     // The premise's values lie among the conclusion's if both together are just the conclusion's.
     let complies = |rule: &Rule| {
@@ -111,36 +158,39 @@ pub(super) fn shacl(report: &Report, rules: &Rules, out: &mut dyn Write) -> Resu
             }
             _ => return unsuitable(rule),
         };
-        Ok(path(
-            format!("[ sh:alternativePath ( {premise} wdt:{own} ) ]"),
-            format!("sh:equals wdt:{own}"),
-        ))
+        let own = terms.property(own);
+        Ok(path(format!("[ sh:alternativePath ( {premise} {own} ) ]"), format!("sh:equals {own}")))
     };
     for Shape { rule, excused } in shapes {
         // Each alternative is a way to pass: being out of scope, lacking the premise, or complying.
-        let mut ways = vec![not(r#"[ sh:pattern "/entity/Q[0-9]+$" ]"#.into())];
+        let mut ways = Vec::from_iter(
+            (!wikibase.is_foreign()).then(|| not(r#"[ sh:pattern "/entity/Q[0-9]+$" ]"#.into())),
+        );
         for classes in &scope.classes {
-            let each = classes
-                .iter()
-                .map(|class| path(format!("( {instance} )"), format!("sh:hasValue wd:{class}")));
+            let each =
+                classes.iter().map(|class| path(format!("( {instance} )"), has_value(class)));
             ways.push(not(format!("[ sh:or ( {} ) ]", each.collect::<Vec<_>>().join(" "))));
         }
         for (holds, attribute) in conditions(scope, &rule).filter(|own| own.1.path().is_none()) {
             ways.push(if holds { not(has(attribute)?) } else { has(attribute)? });
         }
         ways.extend(
-            scope.items.iter().map(|listed| not(format!("[ sh:in ( {} ) ]", items(listed)))),
+            scope.items.iter().map(|listed| not(format!("[ sh:in ( {} ) ]", terms.items(listed)))),
         );
-        ways.extend((!excused.is_empty()).then(|| format!("[ sh:in ( {} ) ]", items(&excused))));
+        ways.extend(
+            (!excused.is_empty()).then(|| format!("[ sh:in ( {} ) ]", terms.items(&excused))),
+        );
         ways.push(complies(&rule)?);
         let mut no_value = Vec::new();
         for property in main_properties(&rule.conclusion[0]) {
             no_value.extend([
                 path("rdf:type".into(), format!("sh:hasValue wdno:{property}")),
-                not(has(&Attribute::Property(property))?),
+                not(has(&Attribute::plain(property))?),
             ]);
         }
-        ways.push(format!("[ sh:and ( {} ) ]", no_value.join(" ")));
+        ways.extend(
+            (!wikibase.is_foreign()).then(|| format!("[ sh:and ( {} ) ]", no_value.join(" "))),
+        );
         if !scope.any_of.is_empty() {
             ways.push(not(format!(
                 "[ sh:or ( {} ) ]",
@@ -148,27 +198,24 @@ pub(super) fn shacl(report: &Report, rules: &Rules, out: &mut dyn Write) -> Resu
             )));
         }
         // sh:targetClass looks for rdf:type, and would match nothing in Wikidata.
-        let required = conditions(scope, &rule).find(|condition| condition.0).map(|condition| {
-            Vec::from_iter(main_properties(condition.1).map(|own| own.to_string())).join(", wdt:")
-        });
+        let required = conditions(scope, &rule)
+            .find(|condition| condition.0)
+            .map(|condition| terms.properties(main_properties(condition.1)));
         let target = match (
-            required.or(scope.classes.first().map(|_| wikibase.instance_of.to_string())),
+            required.or(scope.classes.first().map(|_| terms.property(wikibase.instance_of))),
             &scope.items,
         ) {
             _ if let Some(path) = rule.premise.iter().find_map(Attribute::path) => {
                 let end = if path.first.is_inverse { "Objects" } else { "Subjects" };
-                format!("sh:target{end}Of wdt:{}", path.first.property)
+                format!("sh:target{end}Of {}", terms.property(path.first.property))
             }
-            (Some(property), _) => format!("sh:targetSubjectsOf wdt:{property}"),
-            (None, Some(listed)) => format!("sh:targetNode {}", items(listed).replace(' ', ", ")),
+            (Some(property), _) => format!("sh:targetSubjectsOf {property}"),
+            (None, Some(listed)) => {
+                format!("sh:targetNode {}", terms.items(listed).replace(' ', ", "))
+            }
             // With nothing to go by, the focus is whatever has a property that the data knows.
             (None, None) => {
-                let known =
-                    report.snapshot.attributes().filter(|a| matches!(a, Attribute::Property(_)));
-                format!(
-                    "sh:targetSubjectsOf {}",
-                    known.map(|p| format!("wdt:{p}")).collect::<Vec<_>>().join(", ")
-                )
+                format!("sh:targetSubjectsOf {}", terms.properties(report.snapshot.properties()))
             }
         };
         let message = oxrdf::Literal::new_simple_literal(inert(&report.words().rule(&rule)));
@@ -185,16 +232,25 @@ pub(super) fn shacl(report: &Report, rules: &Rules, out: &mut dyn Write) -> Resu
 pub(super) fn shex(report: &Report, rules: &Rules, out: &mut dyn Write) -> Result<(), WriteError> {
     let (mut text, wikibase, shapes) = start(report, rules)?;
     let scope = &report.snapshot.provenance().scope;
+    let terms = Terms(wikibase);
     let has_one = |attribute: &Attribute| match attribute {
-        Attribute::Property(p) => Ok(format!("{{ wdt:{p} . + }}")),
-        Attribute::Value(p, value) => Ok(format!("EXTRA wdt:{p} {{ wdt:{p} [ wd:{value} ] }}")),
+        _ if let Some(own) = attribute.property() => {
+            Ok(format!("{{ {} . + }}", terms.property(own)))
+        }
+        Attribute::Value(own, value) => {
+            Ok(format!("EXTRA {0} {{ {0} [ {1} ] }}", terms.property(*own), terms.items(&[*value])))
+        }
         other => unsuitable(other),
     };
     for classes in &scope.classes {
-        let path = format!("wdt:{}/wdt:{}*", wikibase.instance_of, wikibase.subclass_of);
+        let path = format!(
+            "{}/{}*",
+            terms.property(wikibase.instance_of),
+            terms.property(wikibase.subclass_of)
+        );
         text += &format!(
             "\n# Check the items of: SELECT ?item {{ VALUES ?class {{ {} }} ?item {path} ?class }}\n",
-            items(classes)
+            terms.items(classes)
         );
     }
     let all: Vec<_> =
@@ -215,11 +271,9 @@ pub(super) fn shex(report: &Report, rules: &Rules, out: &mut dyn Write) -> Resul
         let no_value = |property| {
             format!("EXTRA a {{ a [ wdno:{property} ] }} AND NOT ({{ wdt:{property} . + }})")
         };
-        ways.push(format!(
-            "({})",
-            Vec::from_iter(main_properties(&rule.conclusion[0]).map(no_value)).join(" AND ")
-        ));
-        ways.extend((!excused.is_empty()).then(|| format!("[ {} ]", items(&excused))));
+        let no_value = Vec::from_iter(main_properties(&rule.conclusion[0]).map(no_value));
+        ways.extend((!wikibase.is_foreign()).then(|| format!("({})", no_value.join(" AND "))));
+        ways.extend((!excused.is_empty()).then(|| format!("[ {} ]", terms.items(&excused))));
         text += &format!(
             "\n# {}\n<urn:implicata:{}>\n  {}\n",
             inert(&report.words().rule(&rule)),

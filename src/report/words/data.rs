@@ -161,8 +161,14 @@ pub fn note(note: &Note) -> String {
         Note::ScholarlyOnly => "This endpoint holds scholarly works only.".into(),
         Note::FetchedSeparately(attributes, time, url) if attributes.is_empty() => format!("The values were fetched separately on {} from {url}.", time.strftime("%F")),
         Note::FetchedSeparately(attributes, time, url) => format!("Fetched separately on {} from {url}: {}.", time.strftime("%F"), Attribute::ids(attributes).join(", ")),
+        Note::RenamedObjects(1) => "1 object name was empty or repeated, and carries its position.".into(),
         Note::RenamedObjects(count) => format!("{count} object names were empty or repeated, and carry their position."),
         Note::RenamedAttributes(count) => format!("{count} attribute names were empty or repeated, and carry their position."),
+        Note::NotesLeftOut(headings) => format!("Left out, as notes rather than attributes: {}.", and(headings.iter().map(|own| format!("{own:?}")))),
+        Note::Scaled(columns) if columns.len() > 10 => format!("{} of numbers were scaled by thresholds.", counted(columns.len(), "column")),
+        Note::Scaled(columns) => format!("Scaled by thresholds: {}.", and(columns.iter().map(|own| own.0.clone()))),
+        Note::RowsWithoutItem(count) => format!("Left out, having no item: {}.", counted(*count, "row")),
+        Note::OtherEdges(count) => format!("Left out, being qualifiers or otherwise no statements about items: {}.", counted(*count, "edge")),
         Note::ReadAs(how, 0) => format!("Read as {}.", reading(how)),
         Note::ReadAs(how, titles) => format!("Read as {}, below {titles} lines of title.", reading(how)),
         Note::Text(text) => text.clone(),
@@ -170,8 +176,15 @@ pub fn note(note: &Note) -> String {
 }
 
 fn reading(reading: &Reading) -> String {
-    let Reading::Rows { many_valued, headed, named, names_in } = reading else {
-        return "pairs of object and attribute".into();
+    let (many_valued, headed, named, names_in) = match reading {
+        Reading::Rows { many_valued, headed, named, names_in } => {
+            (many_valued, headed, named, names_in)
+        }
+        Reading::Pairs => return "pairs of object and attribute".into(),
+        Reading::Triples => return "triples, whose subjects are the items".into(),
+        Reading::Results(heading) => {
+            return format!("a query's results, with the items in the column {heading:?}");
+        }
     };
     let kind = if *many_valued { "a many-valued table" } else { "a cross table" };
     let header = if *headed { "" } else { " without a header" };

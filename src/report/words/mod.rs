@@ -64,12 +64,12 @@ pub struct Words<'a>(pub &'a Snapshot);
 impl Words<'_> {
     /// An attribute's label with its id.
     pub fn attribute(self, attribute: &Attribute) -> String {
-        labelled(self.0.label(attribute), &attribute.to_string())
+        labelled(self.0.label(attribute), &self.0.short_id(attribute))
     }
 
     /// The same as it stands in a rule, which must read back.
     pub fn in_rule(self, attribute: &Attribute) -> String {
-        let (label, id) = (self.0.label(attribute), attribute.to_string());
+        let (label, id) = (self.0.label(attribute), self.0.short_id(attribute));
         match quoted(&id) == id {
             true => labelled(if label == id { label } else { quoted(&label) }, &id),
             false => quoted(&labelled(label, &id)),

@@ -9,7 +9,7 @@ use crate::model::{Attribute, Hop, ItemKey, Rule, SnapshotError};
 pub fn given(premise: &[Attribute], label: &dyn Fn(&Attribute) -> String) -> String {
     let hop = |hop: Hop, ends| {
         let (item, value) = hop.orient(ends);
-        format!("{item} has {value} as {}", label(&Attribute::Property(hop.property)))
+        format!("{item} has {value} as {}", label(&Attribute::plain(hop.property)))
     };
     let clauses = |own: &Attribute| match own.path().map(|path| (path.first, path.second)) {
         None => vec![format!("A has {}", label(own))],

@@ -3,7 +3,8 @@
 use std::io::{self, Read};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::facts::{Collected, Facts};
+use super::collected::Collected;
+use super::facts::Facts;
 use super::wanted::Wanted;
 use crate::model::{Message, Remedy};
 use crate::source::compression::Stream;
@@ -26,6 +27,11 @@ pub(super) fn bad_line(line: usize, problem: &str) -> Message {
     Remedy::SkipBadLines.after(format!("line {line}: {problem}. Get an intact copy"))
 }
 
+/// The message for a spill that cannot be written or read.
+pub(super) fn no_room(error: io::Error) -> Message {
+    format!("cannot use a scratch file ({error}). Make room beside the output, or choose another disk for it").into()
+}
+
 /// How a stream ended.
 pub(super) struct End {
     pub lines: usize,
@@ -41,6 +47,9 @@ struct Blocks {
 }
 
 impl Blocks {
+    fn new(stream: Stream) -> Self {
+        Self { stream: Some(stream), rest: Vec::new(), end: End { lines: 0, last: None } }
+    }
     /// Fills the start of `buffer` with whole lines. Returns their length and the first one's number.
     fn next(&mut self, buffer: &mut Vec<u8>) -> Result<Option<(usize, usize)>, (usize, Message)> {
         let Some(mut stream) = self.stream.take() else { return Ok(None) };
@@ -94,13 +103,14 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Returns how many bad lines it has skipped, if it may.
 fn parse_block(
     block: &[u8],
     first: usize,
-    wanted: &Wanted,
-    facts: &mut Facts,
-    parse: Parse,
-) -> Result<(), (usize, Message)> {
+    skips: bool,
+    mut parse: impl FnMut(&str) -> Result<(), String>,
+) -> Result<u64, (usize, Message)> {
+    let mut skipped = 0;
     let (mut start, text) = (0, simdutf8::basic::from_utf8(block).ok());
     for (end, number) in memchr::memchr_iter(b'\n', block).chain([block.len()]).zip(first..) {
         let range = std::mem::replace(&mut start, end + 1)..end;
@@ -108,16 +118,29 @@ fn parse_block(
             .map_or_else(|| str::from_utf8(&block[range.clone()]), |text| Ok(&text[range.clone()]));
         let parsed = match line.map(|line| line.trim_start_matches('\u{feff}').trim_ascii()) {
             Ok("") => Ok(()),
-            Ok(line) => parse(line, wanted, facts),
+            Ok(line) => parse(line),
             Err(_) => Err("it is not UTF-8".into()),
         };
         match parsed {
-            Err(_) if wanted.import.skip_bad_lines => facts.skipped += 1,
+            Err(_) if skips => skipped += 1,
             Err(problem) => return Err((number, bad_line(number, &problem))),
             Ok(()) => {}
         }
     }
-    Ok(())
+    Ok(skipped)
+}
+
+/// Parses every line in order, on one thread. Returns how many bad ones it has skipped, if it may.
+pub(super) fn read_in_order(
+    stream: Stream,
+    skips: bool,
+    mut parse: impl FnMut(&str) -> Result<(), String>,
+) -> Result<u64, Message> {
+    let (mut blocks, mut buffer, mut skipped) = (Blocks::new(stream), Vec::new(), 0);
+    while let Some((length, first)) = blocks.next(&mut buffer).map_err(|own| own.1)? {
+        skipped += parse_block(&buffer[..length], first, skips, &mut parse).map_err(|own| own.1)?;
+    }
+    Ok(skipped)
 }
 
 /// Parses every line. Of several errors it returns the earliest.
@@ -127,29 +150,31 @@ pub(super) fn read(
     collected: &mut Collected,
     parse: Parse,
 ) -> Result<End, Message> {
-    let blocks = Mutex::new(Blocks {
-        stream: Some(stream),
-        rest: Vec::new(),
-        end: End { lines: 0, last: None },
-    });
+    let blocks = Mutex::new(Blocks::new(stream));
     let collected = Mutex::new(collected);
     let work = |_: rayon::BroadcastContext| {
         let (mut buffer, mut facts) = (Vec::new(), Facts::default());
-        loop {
+        let absorb = |collected: &mut Collected, facts: &mut Facts| {
+            collected.absorb(facts).map_err(|error| (0, no_room(error)))
+        };
+        let mut all = || loop {
             let Some((length, first)) = lock(&blocks).next(&mut buffer)? else {
-                lock(&collected).absorb(&mut facts);
-                return Ok(());
+                return absorb(&mut lock(&collected), &mut facts);
             };
-            parse_block(&buffer[..length], first, wanted, &mut facts, parse)
-                .inspect_err(|_| lock(&blocks).stream = None)?;
+            let skipped =
+                parse_block(&buffer[..length], first, wanted.import.skip_bad_lines, |line| {
+                    parse(line, wanted, &mut facts)
+                })?;
+            facts.skipped += skipped;
             // While another thread is merging, there is more to parse.
-            let free = if facts.cells.len() > 4_000_000 {
+            let free = if facts.cells.len() > 1_000_000 {
                 Some(lock(&collected))
             } else {
                 collected.try_lock().ok()
             };
-            free.into_iter().for_each(|mut collected| collected.absorb(&mut facts));
-        }
+            free.into_iter().try_for_each(|mut collected| absorb(&mut collected, &mut facts))?;
+        };
+        all().inspect_err(|_| lock(&blocks).stream = None)
     };
     match rayon::broadcast(work)
         .into_iter()

@@ -1,17 +1,10 @@
-//! What readers find in a dump, whatever its syntax, and where it is gathered.
-
-use std::collections::BTreeMap;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+//! What readers find in a dump, whatever its syntax.
 
 use hashbrown::{HashMap, HashSet};
-use rayon::prelude::*;
-use roaring::RoaringBitmap;
 
 use super::wanted::{CONSTRAINT, Wanted};
 use crate::model::{
-    self, Attribute, Column, ConstraintKinds, Date, Draft, ItemId, Pairs, PropertyId, Remark,
-    Texts, Values, bitmap,
+    self, Attribute, ConstraintKinds, Date, ItemId, PropertyId, Remark, Texts, Values, link,
 };
 
 /// A set of items being collected.
@@ -43,7 +36,9 @@ pub(super) enum Value {
 impl Value {
     /// The item or property with this id.
     pub fn of(id: &str) -> Option<Self> {
-        ItemId::from_id(id).map(Self::Item).or_else(|| PropertyId::from_id(id).map(Self::Property))
+        ItemId::numbered(id)
+            .map(Self::Item)
+            .or_else(|| PropertyId::numbered(id).map(Self::Property))
     }
 
     pub fn item(&self) -> Option<ItemId> {
@@ -93,7 +88,8 @@ pub(super) struct Time {
 /// What is kept of one property's statements.
 #[derive(Default)]
 pub(super) struct Kept {
-    pub best: Pairs,
+    /// As [`link`] makes them.
+    pub links: Vec<u64>,
     pub literals: Values,
     /// The dates whose precision RDF states apart from them.
     pub precise: Vec<(ItemId, Date)>,
@@ -106,13 +102,17 @@ pub(super) struct Kept {
 pub(super) struct Facts {
     pub cells: Vec<(Key, u32)>,
     pub labels: Texts,
+    /// The best label of the item whose triples are being read, with its rank.
+    pub latest_label: Option<(ItemId, u8, String)>,
     /// Property labels, with their rank.
     pub terms: Vec<(PropertyId, u8, String)>,
     pub identifiers: Vec<PropertyId>,
     /// Class and direct subclass.
     pub hierarchy: Vec<(ItemId, ItemId)>,
-    /// For a value-class attribute: its position, an item and one of the item's values.
-    pub values: Vec<(usize, ItemId, ItemId)>,
+    /// The items that have a qualified attribute, or its incoming form.
+    pub qualified: Vec<(Attribute, u32)>,
+    /// The items whose statement has a qualifier with "no value", as `P1@P2`.
+    pub waived: Vec<(Attribute, u32)>,
     /// Old and new id.
     pub redirects: Vec<(ItemId, ItemId)>,
     /// The property, what it requires, and an exception.
@@ -135,6 +135,8 @@ pub(super) struct Facts {
     pub pages: HashMap<u128, (Option<ItemId>, Option<usize>)>,
     /// Whether the source has qualifiers and sitelinks at all. A truthy dump does not.
     pub is_full: bool,
+    /// Whether it has simplified statements, which show neither their ranks nor their qualifiers.
+    pub is_simplified: bool,
     /// How many JSON items there were, repeats included.
     pub entities: u64,
     pub skipped: u64,
@@ -147,14 +149,19 @@ impl Facts {
             self.cells.push((Key::Has(property), item.0));
         }
         let Some(value) = value.item() else {
-            if let Some(literal) = value.kept().filter(|_| wanted.keeps_literals(property)) {
-                self.kept.entry(property).or_default().literals.push(item, &literal);
+            let literal = match value {
+                Value::Literal(literal) => literal,
+                Value::Julian(date) => &model::Value::Date(*date),
+                _ => return,
+            };
+            if wanted.keeps_literals(property) {
+                self.kept.entry(property).or_default().literals.push(item, literal);
                 self.literals += 1;
             }
             return;
         };
-        if wanted.keeps_statements(property) {
-            self.kept.entry(property).or_default().best.push((item, Some(value)));
+        if wanted.needs_links(property) {
+            self.kept.entry(property).or_default().links.push(link(item, Some(value)));
         }
         let wikibase = &wanted.import.wikibase;
         self.cells.extend((property == wikibase.instance_of).then_some((Key::Type(value), item.0)));
@@ -167,7 +174,7 @@ impl Facts {
                 Attribute::Incoming(_) if value != item => {
                     self.cells.push((Key::Richer(index as u32), value.0))
                 }
-                Attribute::ValueClass(..) => self.values.push((index, item, value)),
+
                 _ => {}
             }
         }
@@ -193,15 +200,21 @@ impl Facts {
                     let kept = &mut self.kept.entry(property).or_default().remarks;
                     kept.extend(value.kept().map(|value| (item, value.truthy(), remark)));
                 }
-                for (index, attribute) in wanted.of(property) {
-                    let Some(&qualifier) = attribute.properties().get(1) else { continue };
-                    for value in said(qualifier) {
-                        let has =
-                            attribute.item().is_none_or(|expected| *value == Value::Item(expected));
-                        let key =
-                            if *value == Value::None { Key::RicherNoValue } else { Key::Richer };
-                        self.cells.extend(
-                            (has || *value == Value::None).then(|| (key(index as u32), item.0)),
+                for (qualifier, own) in
+                    statement.qualifiers.iter().filter(|_| wanted.needs_qualifiers(property))
+                {
+                    let any = Attribute::Qualifier(property, *qualifier);
+                    if *own == Value::None {
+                        self.waived.push((any, item.0));
+                        continue;
+                    }
+                    let valued =
+                        own.item().map(|own| Attribute::QualifierValue(property, *qualifier, own));
+                    for form in valued.into_iter().chain([any]) {
+                        let incoming = form.incoming().zip(value.item().filter(|&own| own != item));
+                        let forms = incoming.into_iter().chain([(form, item)]);
+                        self.qualified.extend(
+                            forms.filter(|own| wanted.records(&own.0)).map(|own| (own.0, own.1.0)),
                         );
                     }
                 }
@@ -264,6 +277,27 @@ impl Facts {
         self.statement(wanted, &statement);
     }
 
+    /// A label in RDF. An item has hundreds, which come together, so only the best so far is kept.
+    pub fn label<'a>(
+        &mut self,
+        wanted: &Wanted,
+        item: ItemId,
+        language: &str,
+        text: &dyn Fn() -> std::borrow::Cow<'a, str>,
+    ) {
+        if let Some((other, rank, text)) = self.latest_label.take_if(|own| own.0 != item) {
+            self.labels.push_ranked(other.0, rank, &text);
+        }
+        let best = self.latest_label.as_ref().map(|own| (own.1, own.2.as_str()));
+        if best.is_none_or(|own| own.0 <= wanted.languages.rank(language, "a")) {
+            let text = text();
+            let rank = wanted.languages.rank(language, &text);
+            if best < Some((rank, &text)) {
+                self.latest_label = Some((item, rank, text.into_owned()));
+            }
+        }
+    }
+
     /// A label or description, for the attributes that ask whether there is one.
     pub fn term(&mut self, wanted: &Wanted, item: ItemId, is_label: bool, language: &str) {
         for (index, attribute) in wanted.richer.iter().enumerate() {
@@ -277,99 +311,5 @@ impl Facts {
                 self.cells.push((Key::RicherNoValue(index as u32), item.0));
             }
         }
-    }
-}
-
-/// What all dumps have said so far. The order of arrival never shows in the result.
-#[derive(Default)]
-pub(super) struct Collected {
-    pub rest: Facts,
-    /// Plain numbers, since ids come in no order and bitmaps would be rebuilt over and over.
-    sets: HashMap<Key, Vec<u32>>,
-    /// The columns of item lists, and whether there were any lists.
-    pub listed: Option<BTreeMap<Attribute, Column>>,
-    pub is_cut: bool,
-    /// Whether some file showed no ranks, so that deprecated statements may be missing.
-    pub lacks_ranks: bool,
-    /// It is shared with [`Wanted`].
-    details: Arc<AtomicUsize>,
-}
-
-impl Collected {
-    pub fn new(wanted: &Wanted) -> Self {
-        Self { details: wanted.details.clone(), ..Self::default() }
-    }
-
-    /// Moves everything out of `facts`.
-    pub fn absorb(&mut self, facts: &mut Facts) {
-        facts.cells.drain(..).for_each(|(key, item)| self.sets.entry(key).or_default().push(item));
-        let rest = &mut self.rest;
-        rest.labels.append(&mut facts.labels);
-        rest.terms.append(&mut facts.terms);
-        rest.identifiers.append(&mut facts.identifiers);
-        rest.hierarchy.append(&mut facts.hierarchy);
-        rest.values.append(&mut facts.values);
-        rest.redirects.append(&mut facts.redirects);
-        rest.constraints.append(&mut facts.constraints);
-        rest.constraint_kinds.append(&mut facts.constraint_kinds);
-        for (property, mut part) in facts.kept.drain() {
-            let whole = rest.kept.entry(property).or_default();
-            whole.best.append(&mut part.best);
-            whole.literals.append(&part.literals);
-            whole.precise.append(&mut part.precise);
-            whole.deprecated.append(&part.deprecated);
-            whole.remarks.append(&mut part.remarks);
-        }
-        for (node, part) in facts.times.drain() {
-            let whole = rest.times.entry(node).or_default();
-            (whole.date, whole.precision) =
-                (whole.date.or(part.date), whole.precision.or(part.precision));
-            whole.is_julian |= part.is_julian;
-        }
-        rest.inferences.extend(facts.inferences.drain());
-        let nodes = rest.statements.len();
-        for (node, part) in
-            facts.statements.drain().filter(|(node, _)| !facts.dismissed.contains(node))
-        {
-            let whole = rest.statements.entry(node).or_default();
-            (whole.of, whole.value) =
-                (whole.of.take().or(part.of), whole.value.take().or(part.value));
-            whole.nodes.extend(part.nodes);
-            whole.is_best |= part.is_best;
-            whole.is_deprecated |= part.is_deprecated;
-            whole.qualifiers.extend(part.qualifiers);
-        }
-        for (page, part) in facts.pages.drain().filter(|(page, _)| !facts.dismissed.contains(page))
-        {
-            let whole = rest.pages.entry(page).or_default();
-            *whole = (whole.0.or(part.0), whole.1.or(part.1));
-        }
-        // A statement node takes the memory of several literals.
-        let details = std::mem::take(&mut facts.literals) + 4 * (rest.statements.len() - nodes);
-        self.details.fetch_add(details, Relaxed);
-        facts.dismissed.clear();
-        rest.is_full |= facts.is_full;
-        rest.has_ranks |= facts.has_ranks;
-        rest.entities += std::mem::take(&mut facts.entities);
-        rest.skipped += std::mem::take(&mut facts.skipped);
-    }
-
-    pub fn absorb_list(&mut self, mut list: Draft) -> Result<(), String> {
-        if list.names.is_some() && !list.items.is_empty() {
-            return Err("its items are not Q-ids, so it needs no import. Use it as DATA".into());
-        }
-        self.sets.entry(Key::Item).or_default().extend(&list.items);
-        self.rest.labels.append(&mut list.labels);
-        let listed = self.listed.get_or_insert_default();
-        list.columns
-            .into_iter()
-            .for_each(|(attribute, column)| listed.entry(attribute).or_default().merge(column));
-        Ok(())
-    }
-
-    /// Takes the finished sets.
-    pub fn sets(&mut self) -> Vec<(Key, RoaringBitmap)> {
-        let sets: Vec<_> = self.sets.drain().collect();
-        sets.into_par_iter().with_max_len(1).map(|(key, items)| (key, bitmap(items))).collect()
     }
 }

@@ -1,116 +1,197 @@
-//! From all that the dumps said to a snapshot: joins, scope and sample.
+//! From all that the dumps said to a snapshot of everything in them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use roaring::RoaringBitmap;
 
-use super::facts::{Collected, Facts, Kept, Key};
+use super::Error;
+use super::blocks::no_room;
+use super::classes::classify;
+use super::collected::Collected;
+use super::facts::{Facts, Key};
 use super::wanted::Wanted;
-use super::{Error, Import};
 use crate::model::{
-    Attribute, Column, Constraint, Draft, ItemId, Note, Population, PropertyId, Provenance,
-    Sampling, Scope, Snapshot, Source, SourceFile, Statements, reachable,
+    Attribute, Constraint, Draft, ItemId, Note, PropertyId, Provenance, Remedy, Sampling, Scope,
+    Snapshot, Source, SourceFile, Statements, Values,
 };
 
-type Columns = BTreeMap<Attribute, Column>;
+/// The most attributes that an expansion may find.
+const MAX_EXPANDED: usize = 1_000_000;
 
+fn failed(error: std::io::Error) -> Error {
+    Error::Unsuitable(no_room(error))
+}
+
+/// The snapshot, and the import's scope with its redirected ids replaced.
 pub(super) fn snapshot(
     wanted: &Wanted,
     mut collected: Collected,
     files: Vec<SourceFile>,
-) -> Result<Snapshot, Error> {
-    let import = wanted.import;
-    let mut joined = Facts::default();
+) -> Result<(Snapshot, Scope), Error> {
     // Joining counts no further details, so this is final.
-    let keeps_details = wanted.keeps_details();
-    for statement in std::mem::take(&mut collected.rest.statements).into_values() {
-        joined.joined(wanted, statement, &collected.rest);
-    }
-    let pages = collected
-        .rest
-        .pages
-        .values()
-        .filter_map(|&(item, site)| Some((Key::Richer(site? as u32), item?.0)));
-    joined.cells.extend(pages);
-    collected.absorb(&mut joined);
+    let (import, keeps_details) = (wanted.import, wanted.keeps_details());
+    join_nodes(wanted, &mut collected).map_err(failed)?;
     check_sources(wanted, &collected)?;
-
-    let (from_lists, mut items) = (collected.listed.is_some(), RoaringBitmap::new());
-    let mut columns = collected.listed.take().unwrap_or_default();
-    for (key, set) in collected.sets() {
-        if matches!(key, Key::Item | Key::Has(_) | Key::NoValue(_)) {
-            items |= &set;
-        }
-        let attribute = match key {
-            Key::Item => continue,
-            Key::Has(property) | Key::NoValue(property) => Attribute::Property(property),
-            Key::Type(class) => Attribute::Value(import.wikibase.instance_of, class),
-            Key::Richer(index) | Key::RicherNoValue(index) => wanted.richer[index as usize].clone(),
-        };
-        let is_no_value = matches!(key, Key::NoValue(_) | Key::RicherNoValue(_));
-        *columns.entry(attribute).or_default().part(is_no_value) |= set;
+    classify(wanted, &mut collected).map_err(failed)?;
+    if !import.expand.is_empty() && collected.columns.len() > MAX_EXPANDED {
+        return Err(Error::Unsuitable("the expansion gives over a million attributes. Expand fewer properties, or fewer kinds".into()));
     }
-    let mut facts = collected.rest;
-    items -= facts.redirects.iter().map(|(old, _)| old.0).collect::<RoaringBitmap>();
+    let redirects = BTreeMap::from_iter(std::mem::take(&mut collected.rest.redirects));
+    let items =
+        collected.take_items() - RoaringBitmap::from_iter(redirects.keys().map(|old| old.0));
     if items.is_empty() {
-        return Err(Error::Unsuitable(crate::model::Remedy::endpoints(&[]).after(
+        return Err(Error::Unsuitable(Remedy::endpoints(&[]).after(
             "the input holds no item. If it is from another Wikibase, give it as a file, or put its base in the config file",
         )));
     }
-    facts.hierarchy.sort_unstable();
-    join_value_classes(wanted, &facts, &mut columns);
-    let named: Vec<_> = import
-        .attributes
-        .iter()
-        .chain(import.scope.attributes())
-        .flat_map(Attribute::columns)
-        .collect();
-    named.iter().for_each(|attribute| _ = columns.entry(attribute.clone()).or_default());
-
-    let mut requested = import.attributes.clone();
-    requested.sort();
-    requested.dedup();
-    let statements = match from_lists {
-        true => BTreeMap::new(),
-        false => statements(wanted, &mut facts, &columns, collected.lacks_ranks),
-    };
-    let mut notes = notes(&facts, collected.is_cut, items.len());
-    notes.extend((import.values.is_none() && !keeps_details).then_some(Note::NoLiterals));
-    let sampling =
-        if facts.skipped > 0 || collected.is_cut { Sampling::Partial } else { Sampling::Whole };
-    let source = Source::Dump { files, skipped: facts.skipped };
-    let (language, wikibase) = (import.language.clone(), Some(import.wikibase.clone()));
+    let scope = follow(&import.scope, &redirects);
+    let (skipped, is_cut) = (collected.rest.skipped, collected.is_cut);
+    let repeats = collected.rest.entities.saturating_sub(items.len());
+    let notes = [
+        (skipped > 0).then_some(Note::SkippedLines(skipped)),
+        is_cut.then_some(Note::CutShort),
+        (repeats > 0).then_some(Note::Repeated(repeats)),
+        (import.values.is_none() && !keeps_details).then_some(Note::NoLiterals),
+    ];
     let mut draft = Draft::new(Provenance {
-        sampling,
-        requested,
-        language,
-        wikibase,
-        notes,
-        ..Provenance::new(source)
+        sampling: if skipped > 0 || is_cut { Sampling::Partial } else { Sampling::Whole },
+        requested: Vec::from_iter(BTreeSet::from_iter(import.attributes.iter().cloned())),
+        language: import.language.clone(),
+        wikibase: Some(import.wikibase.clone()),
+        notes: notes.into_iter().flatten().collect(),
+        // A class may be no item of the dump, and its label must still be kept.
+        scope: Scope { classes: scope.classes.clone(), ..Scope::default() },
+        ..Provenance::new(Source::Dump { files, skipped })
     });
-    (draft.items, draft.columns, draft.labels) =
-        (items, columns.into_iter().collect(), facts.labels);
-    draft.hierarchy = (!from_lists).then_some(facts.hierarchy);
-    draft.statements = statements;
-    if !from_lists {
+    draft.items = items;
+    draft.labels = std::mem::take(&mut collected.rest.labels);
+    add_columns(wanted, &mut collected, &mut draft);
+    if !collected.lacks_values {
+        draft.statements = statements(wanted, &mut collected, &draft);
+        draft.hierarchy = Some(std::mem::take(&mut collected.rest.hierarchy));
         draft.reach.whole = wanted.all_values;
         draft.reach.paths = import.attributes.iter().filter_map(Attribute::path).collect();
     }
+    describe_properties(&mut collected.rest, &mut draft, import.wikibase.is_wikidata());
+    let out = tempfile::spooled_tempfile_in(import.memory, &import.scratch);
+    Ok((draft.encode(&collected, out).map_err(failed)?, scope))
+}
+
+/// RDF gives the parts of a statement or of a sitelink as separate triples.
+fn join_nodes(wanted: &Wanted, collected: &mut Collected) -> std::io::Result<()> {
+    let mut joined = Facts::default();
+    for statement in std::mem::take(&mut collected.rest.statements).into_values() {
+        joined.joined(wanted, statement, &collected.rest);
+    }
+    let pages = collected.rest.pages.values();
+    joined
+        .cells
+        .extend(pages.filter_map(|&(item, site)| Some((Key::Richer(site? as u32), item?.0))));
+    collected.absorb(&mut joined)
+}
+
+/// An attribute that the source cannot show would look absent everywhere.
+fn check_sources(wanted: &Wanted, collected: &Collected) -> Result<(), Error> {
+    let unsuitable = |cause: String| Err(Error::Unsuitable(cause.into()));
+    let named = wanted.import.named();
+    let mut richer = named
+        .iter()
+        .flat_map(Attribute::members)
+        .filter(|own| !wanted.import.wikibase.always_records(own));
+    if collected.has_lists {
+        return match richer.find(|own| {
+            !collected.columns.contains_key(*own)
+                && (own.path().is_none() || collected.lacks_values)
+        }) {
+            Some(own) => unsuitable(format!(
+                "the item lists do not record {own}. Import a JSON dump instead"
+            )),
+            None if wanted.import.expand.is_empty() => Ok(()),
+            None => unsuitable("item lists cannot be expanded. Import a JSON dump instead".into()),
+        };
+    }
+    let needs_full = richer.find(|own| {
+        matches!(
+            own.outgoing(),
+            Attribute::Qualifier(..) | Attribute::QualifierValue(..) | Attribute::Sitelink(_)
+        )
+    });
+    let qualifiers = wanted.qualified.first().map(|own| format!("the qualifiers of {own}"));
+    match (needs_full.map(Attribute::to_string).or(qualifiers.clone()), qualifiers) {
+        (Some(own), _) if !collected.rest.is_full => unsuitable(format!(
+            "a truthy dump cannot show {own}. Import a JSON dump or a full RDF one"
+        )),
+        (_, Some(own)) if collected.rest.is_simplified => {
+            unsuitable(format!("simplified entities cannot show {own}. Import them unsimplified"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Lists every attribute. The cells of most are still with `collected`.
+fn add_columns(wanted: &Wanted, collected: &mut Collected, draft: &mut Draft) {
+    let mut columns = std::mem::take(&mut collected.columns);
+    let named = wanted.import.named();
+    for attribute in named.iter().flat_map(Attribute::columns).chain(collected.attributes()) {
+        columns.entry(attribute).or_default();
+    }
+    let mut waived = BTreeMap::<_, RoaringBitmap>::new();
+    for (attribute, item) in collected.rest.waived.drain(..) {
+        waived.entry(attribute).or_default().insert(item);
+    }
+    for (attribute, column) in columns.iter_mut().take_while(|_| !waived.is_empty()) {
+        if let Attribute::Qualifier(main, qualifier)
+        | Attribute::QualifierValue(main, qualifier, _) = *attribute
+        {
+            waived
+                .get(&Attribute::Qualifier(main, qualifier))
+                .into_iter()
+                .for_each(|own| column.no_value |= own);
+        }
+    }
+    draft.columns = Vec::from_iter(columns);
+}
+
+/// Which parts of each property's statements are kept. Its links and literals are still with `collected`.
+fn statements(
+    wanted: &Wanted,
+    collected: &mut Collected,
+    draft: &Draft,
+) -> BTreeMap<PropertyId, Statements> {
+    let (wikibase, lacks_ranks) = (&wanted.import.wikibase, collected.lacks_ranks);
+    let properties =
+        draft.columns.iter().flat_map(|own| own.0.properties()).chain(wanted.valued.clone());
+    let has_remarks = !lacks_ranks && wanted.keeps_details() && wikibase.is_wikidata();
+    let statements = |property| {
+        let kept = collected.rest.kept.entry(property).or_default();
+        let own = Statements {
+            best: wanted.keeps_statements(property).then(Vec::new),
+            literals: (wanted.keeps_literals(property) && !collected.has_lists)
+                .then(Values::default),
+            deprecated: (!lacks_ranks && wanted.needs_ranks(property))
+                .then_some(std::mem::take(&mut kept.deprecated)),
+            remarks: has_remarks.then_some(std::mem::take(&mut kept.remarks)),
+        };
+        (own != Statements::default()).then_some((property, own))
+    };
+    BTreeSet::from_iter(properties.chain([wikibase.instance_of]))
+        .into_iter()
+        .filter_map(statements)
+        .collect()
+}
+
+/// Adds the labels, kinds and constraints of the properties that the draft mentions.
+fn describe_properties(facts: &mut Facts, draft: &mut Draft, is_wikidata: bool) {
     let (properties, _) = draft.mentioned();
     facts.terms.sort();
-    draft.terms = facts
-        .terms
-        .into_iter()
-        .filter(|term| properties.contains(&term.0))
-        .map(|(p, _, label)| (p.to_string(), label))
-        .collect();
+    let terms = facts.terms.drain(..).filter(|term| properties.contains(&term.0));
+    draft.terms = terms.map(|(property, _, label)| (property.to_string(), label)).collect();
     draft.identifiers =
-        facts.identifiers.into_iter().filter(|property| properties.contains(property)).collect();
+        facts.identifiers.drain(..).filter(|own| properties.contains(own)).collect();
     // A dump without any constraint has had them stripped, and says nothing about them.
-    if import.wikibase.is_wikidata() && facts.constraint_kinds.iter().any(|found| found.1.is_some())
-    {
+    if is_wikidata && facts.constraint_kinds.iter().any(|found| found.1.is_some()) {
         for (property, kind, suggests) in
-            facts.constraint_kinds.into_iter().filter(|found| properties.contains(&found.0))
+            facts.constraint_kinds.drain(..).filter(|own| properties.contains(&own.0))
         {
             let known = draft.constraint_kinds.entry(property).or_default();
             known.kinds.extend(kind);
@@ -118,148 +199,13 @@ pub(super) fn snapshot(
         }
     }
     draft.constraints = Constraint::gather(
-        facts
-            .constraints
-            .into_iter()
-            .filter(|c| import.wikibase.is_wikidata() && properties.contains(&c.0)),
+        facts.constraints.drain(..).filter(|own| is_wikidata && properties.contains(&own.0)),
     );
-    if import.scope.is_everything() && import.sample.is_none() {
-        return Ok(draft.finish());
-    }
-    select(import, draft, follow(&import.scope, facts.redirects), &named)
 }
 
-/// An attribute that the source cannot show would look absent everywhere.
-fn check_sources(wanted: &Wanted, collected: &Collected) -> Result<(), Error> {
-    let named = wanted.import.attributes.iter().chain(wanted.import.scope.attributes());
-    let derived = named.flat_map(Attribute::members).filter(|own| own.is_derived());
-    for attribute in wanted.richer.iter().chain(derived) {
-        let in_full_only = matches!(
-            attribute,
-            Attribute::Qualifier(..) | Attribute::QualifierValue(..) | Attribute::Sitelink(_)
-        );
-        match &collected.listed {
-            Some(listed) if !listed.contains_key(attribute) => {
-                return Err(Error::Unsuitable(
-                    format!("the item lists do not record {attribute}. Import a JSON dump instead")
-                        .into(),
-                ));
-            }
-            None if in_full_only && !collected.rest.is_full => {
-                return Err(Error::Unsuitable(format!(
-                    "a truthy dump cannot show {attribute}. Import a JSON dump or a full RDF one"
-                ).into()));
-            }
-            _ => {}
-        }
-    }
-    Ok(())
-}
-
-fn join_value_classes(wanted: &Wanted, facts: &Facts, columns: &mut Columns) {
-    for (index, attribute) in wanted.richer.iter().enumerate() {
-        let Attribute::ValueClass(_, class) = attribute else { continue };
-        let mut instances = RoaringBitmap::new();
-        for class in reachable(&facts.hierarchy, &[*class]) {
-            let column =
-                columns.get(&Attribute::Value(wanted.import.wikibase.instance_of, ItemId(class)));
-            column.into_iter().for_each(|column| instances |= &column.has);
-        }
-        let holders = facts
-            .values
-            .iter()
-            .filter(|&&(of, _, value)| of == index && instances.contains(value.0));
-        columns.entry(attribute.clone()).or_default().has |=
-            crate::model::bitmap(holders.map(|holder| holder.1.0).collect());
-    }
-}
-
-fn statements(
-    wanted: &Wanted,
-    facts: &mut Facts,
-    columns: &Columns,
-    lacks_ranks: bool,
-) -> BTreeMap<PropertyId, Statements> {
-    let (wikibase, mut kept) = (&wanted.import.wikibase, std::mem::take(&mut facts.kept));
-    let properties = columns.keys().flat_map(Attribute::properties).chain(wanted.valued.clone());
-    let has_remarks = !lacks_ranks && wanted.keeps_details() && wikibase.is_wikidata();
-    let statements = |property| {
-        let Kept { best, mut literals, precise, deprecated, remarks } =
-            kept.remove(&property).unwrap_or_default();
-        if !precise.is_empty() {
-            literals = literals.with_precisions(&precise);
-        }
-        let own = Statements {
-            best: wanted.keeps_statements(property).then_some(best),
-            literals: wanted.keeps_literals(property).then_some(literals),
-            deprecated: (!lacks_ranks && wanted.needs_ranks(property)).then_some(deprecated),
-            remarks: has_remarks.then_some(remarks),
-        };
-        (own != Statements::default()).then_some((property, own))
-    };
-    let properties = BTreeSet::from_iter(properties.chain([wikibase.instance_of]));
-    properties.into_iter().filter_map(statements).collect()
-}
-
-fn notes(facts: &Facts, is_cut: bool, items: u64) -> Vec<Note> {
-    let repeats = facts.entities.saturating_sub(items);
-    let notes = [
-        (facts.skipped > 0).then_some(Note::SkippedLines(facts.skipped)),
-        is_cut.then_some(Note::CutShort),
-        (repeats > 0).then_some(Note::Repeated(repeats)),
-    ];
-    notes.into_iter().flatten().collect()
-}
-
-/// The scope with its redirected ids replaced.
-fn follow(scope: &Scope, redirects: Vec<(ItemId, ItemId)>) -> Scope {
-    let (mut scope, redirects) = (scope.clone(), BTreeMap::from_iter(redirects));
+fn follow(scope: &Scope, redirects: &BTreeMap<ItemId, ItemId>) -> Scope {
+    let mut scope = scope.clone();
+    let ids = scope.classes.iter_mut().chain(&mut scope.items).flatten();
+    ids.for_each(|item| *item = *redirects.get(item).unwrap_or(item));
     scope
-        .classes
-        .iter_mut()
-        .chain(&mut scope.items)
-        .flatten()
-        .for_each(|item| *item = *redirects.get(item).unwrap_or(item));
-    scope
-}
-
-/// Keeps the scope, or a sample of it, and only the columns that those items or the user need.
-fn select(
-    import: &Import,
-    mut draft: Draft,
-    scope: Scope,
-    named: &[Attribute],
-) -> Result<Snapshot, Error> {
-    // A class may be no item of the dump, and its label must still be kept.
-    draft.provenance.scope.classes = scope.classes.clone();
-    let everything = draft.finish();
-    let unscoped = Provenance { scope: Scope::default(), ..everything.provenance().clone() };
-    let mut chosen = everything.restricted(everything.items(), unscoped).narrow(&scope)?;
-    if chosen.items().is_empty() {
-        return Err(Error::Unsuitable(
-            "no item of the dump is in this scope. Check its ids and conditions".into(),
-        ));
-    }
-    if let Some(size) = import.sample.filter(|&size| (size as u64) < chosen.items().len()) {
-        let sample =
-            crate::model::draw_sample(chosen.items().iter().map(ItemId), size, import.seed);
-        let population = Population::Exactly(chosen.items().len());
-        let sampling = if chosen.provenance().is_whole() {
-            Sampling::Hashed { seed: import.seed, population }
-        } else {
-            Sampling::Partial
-        };
-        chosen = chosen.restricted(
-            &sample.iter().map(|item| item.0).collect(),
-            Provenance { sampling, ..chosen.provenance().clone() },
-        );
-    }
-    let mut draft = chosen.to_draft()?;
-    let mut columns: Columns = std::mem::take(&mut draft.columns)
-        .into_iter()
-        .filter(|(_, column)| *column != Column::default())
-        .collect();
-    named.iter().for_each(|attribute| _ = columns.entry(attribute.clone()).or_default());
-    draft.columns = columns.into_iter().collect();
-    Ok(draft.finish())
 }

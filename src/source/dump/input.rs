@@ -1,4 +1,4 @@
-//! Opening each file, and handing it to the reader for its syntax.
+//! Opening each file, and telling from its start what it holds.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -7,22 +7,23 @@ use std::sync::{Arc, Mutex};
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::facts::{Collected, Facts};
-use super::wanted::Wanted;
-use super::{Error, Observer, blocks, json, ntriples, turtle};
-use crate::model::{Message, Provenance, Remedy, Source, SourceFile};
+use super::rdf::{Object, is_of_wikibase};
+use super::{Error, Observer, blocks, ntriples, turtle};
+use crate::model::{Message, SourceFile};
 use crate::source::Event;
 use crate::source::compression::{Stream, decompressed, is_compressed, peek};
 use crate::source::syntax::Syntax;
-use crate::source::table::{self, Layout};
+use crate::source::table;
 
-/// The most bytes of JSON that is not one entity to a line, since it is read whole.
-const MAX_DOCUMENT: u64 = 1 << 30;
+/// How much of a file shows what it holds.
+const START: u64 = 1 << 18;
 
-/// Hashes and counts the bytes of a file as they are read.
+/// How many bytes of a file have been read, and their hash.
+type Seen = Arc<Mutex<(u64, Xxh3)>>;
+
 struct Measured {
     input: Stream,
-    seen: Arc<Mutex<(u64, Xxh3)>>,
+    seen: Seen,
     observer: Observer,
 }
 
@@ -35,6 +36,31 @@ impl Read for Measured {
         (self.observer)(Event::Advance(length as u64));
         Ok(length)
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Content {
+    Dump(Syntax),
+    ItemList,
+    /// Any other text, which can be imported only if it holds triples.
+    Table,
+}
+
+pub(super) struct Input {
+    pub path: PathBuf,
+    pub content: Content,
+    /// Whether it opens with `[`.
+    pub is_array: bool,
+    /// Whether it holds a Wikibase's entities, and the base address if its start shows that.
+    wikibase: Option<Option<String>>,
+    /// A pipe can be read only once, so it stays open.
+    pipe: Option<(Stream, Seen)>,
+}
+
+/// The files of an import, each known to be readable. Hours of work must not end at a mistyped last name.
+pub struct Inputs {
+    pub(super) files: Vec<Input>,
+    pub(super) observer: Observer,
 }
 
 fn failure(path: &Path) -> impl Fn(Message) -> Error {
@@ -50,20 +76,128 @@ fn open(path: &Path) -> Result<Stream, Message> {
     }
 }
 
-/// The unpacked stream and its start.
-fn unpack(input: Stream) -> Result<(Vec<u8>, Stream), Message> {
-    decompressed(input)
-        .and_then(|stream| peek(stream, 1 << 16))
-        .map_err(|error| blocks::broken(&error, "line 1"))
+fn unpack(path: &Path, observer: Observer) -> Result<(Stream, Seen), Message> {
+    let seen = Arc::new(Mutex::new((0, Xxh3::new())));
+    let measured = Measured { input: open(path)?, seen: Arc::clone(&seen), observer };
+    Ok((decompressed(Box::new(measured)).map_err(|error| blocks::broken(&error, "line 1"))?, seen))
 }
 
-/// Fails on what the start of a file already shows to be useless.
-fn recognise(start: &[u8]) -> Result<Option<Syntax>, Message> {
-    let syntax = Syntax::of(start);
-    if syntax.is_none() && !table::is_item_list(&table::decode(start)) {
-        return Err("it is not JSON, N-Triples, Turtle or an item list. Other tables need no import: use them as DATA".into());
+/// Whether the first triples are a Wikibase's, and if so its base address, if they show it. Other
+/// graphs may declare Wikidata's prefixes and link to its items, so only triples can tell.
+fn wikibase_in(start: &[u8], syntax: Syntax) -> Option<Option<String>> {
+    let mut is_wikibase = false;
+    let mut visit = |subject: &str, predicate: &str, _: &Object| {
+        is_wikibase |= is_of_wikibase(subject, predicate)
+    };
+    let text = String::from_utf8_lossy(start);
+    let naming = match syntax {
+        Syntax::Json | Syntax::JsonLines => return Some(None),
+        Syntax::NTriples => {
+            text.lines().for_each(|line| {
+                _ = ntriples::read(line.trim_start_matches('\u{feff}').trim(), &mut visit)
+            });
+            &text
+        }
+        Syntax::Turtle => {
+            _ = turtle::read(start, true, |subject, predicate, object| {
+                visit(subject, predicate, object);
+                Ok(())
+            });
+            // Its prefixes come first, and later text may mention other Wikibases.
+            text.lines().find(|line| line.contains("/prop/direct/")).unwrap_or_default()
+        }
+    };
+    is_wikibase.then(|| crate::source::wikibase::bases(naming).into_iter().next())
+}
+
+impl Input {
+    fn new(path: &Path, observer: &Observer) -> Result<Self, Message> {
+        let is_pipe = path == Path::new("-") || path.exists() && !path.is_file();
+        let (stream, seen) = unpack(path, if is_pipe { observer.clone() } else { Arc::new(drop) })?;
+
+        let (start, stream) =
+            peek(stream, START).map_err(|error| blocks::broken(&error, "line 1"))?;
+        let (content, wikibase) = match Syntax::of(&start) {
+            Some(syntax) => (Content::Dump(syntax), wikibase_in(&start, syntax)),
+            None if table::is_item_list(&table::decode(&start)) => (Content::ItemList, Some(None)),
+            None => (Content::Table, None),
+        };
+        let is_array = start.iter().find(|byte| b"[{".contains(byte)) == Some(&b'[');
+        Ok(Self {
+            path: path.into(),
+            content,
+            is_array,
+            wikibase,
+            pipe: is_pipe.then_some((stream, seen)),
+        })
     }
-    Ok(syntax)
+
+    /// Hands the unpacked stream to `read`, and describes the file that it came from.
+    pub fn read(
+        mut self,
+        observer: &Observer,
+        read: impl FnOnce(&Self, Stream) -> Result<(), Message>,
+    ) -> Result<SourceFile, Error> {
+        let opened = self.pipe.take().map_or_else(|| unpack(&self.path, observer.clone()), Ok);
+        let seen = opened
+            .and_then(|(stream, seen)| read(&self, stream).map(|()| seen))
+            .map_err(failure(&self.path))?;
+        let seen = blocks::lock(&seen);
+        Ok(SourceFile {
+            bytes: seen.0,
+            xxh128: format!("{:032x}", seen.1.digest128()),
+            ..SourceFile::new(&self.path, &[])
+        })
+    }
+}
+
+impl Inputs {
+    /// Looks at the files, or at standard input for `-`. A directory stands for the files in it.
+    pub fn open(
+        paths: &[PathBuf],
+        observer: Arc<dyn Fn(Event) + Send + Sync>,
+    ) -> Result<Self, Error> {
+        let mut files = Vec::new();
+        for path in paths {
+            let Ok(entries) = path.read_dir() else {
+                files.push(path.clone());
+                continue;
+            };
+            let entries = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>();
+            let mut entries = entries.map_err(|error| failure(path)(error.to_string().into()))?;
+            // Spark leaves `_SUCCESS` and checksums beside its part files.
+            entries.retain(|entry| {
+                !entry.file_name().unwrap_or_default().to_string_lossy().starts_with(['.', '_'])
+            });
+            entries.sort();
+            files.extend(entries);
+        }
+        let files = files.iter().map(|path| Input::new(path, &observer).map_err(failure(path)));
+        let inputs = Self { files: files.collect::<Result<_, _>>()?, observer };
+        match inputs.files.iter().find(|own| own.content == Content::Table && !inputs.are_triples()) {
+            Some(own) => Err(failure(&own.path)("it is not JSON, N-Triples, Turtle or an item list, as the other files are. Import it apart".into())),
+            None => Ok(inputs),
+        }
+    }
+
+    /// Whether they hold plain triples, rather than a Wikibase's entities.
+    pub fn are_triples(&self) -> bool {
+        !self.files.is_empty() && self.files.iter().all(|own| own.wikibase.is_none())
+    }
+
+    /// The base address of the Wikibase that they are from, if an RDF file shows it. A pipe does not
+    /// count, since finding that Wikibase's classes takes a pass of its own.
+    pub fn base(&self) -> Option<String> {
+        self.files.iter().filter(|own| own.pipe.is_none()).find_map(|own| own.wikibase.clone()?)
+    }
+
+    /// Their size in bytes, unless one is a pipe.
+    pub(super) fn size(&self) -> Option<u64> {
+        self.files
+            .iter()
+            .map(|own| Some(own.path.metadata().ok().filter(|_| own.pipe.is_none())?.len()))
+            .sum()
+    }
 }
 
 /// Whether the file at `path` holds entities or triples, or is compressed, as only dumps and tables are.
@@ -88,138 +222,4 @@ pub fn is_dump(path: &Path) -> bool {
         Some(Syntax::NTriples) => true,
         None => is_compressed(&start),
     }
-}
-
-/// The base address of the Wikibase that the first of these RDF dumps is from. A pipe does not
-/// tell, since it can be read only once.
-pub fn base_of(paths: &[PathBuf]) -> Option<String> {
-    let path = survey(paths).ok()?.0.into_iter().find(|path| path.is_file())?;
-    let (start, stream) = unpack(open(&path).ok()?).ok()?;
-    let start = match Syntax::of(&start)? {
-        Syntax::NTriples => peek(stream, 1 << 20).ok()?.0,
-        // Its prefixes come first, and later text may mention other Wikibases.
-        Syntax::Turtle => start
-            .split(|&byte| byte == b'\n')
-            .find(|line| memchr::memmem::find(line, b"/prop/direct/").is_some())?
-            .into(),
-        Syntax::Json | Syntax::JsonLines => return None,
-    };
-    crate::source::wikibase::bases(&String::from_utf8_lossy(&start)).into_iter().next()
-}
-
-/// The files behind `paths` and their total size, after checking that each can be read.
-/// Hours of work must not end at a mistyped last name.
-pub(super) fn survey(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Option<u64>), Error> {
-    let mut files = Vec::new();
-    for path in paths {
-        let Ok(entries) = path.read_dir() else {
-            files.push(path.clone());
-            continue;
-        };
-        let entries = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>();
-        let mut entries = entries.map_err(|error| failure(path)(error.to_string().into()))?;
-        // Spark leaves `_SUCCESS` and checksums beside its part files.
-        entries.retain(|entry| {
-            !entry.file_name().unwrap_or_default().to_string_lossy().starts_with(['.', '_'])
-        });
-        entries.sort();
-        files.extend(entries);
-    }
-    let mut size = Some(0);
-    for path in &files {
-        // A pipe can be read only once.
-        if path == Path::new("-") || path.exists() && !path.is_file() {
-            size = None;
-            continue;
-        }
-        open(path)
-            .and_then(unpack)
-            .and_then(|(start, _)| recognise(&start))
-            .map_err(failure(path))?;
-        size = size.zip(path.metadata().ok()).map(|(size, metadata)| size + metadata.len());
-    }
-    Ok((files, size))
-}
-
-fn whole(stream: Stream, limit: u64) -> Result<Vec<u8>, Message> {
-    let mut bytes = Vec::new();
-    let read = stream.take(limit + 1).read_to_end(&mut bytes);
-    read.map_err(|error| blocks::broken(&error, &format!("byte {}", bytes.len())))?;
-    if bytes.len() as u64 > limit {
-        return Err(format!(
-            "this form is read whole, and may have {} GB at most. Split it, or give one entity to a line",
-            limit >> 30
-            ).into());
-    }
-    Ok(bytes)
-}
-
-/// A dump that opens with `[` proves itself whole by closing with `]`. A file whose name says that
-/// it is only a list of lines need not: filters leave the first bracket and drop the last.
-fn is_cut(path: &Path, start: &[u8], last: Option<u8>) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let opens = start.iter().find(|byte| b"[{".contains(byte)) == Some(&b'[');
-    opens && last != Some(b']') && !name.split('.').any(|part| part == "ndjson" || part == "jsonl")
-}
-
-/// Adds one file to `collected`.
-pub(super) fn read(
-    path: &Path,
-    wanted: &Wanted,
-    collected: &mut Collected,
-    observer: &Observer,
-) -> Result<SourceFile, Error> {
-    let seen = Arc::new(Mutex::new((0, Xxh3::new())));
-    let mut read = || {
-        let (start, stream) = unpack(Box::new(Measured {
-            input: open(path)?,
-            seen: Arc::clone(&seen),
-            observer: Arc::clone(observer),
-        }))?;
-        match recognise(&start)? {
-            Some(Syntax::JsonLines) => {
-                let end = blocks::read(stream, wanted, collected, json::line)?;
-                let is_cut = is_cut(path, &start, end.last);
-                collected.is_cut |= is_cut;
-                if is_cut && !wanted.import.skip_bad_lines {
-                    let cause = format!(
-                        "it is cut short after line {}: the closing ] is missing. Download it again",
-                        end.lines
-                    );
-                    return Err(Remedy::SkipBadLines.after(cause));
-                }
-                Ok(())
-            }
-            Some(Syntax::NTriples) => {
-                blocks::read(stream, wanted, collected, ntriples::line).map(drop)
-            }
-            Some(Syntax::Turtle) => turtle::read(stream, wanted, collected),
-            Some(Syntax::Json) => {
-                let mut facts = Facts::default();
-                json::document(&table::decode(&whole(stream, MAX_DOCUMENT)?), wanted, &mut facts)?;
-                collected.absorb(&mut facts);
-                Ok(())
-            }
-            None => {
-                let bytes = whole(stream, table::MAX_BYTES)?;
-                let text = table::decode(&bytes);
-                let mut text = &text[..];
-                if let Some(start) =
-                    table::unfinished_line(text).filter(|_| wanted.import.skip_bad_lines)
-                {
-                    (text, collected.is_cut) = (&text[..start], true);
-                }
-                let list = table::parse(text, Some(Layout::Items), Provenance::new(Source::Blank));
-                Ok(collected.absorb_list(list.map_err(|error| error.to_string())?)?)
-            }
-        }
-    };
-    read().map_err(failure(path))?;
-    collected.lacks_ranks |= !std::mem::take(&mut collected.rest.has_ranks);
-    let seen = blocks::lock(&seen);
-    Ok(SourceFile {
-        bytes: seen.0,
-        xxh128: format!("{:032x}", seen.1.digest128()),
-        ..SourceFile::new(path, &[])
-    })
 }

@@ -18,7 +18,8 @@ fn unescape(text: &str) -> Cow<'_, str> {
     text.contains('\\').then(parsed).flatten().unwrap_or(text.into())
 }
 
-pub(super) fn line(line: &str, wanted: &Wanted, facts: &mut Facts) -> Result<(), String> {
+/// Hands the triple of a line to `visit`.
+pub(super) fn read(line: &str, visit: impl FnOnce(&str, &str, &Object)) -> Result<(), String> {
     if line.starts_with('#') {
         return Ok(());
     }
@@ -29,6 +30,11 @@ pub(super) fn line(line: &str, wanted: &Wanted, facts: &mut Facts) -> Result<(),
         Term::Typed(datatype) => Object::Literal(datatype, &text),
         Term::Tagged(language) => Object::Text(language, &text),
     };
-    facts.triple(wanted, subject, predicate, &object);
+    visit(subject, predicate, &object);
     Ok(())
+}
+
+/// One line of a Wikibase's dump.
+pub(super) fn line(line: &str, wanted: &Wanted, facts: &mut Facts) -> Result<(), String> {
+    read(line, |subject, predicate, object| facts.triple(wanted, subject, predicate, object))
 }

@@ -11,6 +11,7 @@ use super::facts::{Facts, Key, Part, Statement, Value};
 use super::wanted::Wanted;
 use crate::model::{self, Date, PropertyId, Remark};
 use crate::source::JULIAN;
+use crate::source::graph::{Graph, LABEL, TYPE};
 
 /// The object of a triple.
 pub(super) enum Object<'a> {
@@ -48,10 +49,36 @@ fn entity(base: &str, iri: &str) -> Option<Value> {
 
 /// The property that `iri` names, if it has this prefix.
 fn property(base: &str, iri: &str, prefix: &str) -> Option<PropertyId> {
-    PropertyId::from_id(iri.strip_prefix(base)?.strip_prefix("prop/")?.strip_prefix(prefix)?)
+    PropertyId::numbered(iri.strip_prefix(base)?.strip_prefix("prop/")?.strip_prefix(prefix)?)
 }
 
-const TYPE: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type";
+/// Whether a triple with this subject and predicate is from a Wikibase.
+pub(super) fn is_of_wikibase(subject: &str, predicate: &str) -> bool {
+    let is_entity = subject.rsplit_once("/entity/").is_some_and(|own| Value::of(own.1).is_some());
+    is_entity || predicate.contains("/prop/direct/P") || ontology(predicate).is_some()
+}
+
+/// Adds a triple of a foreign graph.
+pub(super) fn add_to(graph: &mut Graph, subject: &str, predicate: &str, object: &Object) {
+    let subject = graph.node(subject);
+    match (predicate, object) {
+        (LABEL, Object::Text(language, text)) => graph.label(subject, language, &text()),
+        (LABEL, Object::Literal(_, text)) => graph.label(subject, "", &text()),
+        _ => {
+            let predicate = graph.predicate(predicate);
+            match object {
+                Object::Node(name) => {
+                    let object = graph.node(name);
+                    graph.link(subject, predicate, object)
+                }
+                Object::Text(..) => graph.literal(subject, predicate, None),
+                Object::Literal(datatype, text) => {
+                    graph.literal(subject, predicate, model::Value::from_rdf(&text(), datatype))
+                }
+            }
+        }
+    }
+}
 
 /// A term of Wikibase's own vocabulary, which older dumps mark as beta.
 fn ontology(iri: &str) -> Option<&str> {
@@ -93,18 +120,15 @@ impl Facts {
                     self.node(node).of = Some((about, property));
                 }
             }
-            (_, "http://www.w3.org/2000/01/rdf-schema#label", Object::Text(language, text)) => {
-                about.item().into_iter().for_each(|item| self.term(wanted, item, true, language));
-                match (about, wanted.rank(language)) {
-                    (Value::Item(item), Some(rank)) => {
-                        self.labels.push_ranked(item.0, rank, &text())
-                    }
-                    (Value::Property(property), Some(rank)) => {
-                        self.terms.push((property, rank, text().into_owned()))
-                    }
-                    _ => {}
-                }
+            (Value::Item(item), LABEL, Object::Text(language, text)) => {
+                self.term(wanted, item, true, language);
+                self.label(wanted, item, language, text)
             }
+            (Value::Property(property), LABEL, Object::Text(language, text)) => self.terms.push((
+                property,
+                wanted.languages.rank(language, &text()),
+                text().into_owned(),
+            )),
             (Value::Item(item), "http://schema.org/description", Object::Text(language, _)) => {
                 self.term(wanted, item, false, language)
             }
@@ -131,7 +155,7 @@ impl Facts {
         let property = |prefix| property(base, predicate, prefix);
         let is_detailed = wanted.keeps_details();
         // Without details or qualifiers to look for, an item's statement matters only if it is deprecated.
-        let is_joined = is_detailed || wanted.qualifies || !wanted.valued.is_empty();
+        let is_joined = is_detailed || !wanted.qualified.is_empty() || !wanted.valued.is_empty();
         let follows =
             || is_joined || !subject.contains("/statement/Q") && !subject.contains("/statement/q");
         let part = || match (property("statement/value/"), property("qualifier/value/")) {

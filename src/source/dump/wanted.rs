@@ -1,13 +1,14 @@
 //! What an import needs to know from a dump, arranged for quick questions.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use hashbrown::HashMap;
 
 use super::{Error, Import};
-use crate::model::{Attribute, PropertyId};
+use crate::model::{Attribute, Languages, PropertyId};
+use crate::source::Kind;
 use crate::source::sites::site_url;
 
 /// Wikidata's "property constraint".
@@ -18,7 +19,8 @@ const DETAILS: usize = 5_000_000;
 
 pub(super) struct Wanted<'a> {
     pub import: &'a Import,
-    /// The attributes that get a column, and are not plain properties or types.
+    pub languages: Languages,
+    /// The named attributes that get a column, and are not plain properties or types. They ascend.
     pub richer: Vec<Attribute>,
     /// For a property, the positions in `richer` of the attributes that depend on its statements.
     by_property: HashMap<PropertyId, Vec<usize>>,
@@ -26,18 +28,31 @@ pub(super) struct Wanted<'a> {
     pub sites: Vec<(String, usize)>,
     /// The properties whose statements are kept, because an attribute names their values.
     pub valued: BTreeSet<PropertyId>,
+    /// The properties whose values' classes matter.
+    pub classified: BTreeSet<PropertyId>,
+    /// The properties whose qualifiers matter.
+    pub qualified: BTreeSet<PropertyId>,
     /// Whether the statements of all others are kept too.
     pub all_values: bool,
     /// How many details have been collected.
-    pub details: Arc<AtomicUsize>,
-    /// Whether any attribute has a qualifier.
-    pub qualifies: bool,
+    pub details: AtomicUsize,
 }
 
 impl<'a> Wanted<'a> {
     pub fn new(import: &'a Import) -> Result<Self, Error> {
-        let named = import.attributes.iter().chain(import.scope.attributes());
-        let all = BTreeSet::from_iter(named.flat_map(Attribute::members));
+        let named = import.named();
+        let all = BTreeSet::from_iter(
+            named
+                .iter()
+                .flat_map(Attribute::members)
+                .flat_map(|own| own.columns().chain([own.clone()])),
+        );
+        let all = Vec::from_iter(&all);
+        let expanded =
+            |kind| import.expand.iter().copied().filter(move |_| import.kinds.contains(&kind));
+        let main_of = |test: fn(&Attribute) -> bool| {
+            all.iter().filter(move |own| test(own.outgoing())).map(|own| own.properties()[0])
+        };
         let is_richer =
             |own: &&Attribute| !import.wikibase.always_records(own) && !own.is_derived();
         let mut wanted = Self {
@@ -45,10 +60,18 @@ impl<'a> Wanted<'a> {
             richer: all.iter().copied().filter(is_richer).cloned().collect(),
             by_property: HashMap::new(),
             sites: Vec::new(),
-            valued: all.iter().flat_map(|own| own.valued()).collect(),
+            languages: Languages::new(&import.language),
+            valued: all.iter().flat_map(|own| own.valued()).chain(expanded(Kind::Values)).collect(),
+            classified: main_of(|own| matches!(own, Attribute::ValueClass(..)))
+                .chain(expanded(Kind::Classes))
+                .collect(),
+            qualified: main_of(|own| {
+                matches!(own, Attribute::Qualifier(..) | Attribute::QualifierValue(..))
+            })
+            .chain(expanded(Kind::Qualifiers))
+            .collect(),
             all_values: import.values != Some(false),
-            details: Arc::default(),
-            qualifies: all.iter().copied().filter(is_richer).any(|own| own.properties().len() > 1),
+            details: AtomicUsize::new(0),
         };
         for (index, attribute) in wanted.richer.iter().enumerate() {
             if let Attribute::Sitelink(site) = attribute {
@@ -68,6 +91,26 @@ impl<'a> Wanted<'a> {
         indices.map(|&index| (index, &self.richer[index]))
     }
 
+    pub fn expands(&self, property: PropertyId, kind: Kind) -> bool {
+        self.import.expand.contains(&property) && self.import.kinds.contains(&kind)
+    }
+
+    /// Whether a qualified or classified attribute gets a column.
+    pub fn records(&self, attribute: &Attribute) -> bool {
+        let is_classified = matches!(attribute.outgoing(), Attribute::ValueClass(..));
+        let expands = |kind| self.expands(attribute.properties()[0], kind);
+        self.richer.binary_search(attribute).is_ok()
+            || expands(if is_classified { Kind::Classes } else { Kind::Qualifiers })
+                && (!attribute.is_incoming() || expands(Kind::Incoming))
+    }
+
+    /// Whether its links are kept, or needed for the classes of some values.
+    pub fn needs_links(&self, property: PropertyId) -> bool {
+        self.keeps_statements(property)
+            || self.classified.contains(&property)
+            || property == self.import.wikibase.instance_of && !self.classified.is_empty()
+    }
+
     pub fn keeps_statements(&self, property: PropertyId) -> bool {
         self.all_values || self.valued.contains(&property)
     }
@@ -85,7 +128,7 @@ impl<'a> Wanted<'a> {
     /// Whether the values of `property` matter.
     pub fn needs_values(&self, property: PropertyId) -> bool {
         let wikibase = &self.import.wikibase;
-        self.keeps_statements(property)
+        self.needs_links(property)
             || property == wikibase.instance_of
             || property == wikibase.subclass_of
             || self.by_property.contains_key(&property)
@@ -103,16 +146,6 @@ impl<'a> Wanted<'a> {
 
     /// Whether the qualifiers of `property` matter.
     pub fn needs_qualifiers(&self, property: PropertyId) -> bool {
-        self.of(property).any(|(_, attribute)| {
-            matches!(attribute, Attribute::Qualifier(..) | Attribute::QualifierValue(..))
-        })
-    }
-
-    /// How good a label in `language` is, if it is of any use.
-    pub fn rank(&self, language: &str) -> Option<u8> {
-        ["en", "mul", &self.import.language]
-            .iter()
-            .rposition(|code| code.eq_ignore_ascii_case(language))
-            .map(|rank| rank as u8)
+        self.qualified.contains(&property)
     }
 }

@@ -10,7 +10,7 @@ use super::patterns::{Patterns, direct};
 use super::query::{Sparql, fill};
 use super::texts::{DATATYPE, LABEL, best};
 use super::{Error, Event, Graph, Remote};
-use crate::model::{Attribute, Column, Draft, ItemId, PropertyId};
+use crate::model::{Attribute, Column, Draft, ItemId, Languages, PropertyId};
 
 pub(super) type Columns = BTreeMap<Attribute, Column>;
 
@@ -31,13 +31,14 @@ impl Remote {
             "properties",
             items = items,
             instance_of = instance_of,
-            language = Sparql::text(language)
+            languages = super::texts::codes(language)
         ))
     }
 
     pub(super) async fn plain(&self, items: &[ItemId], language: &str) -> Result<Plain, Error> {
         self.tell(Event::Stage("properties", Some(items.len() as u64)));
-        let mut plain = Plain::default();
+        let (mut plain, mut in_other_languages, languages) =
+            (Plain::default(), Vec::new(), Languages::new(language));
         // A round at a time, so that the words of a large scope are never all in memory.
         for round in items.chunks(6 * BATCH) {
             let found = self
@@ -53,10 +54,12 @@ impl Remote {
                 plain.absent.extend(
                     (cells.is_empty() || is_redirect || cells.contains(&"~")).then_some(item.0),
                 );
-                plain.labels.extend(
-                    best(cells.iter().filter_map(|cell| cell.strip_prefix('@')), language)
-                        .map(|label| (item, label)),
-                );
+                match best(cells.iter().filter_map(|cell| cell.strip_prefix('@')), &languages) {
+                    Some(label) => plain.labels.push((item, label)),
+                    None => {
+                        in_other_languages.extend(cells.contains(&"@").then(|| Sparql::from(item)))
+                    }
+                }
                 for cell in cells {
                     let attribute = match cell.strip_prefix('=') {
                         Some(class) => ItemId::from_id(class).map(|class| {
@@ -76,6 +79,10 @@ impl Remote {
                 }
             }
         }
+        let any = self.texts_in(&in_other_languages, &[LABEL], None, false).await?;
+        plain
+            .labels
+            .extend(any.into_iter().filter_map(|(id, own)| ItemId::numbered(&id).zip(own.label)));
         Ok(plain)
     }
 
@@ -90,7 +97,8 @@ impl Remote {
             .filter(|a| !self.endpoint.wikibase.always_records(a))
             .collect();
         let crosses = richer.iter().find(|own| {
-            matches!(own, Attribute::ValueClass(..) | Attribute::Incoming(_))
+            matches!(own, Attribute::ValueClass(..))
+                || own.is_incoming()
                 || own.path().is_some_and(|path| path.property().is_none())
         });
         if let Some(attribute) = crosses.filter(|_| self.endpoint.graph == Graph::Scholarly) {

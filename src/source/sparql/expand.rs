@@ -1,7 +1,4 @@
 //! Discovering the frequent richer attributes of a property.
-//!
-//! The kinds give the directed, qualified and classified contexts of Hanika, Marx and Stumme,
-//! "Discovering Implicational Knowledge in Wikidata" (2019). All together give their union.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,29 +7,10 @@ use super::patterns::direct;
 use super::query::{Sparql, fill};
 use super::{Error, Event, Graph, Remote};
 use crate::model::{Attribute, ItemId, PropertyId, draw_sample};
+use crate::source::expansion::{Kind, frequent};
 
 /// Discovery looks at this many items.
 const LOOKED_AT: usize = 1000;
-/// It keeps this many attributes of each form, if 1% of the items have them.
-const KEPT: usize = 6;
-
-/// What to look for when expanding a property.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// Its frequent values: P106=Q82594
-    Values,
-    /// Being its value: ^P40
-    Incoming,
-    /// Its frequent qualifiers and their values: P39@P580
-    Qualifiers,
-    /// The frequent classes of its values: P19:Q515
-    Classes,
-}
-
-impl Kind {
-    /// Every kind.
-    pub const ALL: [Self; 4] = [Self::Values, Self::Incoming, Self::Qualifiers, Self::Classes];
-}
 
 impl Remote {
     pub(super) fn expand_query(&self, items: &[ItemId], property: PropertyId) -> Sparql {
@@ -79,27 +57,20 @@ impl Remote {
                 holders.entry(attribute).or_default().insert(item);
             }
         }
-        let mut ranked: Vec<_> =
-            holders.into_iter().map(|(attribute, items)| (attribute, items.len())).collect();
-        ranked.retain(|&(_, count)| count >= (sample.len() / 100).max(2));
-        ranked.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-        let mut kept: Vec<Attribute> = Vec::new();
-        for (attribute, _) in ranked {
-            let kind = match attribute {
-                Attribute::Value(..) => Kind::Values,
-                Attribute::ValueClass(..) if self.endpoint.graph != Graph::Scholarly => {
-                    Kind::Classes
-                }
-                Attribute::Qualifier(..) | Attribute::QualifierValue(..) => Kind::Qualifiers,
-                _ => continue,
-            };
-            let alike = kept.iter().filter(|other| {
-                std::mem::discriminant(*other) == std::mem::discriminant(&attribute)
-            });
-            if kinds.contains(&kind) && alike.count() < KEPT {
-                kept.push(attribute);
+        let is_wanted = |attribute: &Attribute| match attribute {
+            Attribute::Value(..) => kinds.contains(&Kind::Values),
+            Attribute::ValueClass(..) => {
+                kinds.contains(&Kind::Classes) && self.endpoint.graph != Graph::Scholarly
             }
-        }
-        Ok(kept)
+            Attribute::Qualifier(..) | Attribute::QualifierValue(..) => {
+                kinds.contains(&Kind::Qualifiers)
+            }
+            _ => false,
+        };
+        let counts = holders
+            .into_iter()
+            .filter(|own| is_wanted(&own.0))
+            .map(|(own, items)| (own, items.len()));
+        Ok(frequent(counts, sample.len()))
     }
 }

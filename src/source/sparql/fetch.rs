@@ -115,7 +115,7 @@ impl Remote {
             fill!("patterns/entities", entities = Sparql::property("wd", wikibase.instance_of));
         queries.push((
             "The labels of the properties",
-            texts_query(property, &[LABEL, DATATYPE], &request.language),
+            texts_query(property, &[LABEL, DATATYPE], Some(&request.language)),
         ));
         queries
             .into_iter()

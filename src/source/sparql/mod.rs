@@ -32,12 +32,12 @@ mod transport;
 mod values;
 
 use super::Event;
+pub use super::Kind;
 pub use cache::{CacheUsage, DiskCache};
 pub use client::{Connection, Freshness, Remote};
 pub use count::Tally;
 pub use endpoint::{Endpoint, Graph, Stated};
 pub use error::Error;
-pub use expand::Kind;
 pub use fetch::Request;
 pub use links::{query_link, refuting_query, selecting_query};
 pub use search::Candidate;

@@ -192,6 +192,22 @@ impl<'a> Patterns<'a> {
                 subclass_of = direct(self.wikibase.subclass_of),
                 class = *class,
             ),
+            Attribute::IncomingForm(own) => match **own {
+                Attribute::ValueClass(p, class) => Sparql::all(
+                    [self.has(&Attribute::Incoming(p))?]
+                        .into_iter()
+                        .chain(self.instances(&[class])),
+                ),
+                _ => fill!(
+                    "patterns/incoming_qualifier",
+                    v = &v,
+                    statement = Sparql::property("p", own.properties()[0]),
+                    statement_value = Sparql::property("ps", own.properties()[0]),
+                    qualifier = Sparql::property("pq", own.properties()[1]),
+                    value = own.item().map_or_else(|| self.variable(), Sparql::from),
+                    prefix = self.item_prefix(),
+                ),
+            },
             Attribute::Sitelink(site) => {
                 fill!(
                     "patterns/sitelink",
@@ -257,7 +273,7 @@ impl<'a> Patterns<'a> {
             .properties()
             .first()
             .copied()
-            .filter(|_| !matches!(attribute, Attribute::Incoming(_)));
+            .filter(|_| attribute.path().is_some() || !attribute.is_incoming());
         let no_value = main.map(|p| {
             fill!(
                 "patterns/no_value",

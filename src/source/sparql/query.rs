@@ -72,13 +72,13 @@ impl Sparql {
     }
 
     /// Terms for an IN list.
-    pub fn commas(items: &[ItemId]) -> Self {
-        Self::join(items.iter().map(|&item| item.into()), ", ")
+    pub fn commas<T: Into<Self>>(terms: impl IntoIterator<Item = T>) -> Self {
+        Self::join(terms.into_iter().map(Into::into), ", ")
     }
 
     /// A property under one of the prefixes of `prefixes.rq`.
     pub fn property(prefix: &'static str, property: PropertyId) -> Self {
-        Self(format!("{prefix}:{property}"))
+        Self(format!("{prefix}:P{}", property.0))
     }
 
     /// A variable that a user's pattern will not use by accident.
@@ -171,14 +171,20 @@ impl From<&Sparql> for Sparql {
 
 impl From<ItemId> for Sparql {
     fn from(item: ItemId) -> Self {
-        Self(format!("wd:{item}"))
+        Self(format!("wd:Q{}", item.0))
+    }
+}
+
+impl From<&ItemId> for Sparql {
+    fn from(item: &ItemId) -> Self {
+        (*item).into()
     }
 }
 
 impl From<&[ItemId]> for Sparql {
     fn from(items: &[ItemId]) -> Self {
         let mut text = String::new();
-        items.iter().for_each(|item| _ = write!(text, "wd:{item} "));
+        items.iter().for_each(|item| _ = write!(text, "wd:Q{} ", item.0));
         text.pop();
         Self(text)
     }

@@ -122,10 +122,14 @@ impl Resolved {
     /// Whether an id can be in scope without a statement of its own.
     fn admits_bare_ids(&self) -> bool {
         let Scope { classes, with, any_of, pattern, .. } = &self.scope;
-        let is_incoming = |attribute: &Attribute| matches!(attribute, Attribute::Incoming(_));
+
         classes.is_empty()
             && (pattern.is_some()
-                || with.iter().chain(any_of).flat_map(Attribute::members).any(is_incoming))
+                || with
+                    .iter()
+                    .chain(any_of)
+                    .flat_map(Attribute::members)
+                    .any(Attribute::is_incoming))
     }
 
     /// The ways of being in one list of classes.

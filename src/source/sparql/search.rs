@@ -48,6 +48,8 @@ impl Remote {
             return self.search_labels(name, property, language).await;
         };
         let kind = if property { "property" } else { "item" };
+        // The wiki takes one language, and applies its fallbacks itself.
+        let language = language.split(',').next().unwrap_or(language);
         url.query_pairs_mut().extend_pairs([
             ("action", "wbsearchentities"),
             ("format", "json"),
@@ -89,16 +91,16 @@ impl Remote {
             .flat_map(char::to_uppercase)
             .chain(lower.chars().skip(1))
             .collect();
-        let languages = BTreeSet::from([language, "mul", "en"]);
+        let languages = crate::model::Languages::new(language);
         let spellings = BTreeSet::from([name, &lower, &capital]).into_iter().flat_map(|text| {
-            languages.iter().filter_map(move |&language| {
+            languages.codes().iter().filter_map(move |language| {
                 Literal::new_language_tagged_literal(text, language).ok()
             })
         });
         let named = Sparql::any(spellings.map(|own| fill!("patterns/named", name = own)));
-        let call = self.call_main(texts_query(named, &[LABEL, DESCRIPTION], language))?;
+        let call = self.call_main(texts_query(named, &[LABEL, DESCRIPTION], Some(language)))?;
         let candidate = |(id, said): (&str, Vec<&str>)| {
-            let Details { label, description, .. } = Details::read(&said, language);
+            let Details { label, description, .. } = Details::read(&said, &languages);
             // The label that matched says more than the one in the user's language.
             let labels = said
                 .iter()

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::batch::{BATCH, words};
 use super::query::{Sparql, fill};
 use super::{Error, Remote, reply};
-use crate::model::{ItemId, PropertyId};
+use crate::model::{ItemId, Languages, PropertyId};
 
 /// What an endpoint says about one entity.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -26,30 +26,42 @@ pub(super) const DESCRIPTION: &str = "schema:description";
 pub(super) const DATATYPE: &str = "wikibase:propertyType";
 const FORMATTER: &str = "wdt:P1630";
 
-/// The query for these `predicates` of the entities that match.
-pub(super) fn texts_query(entities: Sparql, predicates: &[&'static str], language: &str) -> Sparql {
+/// The codes of these languages and of their fallbacks, for an IN list.
+pub(super) fn codes(language: &str) -> Sparql {
+    Sparql::commas(Languages::new(language).codes().iter().map(|own| Sparql::text(own)))
+}
+
+/// The query for these `predicates` of the entities that match. Without a language it takes any.
+pub(super) fn texts_query(
+    entities: Sparql,
+    predicates: &[&'static str],
+    language: Option<&str>,
+) -> Sparql {
+    let languages = language.map_or(Sparql::fixed("LANG(?text)"), codes);
     let branch = |&own: &&'static str| {
         fill!(
             "patterns/text",
             predicate = Sparql::fixed(own),
             kind = Sparql::text(own),
-            language = Sparql::text(language)
+            languages = &languages
         )
     };
     words(fill!("texts", entities = entities, texts = Sparql::any(predicates.iter().map(branch))))
 }
 
-/// The best of some words "language/text": in `language`, else for all languages, else in English.
-/// Among equals the order of the texts decides, so that every engine gives the same.
-pub(super) fn best<'a>(texts: impl Iterator<Item = &'a str>, language: &str) -> Option<String> {
-    let rank = |own: &str| {
-        [language, "mul", "en", ""].iter().position(|code| code.eq_ignore_ascii_case(own))
-    };
-    let ranked = texts
+/// The best of some words "language/text". Among equals the order of the texts decides, so that
+/// every engine and a dump give the same.
+pub(super) fn best<'a>(
+    texts: impl Iterator<Item = &'a str>,
+    languages: &Languages,
+) -> Option<String> {
+    let texts = texts
         .filter_map(|word| word.split_once('/'))
-        .filter_map(|(own, text)| Some((rank(own)?, reply::decoded(text))));
+        .map(|(own, text)| (own, reply::decoded(text)));
     // Virtuoso makes an empty text for an entity that has none.
-    ranked.filter(|own| !own.1.is_empty()).min().map(|own| own.1)
+    let ranked =
+        texts.filter(|own| !own.1.is_empty()).map(|(own, text)| (languages.rank(own, &text), text));
+    ranked.max().map(|own| own.1)
 }
 
 /// Reads a reply to `texts.rq`. For each entity it gives the words "predicate/language/text".
@@ -63,7 +75,7 @@ pub(super) fn by_entity(words: &[String]) -> BTreeMap<&str, Vec<&str>> {
 }
 
 impl Details {
-    pub(super) fn read(said: &[&str], language: &str) -> Self {
+    pub(super) fn read(said: &[&str], language: &Languages) -> Self {
         let text = |predicate| {
             best(
                 said.iter().filter_map(|own| own.strip_prefix(predicate)?.strip_prefix('/')),
@@ -80,7 +92,8 @@ impl Details {
 }
 
 impl Remote {
-    /// What `predicates` say about each of `entities`, by id. They may be in the `main` graph.
+    /// What `predicates` say about each of `entities`, by id. They may be in the `main` graph. One
+    /// that has no label in these languages gets one in any other.
     pub(super) async fn texts(
         &self,
         entities: &[Sparql],
@@ -88,6 +101,30 @@ impl Remote {
         language: &str,
         main: bool,
     ) -> Result<BTreeMap<String, Details>, Error> {
+        let mut found = self.texts_in(entities, predicates, Some(language), main).await?;
+        let entity = |id: &String| {
+            ItemId::numbered(id)
+                .map(Sparql::from)
+                .or_else(|| Some(Sparql::property("wd", PropertyId::numbered(id)?)))
+        };
+        let unlabelled = Vec::from_iter(
+            found.iter().filter(|own| own.1.label.is_none()).filter_map(|own| entity(own.0)),
+        );
+        for (id, any) in self.texts_in(&unlabelled, &[LABEL], None, main).await? {
+            found.entry(id).or_default().label = any.label;
+        }
+        Ok(found)
+    }
+
+    /// The same in just these languages, or else in any.
+    pub(super) async fn texts_in(
+        &self,
+        entities: &[Sparql],
+        predicates: &[&'static str],
+        language: Option<&str>,
+        main: bool,
+    ) -> Result<BTreeMap<String, Details>, Error> {
+        let languages = Languages::new(language.unwrap_or("mul"));
         let call = |entities: &[Sparql]| {
             let query = texts_query(
                 fill!("patterns/entities", entities = Sparql::list(entities)),
@@ -99,7 +136,7 @@ impl Remote {
         let found = self.batched_words(entities, BATCH, call).await?;
         Ok(by_entity(&found)
             .into_iter()
-            .map(|(id, said)| (id.into(), Details::read(&said, language)))
+            .map(|(id, said)| (id.into(), Details::read(&said, &languages)))
             .collect())
     }
 

@@ -1,60 +1,10 @@
 //! What every table reader fills: objects and attributes by name, and the cells between them.
 
-use std::hash::BuildHasher;
-
-use hashbrown::{DefaultHashBuilder, HashTable};
-
 use super::TableError;
-use crate::model::{Attribute, Column, Draft, ItemId, Note, Texts, bitmap};
+use crate::model::{Attribute, Column, Draft, ItemId, Names, Note, Numbering, Texts, bitmap};
 
 /// The most attributes that a table may have.
 pub(super) const MAX_ATTRIBUTES: usize = 1_000_000;
-
-/// Names side by side in one string, since a table may have millions of very short ones.
-#[derive(Default)]
-struct Names {
-    text: String,
-    ends: Vec<usize>,
-}
-
-impl Names {
-    fn push(&mut self, name: &str) -> u32 {
-        self.text.push_str(name);
-        self.ends.push(self.text.len());
-        self.ends.len() as u32 - 1
-    }
-
-    fn get(&self, number: u32) -> &str {
-        let start = number.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
-        &self.text[start..self.ends[number as usize]]
-    }
-
-    fn iter(&self) -> impl Iterator<Item = &str> {
-        (0..self.ends.len() as u32).map(|number| self.get(number))
-    }
-}
-
-/// Numbers names in order of first appearance.
-#[derive(Default)]
-pub(super) struct Numbering {
-    names: Names,
-    numbers: HashTable<u32>,
-    hasher: DefaultHashBuilder,
-}
-
-impl Numbering {
-    /// The number of `name`, and whether it is new.
-    pub fn number(&mut self, name: &str) -> (usize, bool) {
-        let Self { names, numbers, hasher } = self;
-        let hash = hasher.hash_one(name);
-        if let Some(&number) = numbers.find(hash, |&number| names.get(number) == name) {
-            return (number as usize, false);
-        }
-        let number = names.push(name);
-        numbers.insert_unique(hash, number, |&number| hasher.hash_one(names.get(number)));
-        (number as usize, true)
-    }
-}
 
 /// Fails if `text` ends without a line break in a name that only the start of one of `others`
 /// explains. A file that was cut there would otherwise invent an attribute.
@@ -145,10 +95,10 @@ impl Cells {
         let (names, renamed) = distinct(&names);
         draft.provenance.notes.extend((renamed > 0).then_some(Note::RenamedAttributes(renamed)));
         draft.columns = names.iter().map(Attribute::from_id).zip(columns).collect();
-        if objects.ends.is_empty() || !objects.iter().all(|name| ItemId::from_id(name).is_some()) {
+        if objects.len() == 0 || !objects.iter().all(|name| ItemId::numbered(name).is_some()) {
             draft.provenance.wikibase = None;
         }
-        draft.items.insert_range(0..objects.ends.len() as u32);
+        draft.items.insert_range(0..objects.len() as u32);
         let mut texts = Texts::default();
         objects.iter().zip(0..).for_each(|(name, key)| texts.push(key, name));
         draft.names = Some(texts);

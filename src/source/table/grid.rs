@@ -26,14 +26,38 @@ pub(super) struct Line<'a> {
     separator: u8,
 }
 
+/// Whether TSV has fields that a spreadsheet has quoted for their tabs or line breaks. Often a
+/// quote is plain text instead, and must not swallow the rows after it. So each that opens a field
+/// has to close one, and what lies between must not look like rows.
+fn has_quoted_breaks(text: &str) -> bool {
+    let (bytes, mut found) = (text.as_bytes(), false);
+    let is_edge = |byte: Option<&u8>| matches!(byte, None | Some(b'\t' | b'\n' | b'\r'));
+    let mut quotes = memchr::memchr_iter(b'"', bytes).peekable();
+    while let Some(start) = quotes.find(|&at| is_edge(bytes.get(at.wrapping_sub(1)))) {
+        let end = loop {
+            match quotes.next() {
+                Some(at) if quotes.next_if_eq(&(at + 1)).is_some() => {}
+                Some(at) => break at,
+                None => return false,
+            }
+        };
+        let [has_tab, has_break] =
+            [&['\t'][..], &['\n', '\r']].map(|own| text[start..end].contains(own));
+        if !is_edge(bytes.get(end + 1)) || has_tab && has_break {
+            return false;
+        }
+        found |= has_tab || has_break;
+    }
+    found
+}
+
 impl<'a> Grid<'a> {
     pub fn new(text: &'a str, separator: u8) -> Self {
         let reader = csv::ReaderBuilder::new()
             .delimiter(separator)
             .has_headers(false)
             .flexible(true)
-            // In TSV a quote is often plain text, and must not swallow the rows after it.
-            .quoting(separator != b'\t')
+            .quoting(separator != b'\t' || has_quoted_breaks(text))
             .from_reader(text.as_bytes());
         Self { reader, record: StringRecord::new(), separator }
     }

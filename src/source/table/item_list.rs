@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::TableError;
-use super::cells::{Cells, Numbering};
+use super::cells::Cells;
 use super::grid::{Grid, HEADER_REACH, SEPARATORS};
-use crate::model::{Attribute, Column, Draft, ItemId};
+use crate::model::{Attribute, Column, Draft, ItemId, Numbering, Pairs, PropertyId, Statements};
 
 struct Header {
     item: usize,
     attributes: usize,
     label: Option<usize>,
     no_value: Option<usize>,
+    values: Option<usize>,
     width: usize,
 }
 
@@ -26,7 +27,14 @@ fn find_header(text: &str) -> Option<(Header, Grid<'_>)> {
             if let (Some(item), Some(attributes)) = (column("item"), column("attributes")) {
                 let (label, no_value) = (column("label"), column("no_value"));
                 return Some((
-                    Header { item, attributes, label, no_value, width: names.len() },
+                    Header {
+                        item,
+                        attributes,
+                        label,
+                        no_value,
+                        values: column("values"),
+                        width: names.len(),
+                    },
                     grid,
                 ));
             }
@@ -62,6 +70,7 @@ pub(super) fn read(text: &str, draft: &mut Draft) -> Result<(), TableError> {
     let (mut cells, mut objects) = (Cells::default(), Numbering::default());
     // The first row decides whether this is Wikidata or any other domain.
     let mut entities = None;
+    let mut links = hashbrown::HashMap::<PropertyId, Pairs>::new();
     while let Some(line) = grid.next()? {
         let (name, ids) = (line.field(header.item), line.field(header.attributes));
         if name.eq_ignore_ascii_case("item") && ids.eq_ignore_ascii_case("attributes") {
@@ -101,12 +110,36 @@ pub(super) fn read(text: &str, draft: &mut Draft) -> Result<(), TableError> {
             let column = cells.attribute(id);
             cells.set_unknown(key, column);
         }
+        let values = header.values.filter(|_| entities == Some(true)).map(|own| line.field(own));
+        for id in values.unwrap_or_default().split_whitespace() {
+            let parts = id
+                .split_once('=')
+                .and_then(|own| PropertyId::numbered(own.0).zip(ItemId::numbered(own.1)));
+            let (property, value) = parts.or_else(|| Attribute::parse(id)?.statement()).ok_or_else(|| {
+                line.error(format!("{id:?} is not a statement such as P17=Q183. Correct it, or rename the column `values`"))
+            })?;
+            links.entry(property).or_default().push((ItemId(key), Some(value)));
+        }
     }
     if entities != Some(true) {
         return cells.fill(draft);
     }
     draft.columns = by_attribute(cells.into_columns()?)?;
+    if header.values.is_some() {
+        add_values(links, draft);
+    }
     Ok(())
+}
+
+/// A list that gives values gives all that are items, so it is a graph.
+fn add_values(mut links: hashbrown::HashMap<PropertyId, Pairs>, draft: &mut Draft) {
+    draft.mentioned().0.into_iter().for_each(|own| _ = links.entry(own).or_default());
+    let subclasses =
+        draft.provenance.wikibase.iter().flat_map(|own| links.get(&own.subclass_of)).flatten();
+    draft.hierarchy = Some(subclasses.filter_map(|&(sub, class)| Some((class?, sub))).collect());
+    let statements =
+        |(property, pairs)| (property, Statements { best: Some(pairs), ..Statements::default() });
+    (draft.statements, draft.reach.whole) = (links.into_iter().map(statements).collect(), true);
 }
 
 /// Merges the spellings of each id, and gives `P106` to whatever has `P106=Q1`.

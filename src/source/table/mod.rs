@@ -1,39 +1,44 @@
-//! Context files: item lists, Burmeister, ConExp, FIMI, and CSV in its several shapes.
+//! Context files: item lists, Burmeister, ConExp, FIMI, triples, query results, and CSV or
+//! workbooks in their several shapes.
 //!
 //! A file is recognised by its content, never by its name. `docs/formats.md` describes each.
 
 mod burmeister;
 mod cells;
 mod conexp;
-mod delimited;
 mod fimi;
 mod grid;
 mod id_list;
 mod item_list;
 mod marks;
+mod numbers;
+mod pairs;
+mod recognise;
+mod results;
+mod rows;
+mod scaling;
 mod sheet;
+mod text;
 mod triples;
 
-use std::io::Read;
 use std::path::Path;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
-
-pub use self::id_list::read_ids;
+pub use self::id_list::{Listed, read_ids};
 pub use self::item_list::recognise as is_item_list;
 pub(super) use self::item_list::unfinished_line;
-use super::compression::{decompressed, is_compressed};
-use super::syntax::Syntax;
-use crate::model::{Draft, Message, Provenance, Remedy, Snapshot, Source, SourceFile, lines};
+use self::recognise::{Found, not_a_table, recognise};
+pub use self::scaling::Scaling;
+pub use self::text::{decode, text};
+use super::graph::Graph;
+use crate::model::{
+    Draft, Message, Note, Provenance, Reading, Remedy, Snapshot, Source, SourceFile, lines,
+};
 
 /// The most bytes that a table may have once unpacked. Larger data belongs in a snapshot.
 pub const MAX_BYTES: u64 = 2 << 30;
 
 /// The most lines that a table may have, unless it is an item list. Each costs some 50 bytes.
 const MAX_LINES: usize = 25_000_000;
-/// The most bytes in a line of delimited text, which is enough for a million attributes.
-const MAX_LINE: usize = 32 << 20;
 
 /// The layouts that a table can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
@@ -53,8 +58,27 @@ pub enum Layout {
     Pairs,
     /// CSV with any values, each of which becomes an attribute
     ManyValued,
-    /// A line of item, property and value for each statement
+    /// A row of subject, predicate and object for each statement
     Triples,
+    /// A query's results: rows of an item, and columns that it has or not
+    Results,
+}
+
+/// What the user says about a table.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    /// Its layout, if its content does not show that.
+    pub layout: Option<Layout>,
+    /// The sheet of a workbook that has several.
+    pub sheet: Option<String>,
+    /// How its columns of numbers are scaled. By default it is interordinally.
+    pub scales: Vec<Scaling>,
+}
+
+impl From<Option<Layout>> for Options {
+    fn from(layout: Option<Layout>) -> Self {
+        Self { layout, ..Self::default() }
+    }
 }
 
 /// A table cannot be read.
@@ -80,24 +104,6 @@ impl TableError {
     }
 }
 
-/// The text of a file that people saved, in whichever encoding.
-pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    // The detector is slow, and sure after this much text beyond ASCII.
-    let rest = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(2)..];
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&rest[..rest.len().min(1 << 16)], rest.len() <= 1 << 16);
-    detector.guess(None, Utf8Detection::Allow).decode(bytes).0
-}
-
-/// `text` without the Markdown fence that comes along when it is pasted from a chat or an issue.
-pub fn unfenced(text: &str) -> &str {
-    let inner = || {
-        let fenced = text.trim().strip_prefix("```")?.strip_suffix("```")?;
-        Some(fenced.split_once('\n')?.1)
-    };
-    inner().unwrap_or(text)
-}
-
 /// Reads the table stored as `bytes` at `path`, compressed or not.
 ///
 /// ```
@@ -106,81 +112,89 @@ pub fn unfenced(text: &str) -> &str {
 /// assert_eq!(snapshot.items().len(), 2);
 /// # Ok::<(), implicata::source::table::TableError>(())
 /// ```
-pub fn read(path: &Path, bytes: &[u8], layout: Option<Layout>) -> Result<Snapshot, TableError> {
-    let damaged = |error| TableError::new(format!("cannot unpack it ({error}). Get a whole copy"));
-    let mut unpacked = Vec::new();
-    if is_compressed(bytes) {
-        let reader =
-            decompressed(Box::new(std::io::Cursor::new(bytes.to_vec()))).map_err(damaged)?;
-        reader.take(MAX_BYTES + 1).read_to_end(&mut unpacked).map_err(damaged)?;
+pub fn read(
+    path: &Path,
+    bytes: &[u8],
+    options: impl Into<Options>,
+) -> Result<Snapshot, TableError> {
+    let (options, provenance) =
+        (options.into(), Provenance::new(Source::Table { file: SourceFile::new(path, bytes) }));
+    Ok(parse(&text(bytes, options.sheet.as_deref())?, &options, provenance)?.finish())
+}
+
+/// Adds a file of triples to `graph`.
+pub(super) fn read_triples(
+    bytes: &[u8],
+    options: &Options,
+    graph: &mut Graph,
+) -> Result<(), TableError> {
+    match recognise(&text(bytes, options.sheet.as_deref())?, options.layout)? {
+        Found::Triples(sheet, columns) => triples::read(&sheet, &columns, graph),
+        _ => Err(TableError::new(
+            "it is not JSON, N-Triples, Turtle, triples or an item list. Other tables need no import: use them as DATA",
+        )),
     }
-    let plain = if is_compressed(bytes) { &unpacked } else { bytes };
-    if plain.len() as u64 > MAX_BYTES {
-        return Err(TableError::new("a table may have 2 GB at most. Split it"));
-    }
-    let provenance = Provenance::new(Source::Table { file: SourceFile::new(path, bytes) });
-    Ok(parse(unfenced(&decode(plain)), layout, provenance)?.finish())
 }
 
 pub(super) fn parse(
     text: &str,
-    layout: Option<Layout>,
+    options: &Options,
     provenance: Provenance,
 ) -> Result<Draft, TableError> {
     let mut draft = Draft::new(provenance);
-    if text.trim().is_empty() {
-        return Err(TableError::new("the file is empty"));
-    }
-    if memchr::memchr(0, text.as_bytes()).is_some() {
-        return Err(TableError::new(
-            "it is neither a snapshot, an exploration nor a text table. Save a spreadsheet as CSV",
-        ));
-    }
-    if layout.is_none() && Syntax::of(text.as_bytes()).is_some() && !conexp::recognise(text) {
-        return Err(TableError::new(
-            Remedy::Import.after("it looks like a dump, which has to be imported first"),
-        ));
-    }
-    let is = |candidate, recognise: fn(&str) -> bool| {
-        layout.map_or_else(|| recognise(text), |given| given == candidate)
-    };
-    if !conexp::recognise(text) {
-        check_size(text)?;
-    }
-    if is(Layout::Cxt, burmeister::recognise) {
-        burmeister::read(text, &mut draft)?;
-    } else if is(Layout::Cex, conexp::recognise) {
-        conexp::read(text, &mut draft)?;
-    } else if is(Layout::Items, item_list::recognise) {
-        item_list::read(text, &mut draft)?;
-    } else if is(Layout::Triples, triples::recognise) {
-        triples::read(text, &mut draft)?;
-    } else if is(Layout::Fimi, fimi::recognise) {
-        fimi::read(text, layout.is_some(), &mut draft)?;
-    } else {
-        delimited::read(text, layout, &mut draft)?;
+    match recognise(text, options.layout)? {
+        Found::Cxt => burmeister::read(text, &mut draft)?,
+        Found::Cex => conexp::read(text, &mut draft)?,
+        Found::Items => item_list::read(text, &mut draft)?,
+        Found::Fimi => fimi::read(text, options.layout.is_some(), &mut draft)?,
+        Found::Results(sheet, place) => results::read(&sheet, place, &mut draft)?,
+        Found::Triples(sheet, columns) => {
+            let mut graph = Graph::new(&draft.provenance.language);
+            triples::read(&sheet, &columns, &mut graph)?;
+            graph.fill(&mut draft);
+            if draft.items.is_empty() {
+                return Err(TableError::new(
+                    "it holds no statement. Check that it is the right file",
+                ));
+            }
+            draft.provenance.notes.push(Note::ReadAs(Reading::Triples, sheet.titles));
+        }
+        Found::Pairs(sheet) => read_cells(sheet, true, options, &mut draft)?,
+        Found::Rows(sheet) => read_cells(sheet, false, options, &mut draft)?,
     }
     Ok(draft)
 }
 
-fn check_size(text: &str) -> Result<(), TableError> {
-    let ends = |end| memchr::memchr_iter(end, text.as_bytes()).count();
-    if text
-        .as_bytes()
-        .chunks_exact(MAX_LINE)
-        .any(|part| memchr::memchr2(b'\n', b'\r', part).is_none())
-    {
-        return Err(TableError::new(
-            "a line of a table may have 32 MB at most. Check that it is the right file",
-        ));
+/// Any text can be read as pairs or rows, so a guess has to prove itself by what it finds.
+fn read_cells(
+    mut sheet: sheet::Sheet,
+    is_pairs: bool,
+    options: &Options,
+    draft: &mut Draft,
+) -> Result<(), TableError> {
+    let any = |test: fn(&str) -> bool| {
+        sheet.fields.iter().flat_map(|field| field.values.iter().take(50)).any(|value| test(value))
+    };
+    let is_prose = any(|own| {
+        own.split_whitespace().count() > 3 || own.contains(['{', '}']) || own.contains(": ")
+    });
+    let (writes_absence, mut cells) =
+        (any(|own| marks::mark(own) == Some(marks::Mark::No)), cells::Cells::default());
+    let reading = match is_pairs {
+        true => {
+            pairs::read(&sheet, options.layout.is_some(), &mut cells).map(|()| Reading::Pairs)?
+        }
+        false => rows::read(&mut sheet, options, &mut cells, &mut draft.provenance.notes)?,
+    };
+    let has_values = !matches!(reading, Reading::Rows { many_valued: false, .. });
+    if options.layout.is_none() && !cells.has_crosses() && (has_values || !writes_absence) {
+        return not_a_table("read as one, no object would have any attribute");
     }
-    if text.len() > MAX_LINES
-        && ends(b'\n').max(ends(b'\r')) > MAX_LINES
-        && !item_list::recognise(text)
-    {
-        return Err(TableError::new(
-            "a table may have 25 million lines at most. Take a sample of its rows",
-        ));
+    if options.layout.is_none() && has_values && is_prose && !cells.has_shared_attribute() {
+        return not_a_table(
+            "it reads like running text, and no two of its rows have anything in common",
+        );
     }
-    Ok(())
+    draft.provenance.notes.insert(0, Note::ReadAs(reading, sheet.titles));
+    cells.fill(draft)
 }

@@ -1,9 +1,10 @@
 //! A table as a spreadsheet saves it: finding its separator, its first row and its columns.
 
 use super::TableError;
-use super::cells::{MAX_ATTRIBUTES, Numbering};
+use super::cells::MAX_ATTRIBUTES;
 use super::grid::{Grid, HEADER_REACH, SEPARATORS};
 use super::marks::mark;
+use crate::model::Numbering;
 
 /// How many rows are looked at to find the shape.
 const SAMPLE: usize = 200;
@@ -19,6 +20,15 @@ pub(super) struct Field {
 impl Field {
     pub fn value(&self, row: usize) -> &str {
         &self.values[self.rows[row] as usize]
+    }
+
+    pub fn is_marks(&self) -> bool {
+        self.values.iter().all(|value| mark(value).is_some())
+    }
+
+    /// Whether its first value occurs again, which a heading would not.
+    pub fn repeats_first(&self) -> bool {
+        self.rows[1..].contains(&self.rows[0])
     }
 
     fn remove_first(&mut self) -> String {

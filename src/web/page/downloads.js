@@ -13,6 +13,7 @@ const FORMATS = {
   wikitext: ["Wikitext", "wiki"],
   listeria: ["Listeria, a self-updating wiki list", "wiki"],
   markdown: ["Markdown", "md"],
+  latex: ["LaTeX", "tex"],
   text: ["Plain text", "txt"],
   json: ["JSON", "json"],
   quickstatements: ["QuickStatements", "qs"],
@@ -20,7 +21,7 @@ const FORMATS = {
   shex: ["ShEx schema", "shex"],
 };
 /** The formats that hold a whole report. */
-const WHOLE = ["html", "wikitext", "markdown", "text", "json"];
+const WHOLE = ["html", "wikitext", "markdown", "latex", "text", "json"];
 
 /** @param {Filter} [filter] With one, just the entries that pass it are offered. */
 export function downloads(filter) {

@@ -1,0 +1,69 @@
+//! Tables for a paper, to be read in with `\input`. What a reader must know stands above them as comments.
+
+use std::io::Write;
+
+use super::error::WriteError;
+use super::rows::write_rows;
+use crate::report::document::{Body, Cell, Report};
+use crate::report::words::inert;
+
+/// Its examples and links are of no use on paper.
+const LEFT_OUT: &str = "items against";
+/// The share of the line that a column of numbers takes, with its padding.
+const NUMBER_WIDTH: f64 = 0.11;
+
+fn escaped(text: &str) -> String {
+    let sign = |c: char| match c {
+        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
+        '\\' => "\\textbackslash{}".into(),
+        '^' => "\\textasciicircum{}".into(),
+        '~' => "\\textasciitilde{}".into(),
+        '<' => "\\textless{}".into(),
+        '>' => "\\textgreater{}".into(),
+        '|' => "\\textbar{}".into(),
+        '→' => "$\\rightarrow$".into(),
+        // After the end of a row, these would be read as its options. Babel acts on a quote.
+        '[' | ']' | '*' => format!("{{{c}}}"),
+        '"' => "\\textquotedbl{}".into(),
+        c => c.into(),
+    };
+    inert(text).replace("->", "→").chars().map(sign).collect()
+}
+
+pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<(), WriteError> {
+    let needs =
+        "It needs \\usepackage[T1]{fontenc} and \\usepackage{array,booktabs,longtable}.".to_owned();
+    for line in [report.title.clone()].into_iter().chain(report.preamble()).chain([needs]) {
+        writeln!(out, "% {}", inert(&line))?;
+    }
+    for section in report.sections.iter().filter(|own| own.body.len() > 0) {
+        let caption = if section.heading.is_empty() { &report.title } else { &section.heading };
+        write_table(caption, &section.body, out)?;
+    }
+    Ok(())
+}
+
+fn write_table(caption: &str, body: &Body, out: &mut dyn Write) -> Result<(), WriteError> {
+    let headings = Vec::from_iter(
+        body.columns().iter().take_while(|&&own| own != LEFT_OUT).map(|own| escaped(own)),
+    );
+    let are_numbers = Vec::from_iter(
+        body.row(0)?.iter().take(headings.len()).map(|cell| cell.number().is_some()),
+    );
+    let numbers = are_numbers.iter().filter(|&&own| own).count();
+    let width = (1.0 - NUMBER_WIDTH * numbers as f64) / (are_numbers.len() - numbers).max(1) as f64;
+    let text = format!(
+        ">{{\\raggedright\\arraybackslash}}p{{\\dimexpr{width:.2}\\linewidth-2\\tabcolsep}}"
+    );
+    let columns = String::from_iter(are_numbers.iter().map(|&own| if own { "r" } else { &text }));
+    let head = format!("\\toprule\n{} \\\\\n\\midrule", headings.join(" & "));
+    writeln!(out, "\n\\begin{{longtable}}{{{columns}}}\n\\caption{{{}}} \\\\", escaped(caption))?;
+    writeln!(out, "{head}\n\\endfirsthead\n{head}\n\\endhead\n\\bottomrule\n\\endfoot")?;
+    write_rows(out, body.len(), |line, index| {
+        let cells = Vec::from_iter(
+            body.row(index)?.iter().take(headings.len()).map(Cell::plain).map(|own| escaped(&own)),
+        );
+        Ok(writeln!(line, "{} \\\\", cells.join(" & "))?)
+    })?;
+    Ok(writeln!(out, "\\end{{longtable}}")?)
+}
