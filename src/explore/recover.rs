@@ -65,6 +65,8 @@ pub fn recover(
     let mut data = first
         .filter(|(start, next)| *start < next.0)
         .and_then(|(start, next)| verified(file.slice(start..next.0 - 1)));
+    // The ids of a foreign graph can be read only once its snapshot has been opened.
+    let records = intact_records(&file);
     let (mut settings, mut kept, mut entries) = (None, Vec::new(), Vec::<Entry>::new());
     let mut refreshed_after = None;
     for (start, record, after) in records {

@@ -204,6 +204,12 @@ impl Header {
     }
 
     pub fn read(file: &Storage) -> Result<(Self, Renumbering), SnapshotError> {
+        let (json, moved) = Self::locate(file)?;
+        Ok((serde_json::from_slice(&json).or(Err(SnapshotError::Damaged))?, moved))
+    }
+
+    /// Its JSON, after making the names of its vocabulary known.
+    pub fn locate(file: &Storage) -> Result<(Bytes, Renumbering), SnapshotError> {
         let start = file.read(0, file.len().min(MAGIC.len() + 12))?;
         let parse = || {
             let line = start.strip_prefix(MAGIC)?.split(|&byte| byte == b'\n').next()?;
@@ -226,7 +232,7 @@ impl Header {
                 }
                 None => Renumbering::new(),
             };
-            Some(Ok((serde_json::from_slice(&json).ok().filter(|_| version > 0)?, moved)))
+            (version > 0).then_some(Ok((json, moved)))
         };
         parse().unwrap_or(Err(SnapshotError::Damaged))
     }

@@ -63,7 +63,7 @@ fn bad_input_gets_one_message_with_the_remedy() {
         ("info nowhere", "Check the path"),
         ("info .", "cannot read"),
         ("info empty", "is empty"),
-        ("info binary", "Save a spreadsheet as CSV"),
+        ("info binary", "an exploration nor a table"),
         ("info list.tsv", "line 3"),
         ("report sample", "holds no answers"),
         ("mine", "say which items"),

@@ -108,7 +108,7 @@ fn labels_fall_back_and_names_resolve() {
     assert_eq!(
         [101, 102, 103, 104]
             .map(|key| snapshot.item(implicata::model::ItemKey(key)).unwrap().label),
-        ["Ada (de)", "Bo (mul)", "Cy", "Q104"]
+        ["Ada (de)", "Bo (mul)", "Cy", "Di"]
     );
     assert!(sandbox.ok("check file '-> geburtsdatum'").contains("Geburtsdatum (P569)"));
     sandbox.fails("fetch --class mercury -o none", "Q65 Mercury (town); Q66 Mercury (planet)");

@@ -71,7 +71,7 @@ fn an_extension_gets_its_format_or_a_refusal() {
     let sandbox = Sandbox::new();
     sandbox.write("list", LIST);
     for command in [
-        "mine list -o t.tex",
+        "mine list -o t.docx",
         "lattice list -o l.tikz",
         "export list -o s.parquet",
         "import list -o s.csv",

@@ -161,11 +161,11 @@ fn kgtk_gives_labels_and_literals_and_names_may_have_spaces() {
     sandbox.write("cities", "New York,twin of,Old York\nOld York,twin of,New York\nNew York,twin of,San José\nSan José,lies in,Spain\n");
     let mut expert = sandbox.expert("cities --save game");
     assert_eq!(
-        expert.store(json!({"answer": "accept", "rule": "^twin of=?v -> twin of=?v"}))["missing"],
+        expert.store(json!({"answer": "accept", "rule": "^twin of=?v -> twin of=?v"}))["stored"]["missing"],
         1
     );
     let excused = json!({"answer": "exception", "item": "San José", "value": "New York", "lacks": ["twin of"]});
-    assert_eq!(expert.store(excused)["missing"], 0);
+    assert_eq!(expert.store(excused)["stored"]["missing"], 0);
     expert.finish();
     assert_eq!(sandbox.json("missing game")["missing"], json!([]));
 }

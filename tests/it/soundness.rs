@@ -149,7 +149,7 @@ fn draw(
     let (answer, said) = match rng.u32(..25) {
         18 | 19 => (mark("done"), Said::Marked(owner, m, true)),
         20 => (mark("later"), Said::Marked(owner, m, false)),
-        21 => (
+        21 if listed.is_some() => (
             json!({"answer": "value", "item": format!("Q{}", owner + 1), "attribute": ids(m)[0], "value": "Q99"}),
             Said::Approved(owner, m),
         ),

@@ -197,6 +197,7 @@ impl Store {
                 }
                 let stored = rest.slice(size..size + *length);
                 data = if *delta { unpack(&data, &stored).map_err(|_| damaged())? } else { stored };
+                Snapshot::learn_names(&data);
                 (*snapshot, size) = (data.clone(), size + *length + 1);
             }
             records.push(record);

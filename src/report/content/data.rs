@@ -57,7 +57,7 @@ impl Report {
         report.field("content_hash", snapshot.content_hash());
         report.notes.extend(Words(snapshot).fingerprints());
         report.field("exact", snapshot.provenance().is_whole());
-        let (values, around) = (snapshot.holds_values(), snapshot.holds_neighbours());
+        let (values, around) = (snapshot.holds_values() && snapshot.properties().next().is_some(), snapshot.holds_neighbours());
         report.fields(json!({"values": values, "neighbours": around}));
         report.notes.extend(snapshot.holds_entities().then(|| match (values, around) {
             (_, true) => {
@@ -87,7 +87,7 @@ impl Report {
             vec![
                 Cell::Count(count),
                 Cell::Share(share),
-                Cell::Text(id.to_string()),
+                Cell::Text(if all { id.to_string() } else { snapshot.short_id(id) }),
                 Cell::Text(snapshot.label(id)),
             ]
         };

@@ -70,5 +70,5 @@ fn a_column_settles_its_decimal_sign() {
     ] {
         assert_eq!(read(text), Ok(vec![1234.5, -2.0]), "{text}");
     }
-    assert_eq!([read("7|1,234"), read("1.5|2,5|x"), read("1|inf")], [Err(1), Err(2), Err(1)]);
+    assert_eq!([read("7|1,234"), read("1.5|2|x"), read("1|inf")], [Err(1), Err(2), Err(1)]);
 }

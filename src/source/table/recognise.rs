@@ -1,5 +1,6 @@
 //! The one place that decides what a table is. Each layout's own module says what it looks like.
 
+use super::grid::SEPARATORS;
 use super::sheet::Sheet;
 use super::{
     Layout, MAX_LINES, TableError, burmeister, cells, conexp, fimi, item_list, pairs, results,
@@ -68,7 +69,10 @@ pub(super) fn recognise(text: &str, stated: Option<Layout>) -> Result<Found, Tab
         return not_a_table("it is a web page or other markup");
     }
     let spaced = triples::with_tabs(text);
-    let sheet = Sheet::read(spaced.as_deref().unwrap_or(text))?;
+    let sheet = Sheet::read(spaced.as_deref().unwrap_or(text)).map_err(|error| match stated {
+        Some(Layout::Results) if !text.contains(SEPARATORS.map(char::from)) => TableError::new(results::TOO_FEW),
+        _ => error,
+    })?;
     if let Some(columns) = triples::recognise(&sheet, stated)? {
         columns.check_ending(text, &sheet)?;
         return Ok(Found::Triples(sheet, columns));

@@ -8,6 +8,8 @@ use super::sheet::{Field, Sheet};
 use super::{Layout, TableError, pairs};
 use crate::model::{Attribute, Draft, ItemId, Note, Reading, Wikibase, unbracketed};
 
+pub(super) const TOO_FEW: &str = "the results have no rows, or no column beside the items and their labels. Select more in the query";
+
 /// A cell of JSON results: as SPARQL defines it, or as the query service's plain download has it.
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -145,9 +147,7 @@ pub(super) fn read(sheet: &Sheet, place: usize, draft: &mut Draft) -> Result<(),
     let others =
         Vec::from_iter((0..sheet.fields.len()).filter(|&own| own != place && Some(own) != labels));
     if others.is_empty() || sheet.lines.len() < 2 {
-        return Err(TableError::new(
-            "the results have no rows, or no column beside the items and their labels. Select more in the query",
-        ));
+        return Err(TableError::new(TOO_FEW));
     }
     let names = || items.values[1..].iter().filter(|own| !own.is_empty());
     let (are_entities, mut cells) = (names().all(|own| entity(own).is_some()), Cells::default());
