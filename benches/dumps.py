@@ -1,14 +1,13 @@
-"""Times `implicata import` beside DuckDB, lbzip2 and Oxigraph, then on ten million items.
+"""Times `implicata import` beside DuckDB, lbzip2 and Oxigraph.
 
 Usage: python benches/dumps.py ENTITIES.json.gz [TRIPLES.nt.gz]
 
 The real entities and triples are repeated under new ids to about 600 MB each.
-It needs `cargo build --release`, `pip install duckdb oxigraph`, pigz, lbzip2, and 12 GB of disk.
+It needs `cargo build --release`, `pip install duckdb oxigraph`, pigz, and lbzip2.
 """
 
 import gzip
 import os
-import random
 import re
 import subprocess
 import sys
@@ -66,32 +65,8 @@ def repeated(source: str) -> Iterator[bytes]:
             yield own_id.sub(b'"id":"Q%d"' % (1 + copy * len(lines) + index), line, count=1)
 
 
-def generated(count: int) -> Iterator[bytes]:
-    """Items Q1 and up, shuffled as in a real dump, with about 12 properties each.
-
-    A tenth are humans.
-    """
-    rng = random.Random(1)
-    bare = b'"P%d":[{"mainsnak":{"snaktype":"somevalue"},"rank":"normal"}]'
-    rows = [
-        b",".join(bare % p for p in {32 + int(3000 * rng.random() ** 4) for _ in range(12)})
-        for _ in range(50_000)
-    ]
-    for n in range(count):
-        yield (
-            b'{"id":"Q%d","labels":{"en":{"value":"Item %x of the set %x"}},"claims":{%s,"P31":'
-            b'[{"mainsnak":{"snaktype":"value","datavalue":{"value":{"id":"Q%d"}}},"rank":"normal"}]}}'
-        ) % (
-            1 + n * 7_919_993 % count,
-            rng.getrandbits(48),
-            rng.getrandbits(32),
-            rng.choice(rows),
-            5 if rng.random() < 0.1 else 6 + int(20_000 * rng.random() ** 4),
-        )
-
-
 def compare(name: str, dump: Path, peer: str, *command: str | Path) -> None:
-    ours, _ = timed(BINARY, "import", dump, "--no-values", "-o", dump.with_name("out.snapshot"))
+    ours, _ = timed(BINARY, "import", dump, "-o", dump.with_name("out.snapshot"))
     theirs, _ = timed(*command)
     print(f"{name:<10} {ours:.2f} s, {peer} {theirs:.2f} s: {theirs / ours:.1f}x", flush=True)
 
@@ -114,18 +89,6 @@ def peers(directory: Path, entities: str, triples: str | None) -> None:
         compare("N-Triples", rdf, "oxigraph convert", "oxigraph", *convert)
 
 
-def scale(directory: Path) -> None:
-    dump, snapshot = directory / "generated.json", directory / "generated.snapshot"
-    for count in [2_500_000, 5_000_000, 10_000_000]:
-        write_dump(dump, generated(count))
-        seconds, memory = timed(BINARY, "import", dump, "--no-values", "-o", snapshot)
-        print(f"{count:>10,} items: {seconds:.1f} s, {memory} MB", flush=True)
-    os.environ["IMPLICATA_DATA_DIR"] = str(directory)
-    check, _ = timed(BINARY, "check", snapshot, "P32, P33 -> P34")
-    first, _ = timed(BINARY, "explore", snapshot, "--class", "Q5", "--json")
-    print(f"check {check:.2f} s; first question on a class of a million {first:.2f} s")
-
-
 def main() -> None:
     match sys.argv[1:]:
         case ["--duckdb", path]:
@@ -133,7 +96,7 @@ def main() -> None:
         case [entities, *triples]:
             with tempfile.TemporaryDirectory() as name:
                 peers(Path(name), entities, next(iter(triples), None))
-                scale(Path(name))
+
         case _:
             raise SystemExit(__doc__)
 

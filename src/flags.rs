@@ -49,6 +49,8 @@ pub fn remedy(remedy: &Remedy) -> Option<String> {
             "To start another from its data and rules, run `implicata export {0} -o data.snapshot`, then explore that with --background {0}",
             path(file)
         ),
+        Remedy::Export => "`implicata export` can convert that",
+        Remedy::NameFormat => "Or give --format",
         Remedy::FetchAttribute => "Name it in --attributes when fetching or importing",
         Remedy::FetchOrStartBlank => {
             "Add --endpoint wikidata to fetch it, or --blank to explore names of your own"

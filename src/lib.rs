@@ -56,6 +56,8 @@ pub mod cli;
 mod flags;
 #[cfg(feature = "cli")]
 mod mcp;
+#[cfg(feature = "python")]
+mod python;
 #[cfg(feature = "cli")]
 mod web;
 

@@ -4,5 +4,5 @@
 static ALLOCATOR: implicata::cli::Allocator = implicata::cli::Allocator;
 
 fn main() -> std::process::ExitCode {
-    implicata::cli::main()
+    implicata::cli::main(std::env::args_os()).into()
 }

@@ -8,6 +8,8 @@ use fastrand::Rng;
 const IDS: u64 = 140_000_000;
 const PROPERTIES: u32 = 13_000;
 pub const TYPES: u64 = 100_000;
+/// The types of one family have the same usual properties.
+const FAMILIES: usize = 40;
 
 /// The id of the item at this place. The first places are the classes, and place 0 is their root.
 pub fn id(place: u64) -> u64 {
@@ -55,7 +57,7 @@ pub fn write(items: u64, out: &mut impl Write) -> std::io::Result<()> {
     let (mut rng, mut line, mut properties) = (Rng::with_seed(1), Vec::new(), Vec::new());
     let words = Vec::from_iter((0..200_000).map(word));
     let property = |rng: &mut Rng| 300 + skewed(rng, PROPERTIES.into()) as u32;
-    let usual = Vec::from_iter((0..TYPES).map(|_| [(); 8].map(|()| property(&mut rng))));
+    let usual = Vec::from_iter((0..FAMILIES).map(|_| [(); 8].map(|()| property(&mut rng))));
     for place in 0..items {
         write!(line, r#"{{"id":"Q{}","labels":{{"en":{{"value":"{place:x}"#, id(place))?;
         for _ in 0..rng.u8(2..16) {
@@ -68,7 +70,8 @@ pub fn write(items: u64, out: &mut impl Write) -> std::io::Result<()> {
         if (1..TYPES).contains(&place) {
             link(&mut line, 279, rng.u64(..place.div_ceil(2)));
         }
-        properties.extend(usual[class as usize].into_iter().filter(|_| rng.u8(..100) < 95));
+        properties
+            .extend(usual[class as usize % FAMILIES].into_iter().filter(|_| rng.u8(..100) < 95));
         properties.extend([(); 4].map(|()| property(&mut rng)));
         properties.sort_unstable();
         properties.dedup();

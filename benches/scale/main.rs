@@ -109,8 +109,16 @@ fn main() {
         time("like", &["like", data, &examples[0], &examples[1], &examples[2]]);
         time("check --class of the root", &["check", data, "P300 -> P301", "--class", &id(0)]);
         time("suggest", &["suggest", data, &examples[0]]);
-        time("missing as CSV", &["missing", data, "--format", "csv"]);
         time("info", &["info", data]);
-        search(data);
+        time("missing as CSV, by mined rules", &["missing", data, "--format", "csv"]);
+        let directory = Path::new(env!("CARGO_TARGET_TMPDIR"));
+        let _ = std::fs::remove_file(directory.join("game"));
+        std::fs::write(directory.join("rules"), "P300 -> P301\n").unwrap();
+        time(
+            "the first question",
+            &["explore", data, "--json", "--save", "game", "--background", "rules"],
+        );
+        time("missing as CSV, by an accepted rule", &["missing", "game", "--format", "csv"]);
+        search("game");
     }
 }

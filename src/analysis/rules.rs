@@ -11,7 +11,7 @@ use crate::fca::{self, Budget, Counts, Implication, Measures, Stopped, Threshold
 use crate::model::{Attribute, Item, ItemId, Rule, SnapshotError, View};
 
 /// The families of rules that can be mined.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RuleKind {
     #[default]

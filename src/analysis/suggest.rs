@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::numeric::solve;
 use super::sensitive::{is_sensitive, says_dead};
-use crate::model::{Attribute, Item, ItemKey, Snapshot, SnapshotError};
+use crate::model::{Attribute, Item, ItemKey, Places, Snapshot, SnapshotError};
 
 /// Larger data is sampled down to about this many items.
 const ITEMS: usize = 100_000;
@@ -92,9 +92,8 @@ impl Suggester {
         }
         let (attributes, kept): (Vec<_>, roaring::RoaringBitmap) =
             (snapshot.attributes().cloned().collect(), keys.iter().collect());
-        let (sample, rows) =
-            (snapshot.among(&kept), HashMap::<_, u32>::from_iter(keys.iter().copied().zip(0..)));
-        let column = |a| Ok(sample.column(a)?.has.iter().map(|key| rows[&key]).collect());
+        let rows = Places::new(&kept);
+        let column = |a: &Attribute| snapshot.holders_among(a, &rows);
         let columns: Vec<Vec<u32>> =
             attributes.par_iter().map(column).collect::<Result<_, SnapshotError>>()?;
         let weights: Vec<_> = columns

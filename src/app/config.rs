@@ -11,7 +11,8 @@ use crate::model::{PropertyId, Wikibase};
 use crate::source::sparql::{Endpoint, Graph, Stated};
 
 /// What the user has set for this run.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Options {
     pub endpoint: Option<String>,
     pub offline: bool,

@@ -113,31 +113,38 @@ impl App {
     ///
     /// A narrowed exploration is only data: its answers were given about all of its scope.
     pub fn load(&self, path: Option<&Path>, target: &Target) -> Result<(Opened, Selection), Error> {
-        let top = target.top.map(|top| top as usize);
         let Some(path) = path else {
             // Values take several times as many requests, and come once they are needed.
-            let (service, request) = self.request(target, Some(false))?;
-            let snapshot = self.ask(&service, |remote| remote.fetch(&request))?;
-            let named = if request.attributes.is_empty() {
-                Vec::new()
-            } else {
-                snapshot.provenance().requested.clone()
-            };
-            return Ok((Opened::Snapshot(snapshot), Selection { named, top }));
+            let snapshot = self.fetch(target, Some(false))?;
+            let selection = target.selection_in(&snapshot);
+            return Ok((Opened::Snapshot(snapshot), selection));
         };
+        let data = self.open(path, target.table())?;
+        let (narrowed, selection) =
+            self.narrow(data.snapshot(), &path.display().to_string(), target)?;
+        Ok((narrowed.map_or(data, Opened::Snapshot), selection))
+    }
+
+    /// The target's attributes, and its items unless those are all. `name` is what messages call the data.
+    pub fn narrow(
+        &self,
+        snapshot: &Snapshot,
+        name: &str,
+        target: &Target,
+    ) -> Result<(Option<Snapshot>, Selection), Error> {
+        let top = target.top.map(|top| top as usize);
         if !target.expand.is_empty() || target.sample.is_some() {
             return usage(
                 "expanding and sampling apply to a fetch. Give a scope in place of the data, or leave them out",
             );
         }
-        let data = self.open(path, target.table())?;
-        let snapshot = data.snapshot();
+
         // A list of properties must work on the data of any date, though some are younger.
         let is_absent = |name: &String| matches!(Attribute::parse(name), Some(own @ Attribute::Property(_)) if snapshot.holds_entities() && !snapshot.is_foreign() && !snapshot.records(&own));
         let (absent, present): (Vec<_>, Vec<_>) = target.attribute_names().partition(is_absent);
         let mut target = target.clone();
-        if !absent.is_empty() && !present.is_empty() && path != Path::new("sample") {
-            self.note(format!("No item of {} has {}.", path.display(), absent.join(", ")));
+        if !absent.is_empty() && !present.is_empty() && name != "sample" {
+            self.note(format!("No item of {name} has {}.", absent.join(", ")));
             target.attributes =
                 present.iter().map(|name| Attribute::Named(name.clone()).quoted()).collect();
         }
@@ -148,16 +155,15 @@ impl App {
         )?;
         named.retain(|attribute| snapshot.records(attribute));
         if scope.is_everything() {
-            return Ok((data, Selection { named, top }));
+            return Ok((None, Selection { named, top }));
         }
         let narrowed = snapshot.narrow(&scope)?;
         if narrowed.items().is_empty() {
             return usage(
-                Remedy::ListAttributes
-                    .after(format!("no item of {} is in this scope", path.display())),
+                Remedy::ListAttributes.after(format!("no item of {name} is in this scope")),
             );
         }
-        Ok((Opened::Snapshot(narrowed), Selection { named, top }))
+        Ok((Some(narrowed), Selection { named, top }))
     }
 
     /// Fetches a snapshot of the target, to be kept.

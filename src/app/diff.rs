@@ -9,7 +9,7 @@ use super::files::is_exploration;
 use super::mine::Search;
 use super::settings::App;
 use super::target::Target;
-use crate::analysis::{Diff, Fate, Present, Standing};
+use crate::analysis::{Diff, Fate, Present, Selection, Standing};
 use crate::explore::{Background, Exploration};
 use crate::fca::Implication;
 use crate::model::{Attribute, Remedy, Rule, Snapshot, View};
@@ -23,23 +23,40 @@ impl App {
         paths: [&Path; 2],
         given: Option<&Path>,
         target: &Target,
-        mut search: Search,
+        search: Search,
         all: bool,
     ) -> Result<Report, Error> {
         let sides = [self.load(Some(paths[0]), target)?, self.load(Some(paths[1]), target)?];
-        let snapshots = sides.each_ref().map(|(data, _)| data.snapshot());
-        if snapshots.iter().any(|own| {
-            !own.holds_entities() || own.provenance().wikibase != snapshots[0].provenance().wikibase
-        }) {
-            return usage("a comparison needs two snapshots or item lists of the same Wikibase");
-        }
+        // A scope turns an exploration into plain data, and its rules still apply.
         let own = match [is_exploration(paths[0])?, is_exploration(paths[1])?] {
             [true, false] => Some(paths[0]),
             [false, true] => Some(paths[1]),
             _ => None,
         };
-        if let Some(path) = given.or(own) {
-            return self.diff_rules(snapshots, path);
+        self.compare(sides.each_ref().map(|own| (&own.0, &own.1)), given.or(own), search, all)
+    }
+
+    /// The same for data that is open, each with its attributes.
+    pub fn compare(
+        &self,
+        sides: [(&Opened, &Selection); 2],
+        given: Option<&Path>,
+        mut search: Search,
+        all: bool,
+    ) -> Result<Report, Error> {
+        let snapshots = sides.each_ref().map(|(data, _)| data.snapshot());
+        let base = |own: &Snapshot| own.provenance().wikibase.as_ref().map(|own| own.base.clone());
+        if snapshots.iter().any(|own| !own.holds_entities() || base(own) != base(snapshots[0])) {
+            return usage("a comparison needs two snapshots or item lists of the same Wikibase");
+        }
+        match (given, sides.map(|own| own.0.exploration())) {
+            (Some(path), _) => {
+                return Self::diff_rules(snapshots, self.followed(path, snapshots[1])?);
+            }
+            (None, [Some(own), None] | [None, Some(own)]) => {
+                return Self::diff_rules(snapshots, Background::of(own));
+            }
+            _ => {}
         }
         // A badly kept rule can change as much as a good one.
         search.mining.min_confidence.get_or_insert(0.5);
@@ -113,8 +130,10 @@ impl App {
         }
     }
 
-    fn diff_rules(&self, [old, new]: [&Snapshot; 2], path: &Path) -> Result<Report, Error> {
-        let Background { rules, exceptions } = self.followed(path, new)?;
+    fn diff_rules(
+        [old, new]: [&Snapshot; 2],
+        Background { rules, exceptions }: Background,
+    ) -> Result<Report, Error> {
         let attributes = || rules.iter().flat_map(Rule::attributes);
         if let Some(attribute) = attributes().find(|own| !Diff::can_compare([old, new], own)) {
             let remedy =

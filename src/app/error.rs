@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::explore::{self, Conflict};
 use crate::model::{LookupError, Message, NotLoaded, OutputError, Remedy, SnapshotError};
+use crate::report::WriteError;
 use crate::source::{dump, sparql};
 
 #[derive(Debug, thiserror::Error)]
@@ -32,6 +33,8 @@ pub enum Error {
     Snapshot(#[from] SnapshotError),
     #[error(transparent)]
     Output(#[from] OutputError),
+    #[error(transparent)]
+    Write(#[from] WriteError),
 }
 
 impl Error {
@@ -91,7 +94,9 @@ impl From<&Error> for Message {
         Self::new(
             error,
             match error {
-                Error::File(message) | Error::Usage(message) => message.remedy.clone(),
+                Error::File(message)
+                | Error::Usage(message)
+                | Error::Write(WriteError::Unsuitable(message)) => message.remedy.clone(),
                 Error::Lookup(error) => error.remedy(),
                 Error::Endpoint(error) => error.remedy(),
                 Error::Dump(error) => error.remedy(),

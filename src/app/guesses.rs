@@ -17,6 +17,8 @@ use crate::report::words::{Words, number};
 /// The most entries of a worklist that get a guess, and the most items that guesses are learnt from.
 const GUESSED: usize = 100_000;
 const LEARNT_FROM: u64 = 2_000_000;
+/// Learning a property takes time in proportion to the data. So the items times the properties are this at most.
+const EFFORT: u64 = 20_000_000;
 
 /// A guesser with the data that it was asked about, and the same data with its values.
 #[derive(Clone)]
@@ -96,7 +98,10 @@ impl App {
             Some((*gap, ItemId(item), properties[gap.attribute as usize]?))
         };
         let mut queries = Vec::from_iter(worklist.gaps.iter().filter_map(query).take(GUESSED + 1));
-        let is_cut = queries.drain(GUESSED.min(queries.len())..).count() > 0;
+        let (mut seen, most) = (BTreeSet::new(), (EFFORT / data.items().len().max(1)) as usize);
+        let is_too_many = |own: &(_, _, PropertyId)| seen.insert(own.2) && seen.len() > most;
+        let count = queries.iter().position(is_too_many).unwrap_or(queries.len()).min(GUESSED);
+        let is_cut = queries.drain(count..).count() > 0;
         let properties = queries.iter().map(|own| own.2).collect();
         let Learnt { data, guesser, .. } = match self.guesser(data, properties, may_fetch) {
             Ok(Some(learnt)) => learnt,
@@ -113,7 +118,7 @@ impl App {
             queries.par_iter().filter_map(guess).collect::<Vec<_>>().into_iter().collect();
         worklist.guessed_from = Some(data);
         Ok(is_cut.then(|| {
-            format!("Values are guessed for the first {} entries only.", number(GUESSED as u64))
+            format!("Values are guessed for the first {} entries only.", number(count as u64))
         }))
     }
 }

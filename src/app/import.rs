@@ -26,8 +26,9 @@ impl App {
             );
         }
         let open = || {
-            let frontend = Arc::clone(&self.frontend);
-            Inputs::open(paths, Arc::new(move |event| frontend.tell(event)))
+            let [told, asked] = [(); 2].map(|()| Arc::clone(&self.frontend));
+            let inputs = Inputs::open(paths, Arc::new(move |event| told.tell(event)));
+            inputs.map(|own| own.until(Arc::new(move || asked.is_cancelled())))
         };
         let read = |import: &Import, inputs| {
             let result = import.read(inputs);

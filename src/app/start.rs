@@ -23,7 +23,8 @@ use crate::report::words::{Words, counted};
 const USUAL_ATTRIBUTES: usize = 20;
 
 /// How an exploration is to run.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Start {
     pub save: Option<PathBuf>,
     pub mode: Option<Mode>,

@@ -6,13 +6,17 @@ use super::error::{Error, usage};
 use super::files::read_text;
 use super::presets::Preset;
 use super::settings::App;
-use crate::model::{Attribute, ItemId, Note, Scope, split_list};
+use crate::analysis::Selection;
+use crate::model::{Attribute, ItemId, Note, Scope, Snapshot, split_list};
 use crate::source::sparql::Kind;
 use crate::source::table::{self, Layout, Scaling};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Target {
+    #[serde(rename = "classes")]
     pub class: Vec<String>,
+    #[serde(rename = "where")]
     pub with: Vec<String>,
     pub without: Vec<String>,
     pub items: Option<PathBuf>,
@@ -42,6 +46,13 @@ impl Target {
             || self.listed.is_some()
             || self.pattern.is_some()
             || self.preset.is_some()
+    }
+
+    /// The attributes to look at in a snapshot that was fetched or imported for it.
+    pub fn selection_in(&self, made: &Snapshot) -> Selection {
+        let is_named = !self.attributes.is_empty() || self.preset.is_some();
+        let named = if is_named { made.provenance().requested.clone() } else { Vec::new() };
+        Selection { named, top: self.top.map(|top| top as usize) }
     }
 
     /// How a table is to be read.

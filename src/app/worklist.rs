@@ -11,7 +11,7 @@ use super::network::Need;
 use super::rules::add_details;
 use super::settings::App;
 use super::target::Target;
-use crate::analysis::{Gap, Listing, Progress, RuleKind, RuleSet, Worklist, certainty};
+use crate::analysis::{Gap, Listing, Progress, RuleKind, RuleSet, Selection, Worklist, certainty};
 use crate::explore::{Background, Exploration};
 use crate::model::{ItemId, Message, Provenance, Remedy, Rule, Snapshot, Source, View};
 use crate::report::words::number;
@@ -104,6 +104,18 @@ impl App {
             listing.only.extend(selection.named);
             return self.worklist(exploration, &listing, format);
         }
+        self.mined_worklist(&data, &selection, &listing, search)
+    }
+
+    /// The worklist of plain data, by the rules that a search finds.
+    pub fn mined_worklist(
+        &self,
+        data: &Opened,
+        selection: &Selection,
+        listing: &Listing,
+        search: &Search,
+    ) -> Result<Report, Error> {
+        let snapshot = data.snapshot();
         if listing.rule.is_some() {
             return usage(
                 Remedy::Explore(None).after("only an exploration has answers to filter by"),
@@ -119,13 +131,13 @@ impl App {
         };
         let (Mined { view, looked_at, .. }, mut worklist) =
             if search.mining.kind == RuleKind::Values {
-                let [mut items, mut pairs] = self.search_values(&data, &selection, search)?;
+                let [mut items, mut pairs] = self.search_values(data, selection, search)?;
                 let mut worklist = from_rules(&mut items);
                 worklist.add_pairs(&mut items.view, from_rules(&mut pairs), &pairs.view)?;
                 worklist.settle(&items.view);
                 (items, worklist)
             } else {
-                let mut mined = self.search(&data, &selection, &listing.only, search)?;
+                let mut mined = self.search(data, selection, &listing.only, search)?;
                 let worklist = from_rules(&mut mined);
                 (mined, worklist)
             };

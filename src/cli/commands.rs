@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::process::ExitCode;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,10 +11,11 @@ use clap::{CommandFactory, ValueEnum};
 
 use super::args::{CacheAction, Cli, Command, history_of};
 use super::console::{Console, width};
-use super::output::{Destination, Reporter, check_extension};
+use super::output::Reporter;
 use crate::analysis::{Listing, RuleKind, Selection};
 use crate::app::{
-    App, Error, Guesses, Judgement, Opened, Preset, Search, Suggestions, Target, like, repair,
+    App, Destination, Error, Guesses, Judgement, Opened, Preset, Search, Suggestions, Target,
+    check_extension, like, repair,
 };
 use crate::explore::{Exploration, Subject, recover};
 use crate::flags;
@@ -22,7 +23,8 @@ use crate::model::{AnswerNumber, OutputFile, Remedy, Snapshot, split_list};
 use crate::report::words::{self, Words, counted, hanging, moment};
 use crate::report::{Export, Format, LikeFields, Report};
 
-pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<ExitCode> {
+/// Returns the exit code.
+pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<u8> {
     let (mut out, mut inputs) = (std::io::stdout(), command.inputs());
     inputs.extend(app.config_file().map(Into::into));
     // The destination is checked first, so that no work is lost to a bad path.
@@ -95,7 +97,7 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<ExitCod
                     "the counts do not cover the whole scope, so they cannot decide. Check a whole snapshot, or let the endpoint count"
                 );
             }
-            return Ok(u8::from(judgement == Judgement::Broken).into());
+            return Ok((judgement == Judgement::Broken).into());
         }
         Command::Suggest {
             data, item, value, values, limit, include_sensitive, target, ..
@@ -301,7 +303,7 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<ExitCod
                 .try_for_each(|time| writeln!(out, "The oldest is from {}.", moment(*time)))?;
         }
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }
 
 /// DATA for a command that chooses its own attributes.
@@ -327,15 +329,7 @@ fn export(
     (destination, format): (Destination, Export),
     console: &Console,
 ) -> Result<()> {
-    let mut lines = Words(snapshot).provenance();
-    // A view lists every item, which a snapshot of all of Wikidata has no need of.
-    if format == Export::Snapshot && *selection == Selection::default() {
-        destination.write(|out| snapshot.write_to(out))?;
-    } else {
-        let view = format.view(snapshot, selection)?;
-        destination.write(|out| format.write(&view, out))?;
-        lines.extend(format.losses(&view));
-    }
-    lines.iter().for_each(|line| console.say(line));
+    let losses = destination.write_data(snapshot, selection, format)?;
+    Words(snapshot).provenance().iter().chain(&losses).for_each(|line| console.say(line));
     Ok(())
 }

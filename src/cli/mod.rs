@@ -11,8 +11,8 @@ mod play;
 mod terminal;
 mod values;
 
+use std::ffi::OsString;
 use std::io::ErrorKind;
-use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Parser;
@@ -23,19 +23,20 @@ use crate::app::{App, Error};
 use crate::model::Message;
 use crate::report::WriteError;
 
-/// Runs the command that the process was started with.
-pub fn main() -> ExitCode {
-    let cli = args::Cli::parse();
+/// Runs a command line, the program's name included, and returns its exit code.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = args::Cli::parse_from(arguments);
     let console = Arc::new(Console::new(!cli.command.is_scripted()));
     ending::handle_signals(Arc::clone(&console));
     let run = || commands::run(cli.command, App::new(cli.options, console.clone())?, &console);
     run().unwrap_or_else(|error| {
-        let message = match (
-            error.downcast_ref::<std::io::Error>().map(std::io::Error::kind),
-            error.downcast_ref(),
-        ) {
+        let io = match error.downcast_ref() {
+            Some(Error::Write(WriteError::Io(own))) => Some(own),
+            _ => error.downcast_ref::<std::io::Error>(),
+        };
+        let message = match (io.map(std::io::Error::kind), error.downcast_ref()) {
             // The reader has all that it wanted.
-            (Some(ErrorKind::BrokenPipe), _) => return ExitCode::SUCCESS,
+            (Some(ErrorKind::BrokenPipe), _) => return 0,
             (Some(ErrorKind::StorageFull), _) => {
                 format!("{error}. The output is incomplete: free some space, and run it again")
                     .into()
@@ -46,6 +47,6 @@ pub fn main() -> ExitCode {
                 .map_or_else(|| error.to_string().into(), Message::from),
         };
         console.say(&format!("error: {}", message.worded(crate::flags::remedy)));
-        ending::FAILURE.into()
+        ending::FAILURE
     })
 }

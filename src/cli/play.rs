@@ -28,7 +28,7 @@ pub struct Play {
 impl Play {
     fn dialogue(&self, app: &App) -> Result<Dialogue> {
         if let Some(path) = self.start.save.as_deref().filter(|path| !path.exists()) {
-            super::output::check_extension(
+            crate::app::check_extension(
                 path,
                 "implicata",
                 "--save writes an exploration, such as NAME.implicata",

@@ -52,6 +52,11 @@ impl Budget {
         self.rules.load(Relaxed)
     }
 
+    /// Makes the search stop at its next step. Another thread may call it.
+    pub fn exhaust(&self) {
+        self.spent.store(self.limit, Relaxed);
+    }
+
     pub(super) fn exceeded(&self) -> Stopped {
         Stopped::Memory(self.limit)
     }
@@ -63,7 +68,7 @@ impl Budget {
         self.visited.fetch_add(visited, Relaxed);
         self.rules.fetch_add(rules, Relaxed);
         let bytes = bytes + rules * RULE_BYTES;
-        if self.spent.fetch_add(bytes, Relaxed) + bytes > self.limit {
+        if self.spent.fetch_add(bytes, Relaxed).saturating_add(bytes) >= self.limit {
             return Err(self.exceeded());
         }
         Ok(())

@@ -65,6 +65,13 @@ impl Attribute {
 
     /// The attribute with exactly this id. Whatever is not notation names a column.
     pub fn from_id(id: &str) -> Self {
+        // A snapshot's header may have a hundred thousand types.
+        if let Some((property, value)) = id
+            .split_once('=')
+            .and_then(|own| PropertyId::numbered(own.0).zip(ItemId::numbered(own.1)))
+        {
+            return Self::Value(property, value);
+        }
         let is_exact = |attribute: &Self| attribute.to_string() == id;
         let item =
             |name: &str| ItemId::from_id(name).or_else(|| ItemId::from_id(&format!("<{name}>")));

@@ -55,6 +55,11 @@ impl Section {
             .or(Err(SnapshotError::Damaged))
     }
 
+    /// Visits the keys of the bitmap in order, without building it.
+    pub fn visit(self, file: &Storage, visit: impl FnMut(u32)) -> Result<(), SnapshotError> {
+        super::column::visit_serialized(&self.read(file)?, visit).ok_or(SnapshotError::Damaged)
+    }
+
     /// The pairs that `keep` accepts. The others are never all in memory.
     pub fn pairs(
         self,
@@ -258,7 +263,7 @@ impl Writer {
     pub fn storage(self) -> io::Result<Storage> {
         Ok(match self.out.into_inner()?.into_inner() {
             SpooledData::InMemory(bytes) => Storage::Memory(bytes.into_inner().into()),
-            SpooledData::OnDisk(file) => Storage::File(file.into(), self.length),
+            SpooledData::OnDisk(file) => Storage::File(file, self.length),
         })
     }
 

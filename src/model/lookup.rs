@@ -1,7 +1,6 @@
 //! From what people type to what a snapshot holds: attributes, items, classes and scopes.
 
-use rayon::prelude::*;
-use roaring::{MultiOps, RoaringBitmap};
+use roaring::RoaringBitmap;
 
 use super::attribute::bracketed_ids;
 use super::{
@@ -318,8 +317,7 @@ impl Snapshot {
             items -= self.column(attribute)?.has;
         }
         if !scope.any_of.is_empty() {
-            let each = scope.any_of.iter().map(|own| Ok(self.column(own)?.has));
-            items &= each.collect::<Result<Vec<_>, SnapshotError>>()?.union();
+            items &= self.holders(&Vec::from_iter(&scope.any_of))?;
             provenance.scope.any_of.clone_from(&scope.any_of);
         }
         if let Some(listed) = &scope.items {
@@ -364,17 +362,5 @@ impl Snapshot {
         let below = reachable(&hierarchy, classes);
         types.retain(|id| id.item().is_some_and(|own| below.contains(own.0)));
         Ok(self.holders(&types)?)
-    }
-
-    /// The items that have any of `attributes`. A root class has a hundred thousand types below it.
-    pub(crate) fn holders(
-        &self,
-        attributes: &[&Attribute],
-    ) -> Result<RoaringBitmap, SnapshotError> {
-        let share = attributes.len().div_ceil(8 * rayon::current_num_threads()).max(1);
-        let parts = attributes
-            .par_chunks(share)
-            .map(|own| own.iter().map(|id| Ok(self.column(id)?.has)).union());
-        Ok(parts.collect::<Result<Vec<_>, SnapshotError>>()?.union())
     }
 }

@@ -43,7 +43,7 @@ mod vocabulary;
 
 pub use attribute::Attribute;
 pub use column::Column;
-pub(crate) use column::bitmap;
+pub(crate) use column::{Places, bitmap};
 pub use date::Date;
 pub use draft::Draft;
 pub(crate) use draft::Overflow;

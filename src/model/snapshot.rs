@@ -13,8 +13,8 @@ use super::pairs::PairIndex;
 use super::storage::Storage;
 use super::texts::StoredTexts;
 use super::{
-    Attribute, Column, Constraint, ConstraintKinds, Item, ItemId, ItemKey, PropertyId, Provenance,
-    Row, SnapshotError,
+    Attribute, Column, Constraint, ConstraintKinds, Item, ItemId, ItemKey, Places, PropertyId,
+    Provenance, Row, SnapshotError, bitmap,
 };
 
 /// Items × attributes, with labels and provenance. Clones share their data.
@@ -59,7 +59,7 @@ impl Snapshot {
 
     /// Opens a snapshot file of this length. Its parts are read when they are needed.
     pub fn from_file(file: std::fs::File, length: usize) -> Result<Self, SnapshotError> {
-        Self::from_storage(Storage::File(file.into(), length))
+        Self::from_storage(Storage::File(file, length))
     }
 
     fn from_storage(bytes: Storage) -> Result<Self, SnapshotError> {
@@ -266,6 +266,38 @@ impl Snapshot {
         }
     }
 
+    /// Visits in order the keys that have `attribute`, which may include some that narrowing left out.
+    fn visit(&self, attribute: &Attribute, visit: impl FnMut(u32)) -> Result<(), SnapshotError> {
+        match self.file.positions.get(attribute) {
+            Some(&place) => self.file.header.columns[place].has.visit(&self.file.bytes, visit),
+            None => self.column(attribute).map(|own| own.has.iter().for_each(visit)),
+        }
+    }
+
+    /// The places of those of some of its items that have `attribute`.
+    pub(crate) fn holders_among(
+        &self,
+        attribute: &Attribute,
+        items: &Places,
+    ) -> Result<Vec<u32>, SnapshotError> {
+        let mut places = Vec::new();
+        self.visit(attribute, |key| places.extend(items.get(key))).map(|()| places)
+    }
+
+    /// The items that have any of `attributes`. A root class has a hundred thousand types below it.
+    pub(crate) fn holders(
+        &self,
+        attributes: &[&Attribute],
+    ) -> Result<RoaringBitmap, SnapshotError> {
+        let add = |mut keys: Vec<u32>, attribute: &&Attribute| {
+            self.visit(attribute, |key| keys.push(key)).map(|()| keys)
+        };
+        let mut keys =
+            attributes.par_iter().try_fold(Vec::new, add).collect::<Result<Vec<_>, _>>()?.concat();
+        keys.par_sort_unstable();
+        Ok(bitmap(keys) & self.items())
+    }
+
     /// The same data with only these items, whose columns are quick to read.
     pub(crate) fn among(&self, items: &RoaringBitmap) -> Self {
         self.restricted(items, self.provenance().clone())
@@ -298,11 +330,16 @@ impl Snapshot {
         key: ItemKey,
         attributes: impl Iterator<Item = &'a Attribute>,
     ) -> Result<Row, SnapshotError> {
-        let (mut row, alone) = (Row::default(), self.among(&[key.0].into()));
-        for attribute in attributes {
-            let column = alone.column(attribute)?;
-            row.has.extend(column.has.contains(key.0).then(|| attribute.clone()));
-            row.no_value.extend(column.no_value.contains(key.0).then(|| attribute.clone()));
+        let (mut row, alone, attributes) =
+            (Row::default(), self.among(&[key.0].into()), Vec::from_iter(attributes));
+        let cell = |own: &&Attribute| {
+            alone.column(own).map(|own| [own.has, own.no_value].map(|own| own.contains(key.0)))
+        };
+        let cells: Vec<_> =
+            attributes.par_iter().with_min_len(64).map(cell).collect::<Result<_, _>>()?;
+        for (attribute, [has, no_value]) in attributes.into_iter().zip(cells) {
+            row.has.extend(has.then(|| attribute.clone()));
+            row.no_value.extend(no_value.then(|| attribute.clone()));
         }
         Ok(row)
     }

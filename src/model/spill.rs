@@ -1,13 +1,13 @@
 //! A scratch file for what an import cannot keep in memory.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 /// The file has no name, so it goes with the process however that ends.
 #[derive(Clone, Debug)]
-pub(crate) struct Spill(Arc<Mutex<BufWriter<File>>>);
+pub(crate) struct Spill(Arc<File>);
 
 /// Some bytes, in memory or in a spill.
 #[derive(Clone, Debug)]
@@ -18,13 +18,12 @@ pub(crate) enum Parcel {
 
 impl Spill {
     pub fn new(directory: &Path) -> io::Result<Self> {
-        let file = BufWriter::with_capacity(1 << 20, tempfile::tempfile_in(directory)?);
-        Ok(Self(Arc::new(file.into())))
+        Ok(Self(tempfile::tempfile_in(directory)?.into()))
     }
 
-    /// Moves those of `parcels` to the file that are not there yet.
+    /// Moves those of `parcels` to the file that are not there yet. Only one thread may do so at a time.
     pub fn take<'a>(&self, parcels: impl Iterator<Item = &'a mut Parcel>) -> io::Result<()> {
-        let mut file = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut file = BufWriter::with_capacity(1 << 20, &*self.0);
         let mut end = file.seek(SeekFrom::End(0))?;
         for parcel in parcels {
             if let Parcel::Memory(bytes) = parcel {
@@ -50,10 +49,8 @@ impl Parcel {
         match self {
             Self::Memory(bytes) => Ok(bytes.into()),
             Self::Spilled(spill, start, length) => {
-                let (mut file, mut bytes) =
-                    (spill.0.lock().unwrap_or_else(PoisonError::into_inner), vec![0; *length]);
-                file.seek(SeekFrom::Start(*start))?;
-                file.get_mut().read_exact(&mut bytes).map(|()| bytes.into())
+                let mut bytes = vec![0; *length];
+                super::storage::read_at(&spill.0, *start, &mut bytes).map(|()| bytes.into())
             }
         }
     }

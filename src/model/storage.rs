@@ -1,8 +1,7 @@
 //! Where the bytes of a snapshot are: in memory, or in a file that is read as needed.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
-use std::sync::{Mutex, PoisonError};
+use std::io;
 
 use bytes::Bytes;
 
@@ -30,7 +29,29 @@ pub enum SnapshotError {
 #[derive(Debug)]
 pub(super) enum Storage {
     Memory(Bytes),
-    File(Mutex<File>, usize),
+    File(File, usize),
+}
+
+/// Fills `bytes` from an offset of its own, so that threads need not take turns.
+#[cfg(unix)]
+pub(super) fn read_at(file: &File, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, bytes, offset)
+}
+
+#[cfg(windows)]
+pub(super) fn read_at(file: &File, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+    let mut filled = 0;
+    while filled < bytes.len() {
+        match std::os::windows::fs::FileExt::seek_read(
+            file,
+            &mut bytes[filled..],
+            offset + filled as u64,
+        )? {
+            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+            length => filled += length,
+        }
+    }
+    Ok(())
 }
 
 impl Storage {
@@ -48,11 +69,9 @@ impl Storage {
             Self::Memory(bytes) => Ok(bytes.slice(offset..end)),
             Self::File(file, _) => {
                 let mut bytes = vec![0; length];
-                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-                let read = file
-                    .seek(SeekFrom::Start(offset as u64))
-                    .and_then(|_| file.read_exact(&mut bytes));
-                read.map(|()| bytes.into()).or(Err(SnapshotError::Damaged))
+                read_at(file, offset as u64, &mut bytes)
+                    .map(|()| bytes.into())
+                    .or(Err(SnapshotError::Damaged))
             }
         }
     }

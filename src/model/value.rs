@@ -23,7 +23,8 @@ impl Value {
 
     /// A text, if it is short enough.
     pub fn text(text: &str) -> Option<Self> {
-        let fits = (1..=Self::LONGEST).contains(&text.chars().count());
+        let fits = !text.is_empty()
+            && (text.len() <= Self::LONGEST || text.chars().count() <= Self::LONGEST);
         (fits && !text.contains(char::is_control)).then(|| Self::Text(text.into()))
     }
 
@@ -109,6 +110,7 @@ impl Values {
         // Most are texts, which need no copy.
         match value {
             Value::Text(text) => self.0.extend([" S", text, "\n"]),
+            Value::Amount(amount) => self.0.extend([" N", amount, "\n"]),
             other => _ = writeln!(self.0, " {}", other.tagged()),
         }
     }

@@ -15,5 +15,7 @@ pub mod words;
 pub use content::{LikeFields, Likeness, LookedAt, Texts};
 pub use document::Report;
 pub use fields::{GuessFields, RuleFields, listed};
+#[cfg(feature = "python")]
+pub use formats::frame;
 pub use formats::{Export, Format, InertJson, LATTICE_STYLE, PALETTE, WriteError, write_svg};
 pub use grid::Outline;

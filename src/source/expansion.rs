@@ -9,7 +9,8 @@ use crate::model::Attribute;
 const FREQUENT: usize = 6;
 
 /// What to look for when expanding a property.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Kind {
     /// Its frequent values: P106=Q82594
     Values,

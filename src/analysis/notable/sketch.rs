@@ -13,7 +13,7 @@ use roaring::{MultiOps, RoaringBitmap};
 use super::richness::{Richness, Split};
 use crate::analysis::numeric::sorted_by_key;
 use crate::fca::{AttributeSet, ObjectSet};
-use crate::model::{Attribute, Rule, Snapshot, SnapshotError};
+use crate::model::{Attribute, Places, Rule, Snapshot, SnapshotError};
 
 const SAMPLE: u64 = 4096;
 
@@ -71,20 +71,12 @@ impl Sketch {
             Vec::from_iter(columns.iter().map(|column| &column.has).chain([snapshot.items()]));
         let drawn: Vec<_> = extents.par_iter().map(|items| sample(items)).collect();
         let kept = drawn.iter().union();
-        // For each run of 64 keys: which are kept, and the row of the first. That fits in a cache.
-        let mut runs = HashMap::new();
-        for (key, row) in kept.iter().zip(0u32..) {
-            runs.entry(key / 64).or_insert((0u64, row)).0 |= 1 << (key % 64);
-        }
+        let (places, count) = (Places::new(&kept), kept.len() as usize);
         let rows = |items: &RoaringBitmap| {
             let mut rows = Vec::new();
-            (items & &kept).iter().for_each(|key| {
-                let (bits, first) = runs[&(key / 64)];
-                rows.push(first + (bits & ((1 << (key % 64)) - 1)).count_ones());
-            });
+            items.iter().for_each(|key| rows.extend(places.get(key)));
             rows
         };
-        let count = kept.len() as usize;
         let lists: Vec<_> = columns
             .par_iter()
             .flat_map_iter(|column| [rows(&column.has), rows(&column.no_value)])
@@ -94,7 +86,7 @@ impl Sketch {
         );
         let others = others
             .par_iter()
-            .map(|own| Ok(rows(&snapshot.column(own)?.has)))
+            .map(|own| snapshot.holders_among(own, &places))
             .collect::<Result<Vec<_>, _>>()?;
         let (is_counted, mut degrees) =
             (Vec::from_iter(attributes.iter().map(counts)), vec![0u16; count]);

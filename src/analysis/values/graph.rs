@@ -143,6 +143,11 @@ impl Graph {
 
     pub(super) fn along(&self, from: Node, hop: Hop) -> &[Edge] {
         let mut own = self.first_runs[from as usize]..self.first_runs[from as usize + 1];
+        // A hub has thousands of runs. A few are found sooner one by one.
+        if own.len() > 16 {
+            own.start += self.runs[own.clone()].partition_point(|run| run.0 < hop);
+            own.end = own.end.min(own.start + 1);
+        }
         let run = own.find(|&run| self.runs[run].0 == hop);
         run.map_or(&[], |run| &self.edges[self.runs[run].1..self.runs[run + 1].1])
     }

@@ -21,6 +21,8 @@ use crate::model::{Hop, ItemId, PropertyId, Snapshot, SnapshotError};
 
 /// The most items on which one basis is tried.
 const TRIED: usize = 1000;
+/// The most routes that are tried for one property. Hubs give tens of thousands some support.
+const ROUTES: usize = 1000;
 /// The most items on which the regression is fitted.
 const TAUGHT: usize = 400;
 /// The most values that one basis puts forward for one item.
@@ -259,16 +261,25 @@ impl Guesser {
     /// Learns what predicts these properties.
     pub fn new(data: &Snapshot, properties: &BTreeSet<PropertyId>) -> Result<Self, SnapshotError> {
         let graph = Graph::new(data, data.stated_properties().chain(data.properties()))?;
-        let mut rules =
-            Vec::from_iter(supports(&graph, |own| properties.contains(&own)).into_keys());
+        let mut supported = Vec::from_iter(supports(&graph, |own| properties.contains(&own)));
+        supported.retain(|(rule, support)| *support >= 2 || rule.premise.hops().1.is_none());
         // A path that the data holds only in part has been seen just where it succeeds.
-        rules.retain(|own| own.premise.paths().into_iter().all(|path| data.reach().covers(path)));
+        supported
+            .retain(|own| own.0.premise.paths().into_iter().all(|path| data.reach().covers(path)));
+        supported.sort_unstable_by_key(|&(rule, support)| {
+            (rule.conclusion, std::cmp::Reverse(support), rule)
+        });
+        let by_property = supported.chunk_by(|a, b| a.0.conclusion == b.0.conclusion);
+        let mut rules =
+            Vec::from_iter(by_property.flat_map(|own| own.iter().take(ROUTES)).map(|own| own.0));
         rules.sort_unstable();
         let items = roaring::RoaringBitmap::from_iter(graph.nodes_among(data.items()));
         // Each item counts once, so that one with a thousand values does not speak for all.
         let measure = |counter: &mut Counter, &RouteRule { premise, conclusion }: &RouteRule| {
             let (head, mut right, mut all) = (Hop::forward(conclusion), 0.0, 0);
-            for item in spread((graph.starts(premise, Some(head)) & &items).iter(), TRIED) {
+            let tried = spread((graph.starts(premise, Some(head)) & &items).into_iter(), TRIED);
+            // A hub as the item would lead nearly everywhere.
+            for item in tried.filter(|&own| graph.along(own, premise.hops().0).len() <= TRIED) {
                 if let ends @ 1.. = counter.other_ends(item, premise) {
                     right += graph.confirmed(item, premise, head) as f64 / ends as f64;
                     all += 1;

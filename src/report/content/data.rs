@@ -57,7 +57,10 @@ impl Report {
         report.field("content_hash", snapshot.content_hash());
         report.notes.extend(Words(snapshot).fingerprints());
         report.field("exact", snapshot.provenance().is_whole());
-        let (values, around) = (snapshot.holds_values() && snapshot.properties().next().is_some(), snapshot.holds_neighbours());
+        let (values, around) = (
+            snapshot.holds_values() && snapshot.properties().next().is_some(),
+            snapshot.holds_neighbours(),
+        );
         report.fields(json!({"values": values, "neighbours": around}));
         report.notes.extend(snapshot.holds_entities().then(|| match (values, around) {
             (_, true) => {

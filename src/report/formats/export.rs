@@ -10,7 +10,8 @@ use crate::model::{Attribute, Position, Remedy, Snapshot, View};
 use crate::report::words::{counted, inert};
 
 /// The files that data can be exported as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Export {
     Snapshot,
     Items,

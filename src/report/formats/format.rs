@@ -112,7 +112,7 @@ impl Report {
                 }
                 _ => Markup::Wikitext.write(self, out),
             },
-            Format::Html => html::write(self, out),
+            Format::Html => html::write(self, usize::MAX, out),
             Format::Shacl => shapes::shacl(self, rules()?, out),
             Format::Shex => shapes::shex(self, rules()?, out),
             Format::Listeria | Format::Quickstatements if self.snapshot.is_foreign() => {

@@ -4,10 +4,13 @@ mod csv;
 mod error;
 mod export;
 mod format;
+#[cfg(feature = "python")]
+pub mod frame;
 mod html;
 mod json;
 mod latex;
 mod lattice;
+mod main_table;
 mod markup;
 mod rows;
 mod shapes;

@@ -167,7 +167,7 @@ pub(super) fn read(
                 })?;
             facts.skipped += skipped;
             // While another thread is merging, there is more to parse.
-            let free = if facts.cells.len() > 1_000_000 {
+            let free = if facts.cells.len() + facts.links.len() > 1_000_000 {
                 Some(lock(&collected))
             } else {
                 collected.try_lock().ok()

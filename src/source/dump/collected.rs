@@ -26,8 +26,10 @@ enum Shelf {
 pub(super) struct Collected<'a> {
     wanted: &'a Wanted<'a>,
     pub rest: Facts,
-    /// Only the last parcel of a shelf may be in memory.
-    shelves: HashMap<Shelf, Vec<Parcel>>,
+    /// What has come since the last turn.
+    shelves: HashMap<Shelf, Vec<u8>>,
+    /// What came before.
+    packed: HashMap<Shelf, Vec<Parcel>>,
     /// How many bytes have come since the last turn.
     held: usize,
     spill: Option<Spill>,
@@ -46,12 +48,13 @@ pub(super) struct Collected<'a> {
 
 impl<'a> Collected<'a> {
     pub fn new(wanted: &'a Wanted<'a>) -> Self {
-        let (rest, shelves, held, spill, items, new_items, columns) = Default::default();
+        let (rest, shelves, packed, held, spill, items, new_items, columns) = Default::default();
         let (has_lists, lacks_values, is_cut, lacks_ranks) = Default::default();
         Self {
             wanted,
             rest,
             shelves,
+            packed,
             held,
             spill,
             items,
@@ -64,36 +67,42 @@ impl<'a> Collected<'a> {
         }
     }
 
+    #[inline]
     fn shelve(&mut self, shelf: Shelf, bytes: &[u8]) {
-        let parcels = self.shelves.entry(shelf).or_default();
-        match parcels.last_mut() {
-            Some(Parcel::Memory(own)) => own.extend_from_slice(bytes),
-            _ => parcels.push(Parcel::Memory(bytes.into())),
-        }
+        self.shelves.entry(shelf).or_default().extend_from_slice(bytes);
         self.held += bytes.len();
+    }
+
+    fn add_item(&mut self, item: u32) {
+        if self.new_items.last() != Some(&item) {
+            self.new_items.push(item);
+            self.held += 4;
+        }
     }
 
     /// Moves everything out of `facts`. It fails if the disk is full.
     pub fn absorb(&mut self, facts: &mut Facts) -> io::Result<()> {
         for (key, item) in facts.cells.drain(..) {
-            if matches!(key, Key::Item | Key::Has(_) | Key::NoValue(_))
-                && self.new_items.last() != Some(&item)
-            {
-                self.new_items.push(item);
-                self.held += 4;
+            if matches!(key, Key::Item | Key::Has(_) | Key::NoValue(_)) {
+                self.add_item(item);
             }
             if key != Key::Item {
                 self.shelve(Shelf::Set(key), &item.to_le_bytes());
             }
         }
+        for (property, link) in facts.links.drain(..) {
+            self.add_item((link >> 32) as u32);
+            self.shelve(Shelf::Links(property), &link.to_le_bytes());
+        }
+        let (literals, mut start) = (facts.literal_ends.len(), 0);
+        for (property, end) in facts.literal_ends.drain(..) {
+            self.shelve(
+                Shelf::Literals(property),
+                &facts.literals.0.as_bytes()[std::mem::replace(&mut start, end)..end],
+            );
+        }
+        facts.literals.0.clear();
         for (property, mut part) in facts.kept.drain() {
-            if !part.links.is_empty() {
-                let links = Vec::from_iter(part.links.iter().map(|own| own.to_le_bytes()));
-                self.shelve(Shelf::Links(property), links.as_flattened());
-            }
-            if !part.literals.is_empty() {
-                self.shelve(Shelf::Literals(property), part.literals.0.as_bytes());
-            }
             let whole = self.rest.kept.entry(property).or_default();
             whole.precise.append(&mut part.precise);
             whole.deprecated.append(&part.deprecated);
@@ -109,18 +118,25 @@ impl<'a> Collected<'a> {
         let nodes = self.rest.statements.len();
         self.rest.append(facts);
         // A statement node takes the memory of several literals.
-        let details =
-            std::mem::take(&mut facts.literals) + 4 * (self.rest.statements.len() - nodes);
+        let details = literals + 4 * (self.rest.statements.len() - nodes);
         self.wanted.details.fetch_add(details, Relaxed);
         if self.held > self.wanted.import.memory { self.take_turn() } else { Ok(()) }
     }
 
+    /// Makes all that has come ready to be read back.
+    pub fn pack(&mut self) {
+        for (shelf, bytes) in self.shelves.drain() {
+            self.packed.entry(shelf).or_default().push(Parcel::Memory(bytes));
+        }
+    }
+
     fn take_turn(&mut self) -> io::Result<()> {
+        self.pack();
         let spill = match &self.spill {
             Some(spill) => spill,
             None => self.spill.insert(Spill::new(&self.wanted.import.scratch)?),
         };
-        spill.take(self.shelves.values_mut().filter_map(|own| own.last_mut()))?;
+        spill.take(self.packed.values_mut().filter_map(|own| own.last_mut()))?;
         self.rest.labels.spill(spill)?;
         self.items |= bitmap(std::mem::take(&mut self.new_items));
         self.held = 0;
@@ -140,12 +156,7 @@ impl<'a> Collected<'a> {
         for (property, own) in
             list.statements.into_iter().filter(|own| self.wanted.needs_links(own.0))
         {
-            facts
-                .kept
-                .entry(property)
-                .or_default()
-                .links
-                .extend(own.links().map(|own| link(own.0, Some(own.1))));
+            facts.links.extend(own.links().map(|own| (property, link(own.0, Some(own.1)))));
         }
         for (attribute, column) in list.columns {
             let keys = self
@@ -186,8 +197,10 @@ impl<'a> Collected<'a> {
 
     /// The attributes that some set is for.
     pub fn attributes(&self) -> impl Iterator<Item = Attribute> {
-        self.shelves.keys().filter_map(|shelf| match *shelf {
-            Shelf::Set(Key::Has(own) | Key::NoValue(own)) => Some(Attribute::Property(own)),
+        self.packed.keys().filter_map(|shelf| match *shelf {
+            Shelf::Set(Key::Has(own) | Key::NoValue(own)) | Shelf::Links(own) => {
+                Some(Attribute::Property(own))
+            }
             Shelf::Set(Key::Type(class)) => {
                 Some(Attribute::Value(self.wanted.import.wikibase.instance_of, class))
             }
@@ -196,7 +209,7 @@ impl<'a> Collected<'a> {
     }
 
     fn parcels(&self, shelf: Shelf) -> &[Parcel] {
-        self.shelves.get(&shelf).map_or(&[], Vec::as_slice)
+        self.packed.get(&shelf).map_or(&[], Vec::as_slice)
     }
 
     fn numbers<T, const N: usize>(
@@ -220,6 +233,15 @@ impl<'a> Collected<'a> {
 
 impl Overflow for Collected<'_> {
     fn fill_column(&self, attribute: &Attribute, column: &mut Column) -> io::Result<()> {
+        if let &Attribute::Property(own) = attribute {
+            let mut items = Vec::new();
+            for parcel in self.parcels(Shelf::Links(own)) {
+                let links = parcel.read()?;
+                let runs = links.as_chunks::<8>().0.chunk_by(|a, b| a[4..] == b[4..]);
+                items.extend(runs.map(|own| (u64::from_le_bytes(own[0]) >> 32) as u32));
+            }
+            column.has |= bitmap(items);
+        }
         for (key, is_no_value) in
             self.keys(attribute).into_iter().flatten().flatten().zip([false, true])
         {

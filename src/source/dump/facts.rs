@@ -85,12 +85,9 @@ pub(super) struct Time {
     pub is_julian: bool,
 }
 
-/// What is kept of one property's statements.
+/// What is kept of one property's statements, beside their values.
 #[derive(Default)]
 pub(super) struct Kept {
-    /// As [`link`] makes them.
-    pub links: Vec<u64>,
-    pub literals: Values,
     /// The dates whose precision RDF states apart from them.
     pub precise: Vec<(ItemId, Date)>,
     pub deprecated: Values,
@@ -120,8 +117,11 @@ pub(super) struct Facts {
     /// A property whose own statements are shown, with a kind of constraint and what it suggests.
     pub constraint_kinds: Vec<(PropertyId, Option<ItemId>, Option<PropertyId>)>,
     pub kept: HashMap<PropertyId, Kept>,
-    /// How many literals are among those.
-    pub literals: usize,
+    /// Statements of best rank, as [`link`] makes them. Each shows that its item has the property.
+    pub links: Vec<(PropertyId, u64)>,
+    pub literals: Values,
+    /// The property of each of those, and where it ends.
+    pub literal_ends: Vec<(PropertyId, usize)>,
     pub times: HashMap<u128, Time>,
     /// The RDF references that mark an inference.
     pub inferences: HashSet<u128>,
@@ -145,7 +145,9 @@ pub(super) struct Facts {
 impl Facts {
     /// A best-rank statement with a value, or with an unknown one.
     pub fn value(&mut self, wanted: &Wanted, item: ItemId, property: PropertyId, value: &Value) {
-        if self.cells.last() != Some(&(Key::Has(property), item.0)) {
+        if let Some(value) = value.item().filter(|_| wanted.needs_links(property)) {
+            self.links.push((property, link(item, Some(value))));
+        } else if self.cells.last() != Some(&(Key::Has(property), item.0)) {
             self.cells.push((Key::Has(property), item.0));
         }
         let Some(value) = value.item() else {
@@ -155,14 +157,12 @@ impl Facts {
                 _ => return,
             };
             if wanted.keeps_literals(property) {
-                self.kept.entry(property).or_default().literals.push(item, literal);
-                self.literals += 1;
+                self.literals.push(item, literal);
+                self.literal_ends.push((property, self.literals.0.len()));
             }
             return;
         };
-        if wanted.needs_links(property) {
-            self.kept.entry(property).or_default().links.push(link(item, Some(value)));
-        }
+
         let wikibase = &wanted.import.wikibase;
         self.cells.extend((property == wikibase.instance_of).then_some((Key::Type(value), item.0)));
         self.hierarchy.extend((property == wikibase.subclass_of).then_some((value, item)));

@@ -31,6 +31,7 @@ pub(super) fn snapshot(
     // Joining counts no further details, so this is final.
     let (import, keeps_details) = (wanted.import, wanted.keeps_details());
     join_nodes(wanted, &mut collected).map_err(failed)?;
+    collected.pack();
     check_sources(wanted, &collected)?;
     classify(wanted, &mut collected).map_err(failed)?;
     if !import.expand.is_empty() && collected.columns.len() > MAX_EXPANDED {

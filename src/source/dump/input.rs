@@ -55,12 +55,24 @@ pub(super) struct Input {
     wikibase: Option<Option<String>>,
     /// A pipe can be read only once, so it stays open.
     pipe: Option<(Stream, Seen)>,
+    is_cancelled: Cancellation,
 }
 
 /// The files of an import, each known to be readable. Hours of work must not end at a mistyped last name.
 pub struct Inputs {
     pub(super) files: Vec<Input>,
     pub(super) observer: Observer,
+}
+
+/// A stream that fails once its content is no longer wanted.
+struct Interruptible(Stream, Cancellation);
+
+type Cancellation = Arc<dyn Fn() -> bool + Send + Sync>;
+
+impl Read for Interruptible {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.1() { Err(io::Error::other("cancelled")) } else { self.0.read(buffer) }
+    }
 }
 
 fn failure(path: &Path) -> impl Fn(Message) -> Error {
@@ -129,6 +141,7 @@ impl Input {
             is_array,
             wikibase,
             pipe: is_pipe.then_some((stream, seen)),
+            is_cancelled: Arc::new(|| false),
         })
     }
 
@@ -140,7 +153,10 @@ impl Input {
     ) -> Result<SourceFile, Error> {
         let opened = self.pipe.take().map_or_else(|| unpack(&self.path, observer.clone()), Ok);
         let seen = opened
-            .and_then(|(stream, seen)| read(&self, stream).map(|()| seen))
+            .and_then(|(stream, seen)| {
+                read(&self, Box::new(Interruptible(stream, self.is_cancelled.clone())))
+                    .map(|()| seen)
+            })
             .map_err(failure(&self.path))?;
         let seen = blocks::lock(&seen);
         Ok(SourceFile {
@@ -178,6 +194,12 @@ impl Inputs {
             Some(own) => Err(failure(&own.path)("it is not JSON, N-Triples, Turtle or an item list, as the other files are. Import it apart".into())),
             None => Ok(inputs),
         }
+    }
+
+    /// The same, where reading fails as soon as `is_cancelled` says so.
+    pub fn until(mut self, is_cancelled: Arc<dyn Fn() -> bool + Send + Sync>) -> Self {
+        self.files.iter_mut().for_each(|own| own.is_cancelled = is_cancelled.clone());
+        self
     }
 
     /// Whether they hold plain triples, rather than a Wikibase's entities.

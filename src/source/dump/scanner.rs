@@ -18,6 +18,7 @@ pub(super) type Result<T> = std::result::Result<T, Error>;
 /// One bit for each of 64 bytes.
 struct Marks {
     quotes: u64,
+    backslashes: u64,
     opening: u64,
     closing: u64,
     /// How many brackets are open before these bytes.
@@ -56,7 +57,7 @@ fn mark<S: Simd>(simd: S, text: &[u8], marks: &mut Vec<Marks>) -> bool {
         let opening = bytes.simd_eq(b'{').to_bitmask() & !inside | open_square;
         let closing = bytes.simd_eq(b'}').to_bitmask() & !inside | close_square;
         let least = depth - closing.count_ones() as i32;
-        marks.push(Marks { quotes, opening, closing, depth, least });
+        marks.push(Marks { quotes, backslashes, opening, closing, depth, least });
         depth = least + opening.count_ones() as i32;
         squares += open_square.count_ones() as i32 - close_square.count_ones() as i32;
     }
@@ -90,67 +91,80 @@ impl<'a> Scanner<'a> {
     }
 
     /// The first byte of what comes next.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
         loop {
             match *self.index.text.as_bytes().get(self.at)? {
-                b' ' | b'\t' | b'\n' | b'\r' => self.at += 1,
+                ..=b' ' => self.at += 1,
                 byte => return Some(byte),
             }
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, byte: u8) -> bool {
-        let is_next = self.peek() == Some(byte);
-        self.at += usize::from(is_next);
-        is_next
+        if self.peek() != Some(byte) {
+            return false;
+        }
+        self.at += 1;
+        true
     }
 
-    /// A string with its quotes.
-    #[inline]
-    fn quoted(&mut self) -> Result<&'a str> {
+    /// Moves past the rest of a string, and says whether it has an escape.
+    #[inline(always)]
+    fn close_string(&mut self) -> Result<bool> {
+        let (mut block, mut ahead, mut escapes) = (self.at / 64, u64::MAX << (self.at % 64), 0);
+        while let Some(marks) = self.index.marks.get(block) {
+            let quotes = marks.quotes & ahead;
+            escapes |= marks.backslashes & ahead & (quotes ^ quotes.wrapping_sub(1));
+            if quotes != 0 {
+                self.at = block * 64 + quotes.trailing_zeros() as usize + 1;
+                return Ok(escapes != 0);
+            }
+            (block, ahead) = (block + 1, u64::MAX);
+        }
+        self.error("a string is not closed")
+    }
+
+    #[inline(always)]
+    pub fn string(&mut self) -> Result<Cow<'a, str>> {
         if !self.take(b'"') {
             return self.error("a string was expected");
         }
-        let (start, mut block) = (self.at - 1, self.at / 64);
-        let mut quotes = self.index.marks[block].quotes & (u64::MAX << (self.at % 64));
-        while quotes == 0 {
-            block += 1;
-            quotes =
-                self.index.marks.get(block).ok_or(Error("a string is not closed", start))?.quotes;
+        let start = self.at;
+        match self.close_string()? {
+            false => Ok(self.index.text[start..self.at - 1].into()),
+            true => self.unescaped(start - 1).map(Cow::Owned),
         }
-        self.at = block * 64 + quotes.trailing_zeros() as usize + 1;
-        Ok(&self.index.text[start..self.at])
     }
 
-    #[inline]
-    pub fn string(&mut self) -> Result<Cow<'a, str>> {
-        let quoted = self.quoted()?;
-        if quoted.bytes().fold(true, |is_plain, byte| is_plain & (byte != b'\\')) {
-            return Ok(quoted[1..quoted.len() - 1].into());
-        }
-        serde_json::from_str::<String>(quoted)
-            .map(Cow::Owned)
+    #[cold]
+    fn unescaped(&self, start: usize) -> Result<String> {
+        serde_json::from_str(&self.index.text[start..self.at])
             .or(self.error("a string has a bad escape"))
     }
 
     /// Moves past the next value, and gives its text.
-    #[inline]
     pub fn skip(&mut self) -> Result<&'a str> {
-        let (first, start) = (self.peek(), self.at);
-        match first {
-            Some(b'"') => return self.quoted(),
-            Some(b'{' | b'[') => self.skip_brackets()?,
-            _ => {
-                let is_scalar = |byte: &u8| byte.is_ascii_alphanumeric() || b"+-.".contains(byte);
-                self.at += self.index.text.bytes().skip(start).take_while(is_scalar).count();
+        let (_, start) = (self.peek(), self.at);
+        self.pass().map(|()| &self.index.text[start..self.at])
+    }
+
+    #[inline(always)]
+    fn pass(&mut self) -> Result<()> {
+        match self.peek() {
+            Some(b'"') => {
+                self.at += 1;
+                self.close_string().map(drop)
             }
-        }
-        if self.at == start {
-            self.error("a value was expected")
-        } else {
-            Ok(&self.index.text[start..self.at])
+            Some(b'{' | b'[') => self.skip_brackets(),
+            _ => {
+                let is_scalar = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+-.".contains(byte);
+                let length =
+                    self.index.text.as_bytes()[self.at..].iter().take_while(is_scalar).count();
+                self.at += length;
+                if length == 0 { self.error("a value was expected") } else { Ok(()) }
+            }
         }
     }
 
@@ -182,10 +196,10 @@ impl<'a> Scanner<'a> {
     }
 
     /// Moves past the next value, and gives a scanner that can still read it.
-    #[inline]
+    #[inline(always)]
     pub fn defer(&mut self) -> Result<Self> {
         let before = *self;
-        self.skip().map(|_| before)
+        self.pass().map(|()| before)
     }
 
     pub fn number(&mut self) -> Result<f64> {
@@ -193,7 +207,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads the parts of an object or an array up to `closing`.
-    #[inline]
+    #[inline(always)]
     fn parts(&mut self, closing: u8, mut read: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         if self.take(closing) {
             return Ok(());
@@ -211,14 +225,14 @@ impl<'a> Scanner<'a> {
     }
 
     /// Calls `read` for each element, which must move past it.
-    #[inline]
+    #[inline(always)]
     pub fn array(&mut self, read: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         if self.take(b'[') { self.parts(b']', read) } else { self.error("an array was expected") }
     }
 
     /// Calls `read` with each key, and skips the value unless that has read it. PHP writes an
     /// empty object as `[]`.
-    #[inline]
+    #[inline(always)]
     pub fn object(
         &mut self,
         mut read: impl FnMut(&mut Self, Cow<'a, str>) -> Result<()>,
@@ -234,7 +248,7 @@ impl<'a> Scanner<'a> {
             }
             let (_, before) = (own.peek(), own.at);
             read(own, key)?;
-            if own.at == before { own.skip().map(drop) } else { Ok(()) }
+            if own.at == before { own.pass() } else { Ok(()) }
         })
     }
 }
@@ -297,7 +311,7 @@ mod tests {
                     read(&mut scanner, &mut rng).ok().filter(|_| scanner.peek().is_none())
                 });
                 let theirs = serde_json::from_str::<Value>(text);
-                // A raw line break in a string is the one fault that only serde_json minds.
+                // A control character is the one fault that only serde_json minds.
                 if !theirs
                     .as_ref()
                     .is_err_and(|error| error.to_string().contains("control character"))

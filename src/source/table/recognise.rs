@@ -70,7 +70,9 @@ pub(super) fn recognise(text: &str, stated: Option<Layout>) -> Result<Found, Tab
     }
     let spaced = triples::with_tabs(text);
     let sheet = Sheet::read(spaced.as_deref().unwrap_or(text)).map_err(|error| match stated {
-        Some(Layout::Results) if !text.contains(SEPARATORS.map(char::from)) => TableError::new(results::TOO_FEW),
+        Some(Layout::Results) if !text.contains(SEPARATORS.map(char::from)) => {
+            TableError::new(results::TOO_FEW)
+        }
         _ => error,
     })?;
     if let Some(columns) = triples::recognise(&sheet, stated)? {

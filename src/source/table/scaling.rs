@@ -11,7 +11,8 @@ use crate::model::{Message, Remedy, Scale};
 const FEW: usize = 5;
 
 /// A scale that the user has chosen.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Deserialize)]
+#[serde(try_from = "String")]
 pub struct Scaling {
     /// The column's heading. Without one it is for all columns of numbers.
     pub column: Option<String>,
@@ -42,6 +43,14 @@ impl std::str::FromStr for Scaling {
             scale,
             thresholds: thresholds.ok_or("thresholds are numbers, as in 'age=ordinal:18,65'")?,
         })
+    }
+}
+
+impl TryFrom<String> for Scaling {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
     }
 }
 

@@ -22,7 +22,8 @@ fn span((content, url): Span) -> String {
         .map_or_else(|| text(&content), |url| format!(r#"<a href="{url}">{}</a>"#, text(&content)))
 }
 
-pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<(), WriteError> {
+/// Writes the report with up to `limit` rows of each table.
+pub(super) fn write(report: &Report, limit: usize, out: &mut dyn Write) -> Result<(), WriteError> {
     let title = text(&report.title);
     write!(
         out,
@@ -65,7 +66,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<(), WriteErr
                 writeln!(out, "<pre>{}</pre>", code.replace('&', "&amp;").replace('<', "&lt;"))?
             }
             body if body.len() == 0 => writeln!(out, "<p>None.</p>")?,
-            body => write_table(body, out)?,
+            body => write_table(body, limit, out)?,
         }
         writeln!(out, "</section>")?;
     }
@@ -114,7 +115,7 @@ fn write_overview(rules: &Rules, out: &mut dyn Write) -> Result<(), WriteError> 
     Ok(writeln!(out, "</ul></section></div>")?)
 }
 
-fn write_table(body: &Body, out: &mut dyn Write) -> Result<(), WriteError> {
+fn write_table(body: &Body, limit: usize, out: &mut dyn Write) -> Result<(), WriteError> {
     let columns = body.columns();
     write!(out, "<table><thead><tr>")?;
     for (name, cell) in columns.iter().zip(body.row(0)?) {
@@ -125,7 +126,7 @@ fn write_table(body: &Body, out: &mut dyn Write) -> Result<(), WriteError> {
         )?;
     }
     writeln!(out, "<tbody>")?;
-    write_rows(out, body.len(), |line, index| {
+    write_rows(out, body.len().min(limit), |line, index| {
         write!(line, "<tr{}>", if index < PAGE { "" } else { " hidden" })?;
         for (cell, name) in body.row(index)?.iter().zip(columns) {
             let value =
@@ -139,5 +140,9 @@ fn write_table(body: &Body, out: &mut dyn Write) -> Result<(), WriteError> {
         }
         Ok(writeln!(line, "</tr>")?)
     })?;
-    Ok(writeln!(out, "</table>")?)
+    writeln!(out, "</table>")?;
+    if body.len() > limit {
+        writeln!(out, "<p>These are the first {limit} of {} rows.</p>", number(body.len() as u64))?;
+    }
+    Ok(())
 }
