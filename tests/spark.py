@@ -21,7 +21,7 @@ def content(source: Path, directory: Path) -> tuple[str, bytes]:
     snapshot = directory / "out.snapshot"
     subprocess.run([BINARY, "import", source, "-o", snapshot], check=True)
     info = subprocess.check_output([BINARY, "info", snapshot, "--format", "json"])
-    horn = [BINARY, "mine", snapshot, "--rules", "horn", "--format", "csv"]
+    horn: list[str | Path] = [BINARY, "mine", snapshot, "--rules", "horn", "--format", "csv"]
     return str(json.loads(info)["content_hash"]), subprocess.check_output(horn)
 
 

@@ -11,14 +11,14 @@ use super::options::{Keep, Limits, Output, share};
 use super::play::Play;
 use crate::web;
 
-/// Explore property implications in Wikidata: must every item with X also have Y?
-///
-/// DATA is a snapshot, an exploration, a table file, or `sample`: 14,165 real brands, built in.
+/// Find missing statements in Wikidata by answering: must every item with X also have Y?
 #[derive(Parser)]
 #[command(
     version,
     max_term_width = 100,
-    after_help = "Start with `implicata explore` in this terminal, or `implicata serve` for a browser."
+    after_help = "Start with `implicata explore` in this terminal, or `implicata serve` for a browser.
+Both begin on 14,165 real brands, which are built in. Other commands call them `sample`.
+`implicata COMMAND --help` gives a command's options and examples."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -170,7 +170,7 @@ pub enum Command {
         #[command(flatten)]
         target: Target,
     },
-    /// List missing statements: by an exploration's accepted rules, or else by mined ones
+    /// List missing statements, by the rules that you accepted or by mined ones
     #[command(after_help = "Examples:
   implicata missing paintings.implicata -o tonight.csv
   implicata missing sample --limit 20")]
@@ -356,7 +356,7 @@ pub enum Command {
         #[command(flatten)]
         target: Target,
     },
-    /// Count some rules on today's data, name what changed since the last run, and show the trend
+    /// Count rules on today's data, and report what changed since the last run
     #[command(after_help = "Examples:
           implicata nightly paintings.implicata -o tonight.html
           implicata nightly rules.txt --class Q5 -o tonight.wiki")]

@@ -7,6 +7,7 @@ mod ending;
 mod lines;
 mod options;
 mod output;
+mod overview;
 mod play;
 mod terminal;
 mod values;
@@ -15,7 +16,7 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::sync::Arc;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 
 use self::console::Console;
 pub use self::ending::Allocator;
@@ -25,7 +26,8 @@ use crate::report::WriteError;
 
 /// Runs a command line, the program's name included, and returns its exit code.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = args::Cli::parse_from(arguments);
+    let matches = overview::grouped(args::Cli::command()).get_matches_from(arguments);
+    let cli = args::Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let console = Arc::new(Console::new(!cli.command.is_scripted()));
     ending::handle_signals(Arc::clone(&console));
     let run = || commands::run(cli.command, App::new(cli.options, console.clone())?, &console);

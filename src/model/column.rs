@@ -26,9 +26,31 @@ impl Column {
 
 /// Keys in any order as a set. Sorting them first is far quicker than inserting each.
 pub(crate) fn bitmap(mut keys: Vec<u32>) -> RoaringBitmap {
+    let bytes = keys.iter().max().map_or(0, |&last| last as usize / 8 + 1);
+    // Where the keys lie close enough, setting a bit for each is quicker still.
+    if bytes < 4 * keys.len() && !keys.is_sorted() {
+        let mut bits = vec![0u8; bytes];
+        keys.into_iter().for_each(|key| bits[key as usize / 8] |= 1 << (key % 8));
+        return RoaringBitmap::from_lsb0_bytes(0, &bits);
+    }
     keys.sort_unstable();
     keys.dedup();
     RoaringBitmap::from_sorted_iter(keys).expect("the keys are sorted")
+}
+
+#[test]
+fn keys_in_any_order_give_the_same_bitmap() {
+    let mut rng = fastrand::Rng::with_seed(23);
+    // A container changes its form above 4,096 keys.
+    for count in [0, 1, 9, 4095, 4096, 4097, 30_000] {
+        for step in [1, 3, 16, 1000] {
+            let mut keys = Vec::from_iter((0..count).chain(0..count / 2).map(|key| key * step));
+            rng.shuffle(&mut keys);
+            let (quick, plain) = (bitmap(keys.clone()), RoaringBitmap::from_iter(keys));
+            assert_eq!(quick, plain);
+            assert_eq!(super::format::pack_bitmap(quick), super::format::pack_bitmap(plain));
+        }
+    }
 }
 
 /// Visits the keys of a bitmap in Roaring's portable format: <https://github.com/RoaringBitmap/RoaringFormatSpec>.
@@ -75,32 +97,51 @@ pub(super) fn visit_serialized(bytes: &[u8], mut visit: impl FnMut(u32)) -> Opti
     Some(())
 }
 
+/// The members of a set among 64 numbers in a row, and how many members lie before those.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    members: u64,
+    before: u32,
+}
+
+impl Run {
+    #[inline]
+    fn place(self, number: u32) -> Option<u32> {
+        let bit = 1u64 << (number % 64);
+        (self.members & bit != 0).then(|| self.before + (self.members & (bit - 1)).count_ones())
+    }
+}
+
 /// The place of each key of a set, for looking up millions of keys that ascend.
 pub(crate) struct Places {
-    /// For each run of 64 keys that has any: which are in the set, and the place of the first.
-    runs: hashbrown::HashMap<u32, (u64, u32)>,
-    /// One bit for each run. Most keys end here, in a table small enough for a cache.
-    occupied: Vec<u64>,
+    /// The runs of keys that have any member.
+    runs: Vec<Run>,
+    /// Which runs those are. Most other keys end here, in a table small enough for a cache.
+    occupied: Vec<Run>,
 }
 
 impl Places {
     pub fn new(keys: &RoaringBitmap) -> Self {
-        let (mut runs, mut occupied) = (
-            hashbrown::HashMap::new(),
-            vec![0; keys.max().map_or(0, |last| last as usize / 4096 + 1)],
-        );
+        let length = keys.max().map_or(0, |last| last as usize / 4096 + 1);
+        let (mut runs, mut occupied) = (Vec::<Run>::new(), vec![Run::default(); length]);
         for (key, place) in keys.iter().zip(0u32..) {
-            runs.entry(key / 64).or_insert((0u64, place)).0 |= 1 << (key % 64);
-            occupied[key as usize / 4096] |= 1 << (key / 64 % 64);
+            let group = &mut occupied[key as usize / 4096];
+            if group.members == 0 {
+                group.before = runs.len() as u32;
+            }
+            if group.place(key / 64).is_none() {
+                group.members |= 1 << (key / 64 % 64);
+                runs.push(Run { members: 0, before: place });
+            }
+            let last = runs.len() - 1;
+            runs[last].members |= 1 << (key % 64);
         }
         Self { runs, occupied }
     }
 
     #[inline]
     pub fn get(&self, key: u32) -> Option<u32> {
-        (self.occupied.get(key as usize / 4096)? >> (key / 64 % 64) & 1 == 1).then_some(())?;
-        let (&(bits, first), bit) = (self.runs.get(&(key / 64))?, 1u64 << (key % 64));
-        (bits & bit != 0).then(|| first + (bits & (bit - 1)).count_ones())
+        self.runs[self.occupied.get(key as usize / 4096)?.place(key / 64)? as usize].place(key)
     }
 }
 

@@ -292,9 +292,8 @@ impl Snapshot {
         let add = |mut keys: Vec<u32>, attribute: &&Attribute| {
             self.visit(attribute, |key| keys.push(key)).map(|()| keys)
         };
-        let mut keys =
+        let keys =
             attributes.par_iter().try_fold(Vec::new, add).collect::<Result<Vec<_>, _>>()?.concat();
-        keys.par_sort_unstable();
         Ok(bitmap(keys) & self.items())
     }
 

@@ -164,7 +164,7 @@ fn every_documented_command_runs() {
         .map(|page| {
             // Some blocks need other programs.
             let own = blocks(&page, "sh").filter(|block| {
-                !["cargo ", "oxigraph ", "spark-sql ", "benches/"]
+                !["cargo ", "pip ", "oxigraph ", "spark-sql ", "benches/"]
                     .iter()
                     .any(|other| block.contains(other))
             });
@@ -172,15 +172,10 @@ fn every_documented_command_runs() {
         })
         .collect();
     let overview = Sandbox::new().ok("-h");
-    let commands = overview
-        .split("Commands:\n")
-        .nth(1)
-        .unwrap()
-        .lines()
-        .filter(|line| !line.starts_with("   "));
-    for command in
-        commands.map_while(|line| line.split_whitespace().next()).filter(|&name| name != "help")
-    {
+    let commands = overview.lines().filter_map(|line| line.strip_prefix("  ")).flat_map(|line| {
+        line.strip_prefix("Also: ").unwrap_or_else(|| line.split(' ').next().unwrap()).split(", ")
+    });
+    for command in commands {
         let help = Sandbox::new().ok(&format!("{command} --help"));
         let examples =
             help.rsplit_once("\nExample").unwrap_or_else(|| panic!("{command} has no example")).1;

@@ -6,6 +6,7 @@ import random
 import re
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import get_args
 
@@ -45,8 +46,8 @@ def test_the_guide_runs() -> None:
     changes, exploring = re.findall(r"```python\n(.*?)```", GUIDE.read_text(), re.DOTALL)
     exec(changes, {})
     table = pandas.read_csv("changes.csv").set_index("rule")
-    row = table.loc["place of death → date of death"].tolist()
-    assert row[0] < 0.7 < 0.9 < row[1]
+    rule = "place of death → date of death"
+    assert table["old_confidence"][rule] < 0.7 and table["new_confidence"][rule] > 0.9
     assert "place of death" in Path("changes.svg").read_text()
     names: dict[str, pandas.DataFrame] = {}
     exec(exploring, names)
@@ -103,7 +104,7 @@ def test_each_failure_has_its_kind_and_names_no_flag() -> None:
     data = implicata.open("sample")
     Path("pairs.csv").write_text("animal,ability\nduck,flies\nduck,swims\n")
     data.save("brands.snapshot")
-    for kind, message, call in [
+    failures: list[tuple[type[Exception], str, Callable[[], object]]] = [
         (OSError, "cannot read", lambda: implicata.open("nothing")),
         (implicata.FileError, "give as layout", lambda: implicata.open("pairs.csv")),
         (LookupError, "unknown attribute", lambda: data.check("P11245 -> nothing")),
@@ -113,7 +114,8 @@ def test_each_failure_has_its_kind_and_names_no_flag() -> None:
         (ValueError, "only a snapshot may", lambda: data.mine().save("brands.snapshot", "csv")),
         (ValueError, "somebody accepted", lambda: data.missing().render("quickstatements")),
         (ConnectionError, "127.0.0.1", lambda: implicata.fetch(classes="Q5")),
-    ]:
+    ]
+    for kind, message, call in failures:
         with pytest.raises(kind, match=message) as caught:
             call()
         assert isinstance(caught.value, implicata.Error) and " --" not in str(caught.value)

@@ -112,9 +112,11 @@ def test_it_works_inside_an_event_loop() -> None:
 
 def test_the_command_explores_and_serves() -> None:
     explore = [str(COMMAND), "explore", "--json"]
-    lines = subprocess.run(explore, input='{"answer": "skip"}\n', capture_output=True, text=True)
+    lines = subprocess.run(
+        explore, input='{"answer": "skip"}\n', capture_output=True, text=True, check=True
+    )
     assert json.loads(lines.stdout.splitlines()[1])["stored"]["number"] == 1
-    assert subprocess.run([COMMAND, "info", "nothing"], capture_output=True).returncode == 2
+    assert subprocess.call([COMMAND, "info", "nothing"], stderr=subprocess.DEVNULL) == 2
     with subprocess.Popen([COMMAND, "serve", "--port", "0"], stdout=subprocess.PIPE) as server:
         assert server.stdout
         link = server.stdout.readline().decode().split()[-1]

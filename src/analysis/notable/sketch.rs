@@ -30,7 +30,7 @@ pub struct Sketch {
     starts: Vec<usize>,
     /// Twice an attribute's index, plus one if the item states no value. Each row ascends.
     cells: Vec<u32>,
-    /// For each cell that many rows hold, those rows. It spares most searches in `cells`.
+    /// For each type, and each cell that many rows hold, those rows. It spares most searches in `cells`.
     frequent: Vec<Option<ObjectSet>>,
     /// For each attribute, whether any row states no value for it.
     states_no_value: Vec<bool>,
@@ -101,13 +101,15 @@ impl Sketch {
         let held =
             lists.iter().zip(0..).flat_map(|(rows, cell)| rows.iter().map(move |&row| (row, cell)));
         let (starts, cells) = sorted_by_key(count, held);
-        let column = |rows: &Vec<u32>| {
-            let mut column = (rows.len() * 128 >= count).then(|| ObjectSet::empty(count))?;
+        let is_type = Vec::from_iter(attributes.iter().map(|own| snapshot.is_type(own)));
+        let column = |(cell, rows): (usize, &Vec<u32>)| {
+            // Every attribute is weighed within every type, so those are looked up most of all.
+            let is_frequent = rows.len() * 128 >= count || is_type[cell / 2] && !rows.is_empty();
+            let mut column = is_frequent.then(|| ObjectSet::empty(count))?;
             rows.iter().for_each(|&row| column.insert(row as usize));
             Some(column)
         };
         Ok(Self {
-            is_type: attributes.iter().map(|own| snapshot.is_type(own)).collect(),
             samples: extents
                 .par_iter()
                 .zip(&drawn)
@@ -120,7 +122,8 @@ impl Sketch {
             is_counted,
             starts,
             cells,
-            frequent: lists.par_iter().map(column).collect(),
+            frequent: lists.par_iter().enumerate().map(column).collect(),
+            is_type,
             states_no_value: lists.iter().skip(1).step_by(2).map(|rows| !rows.is_empty()).collect(),
             degrees,
         })

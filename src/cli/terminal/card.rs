@@ -9,20 +9,27 @@ use crate::report::words::{self, Words, fitted, hanging, number, percent, tally}
 pub const PAGE: usize = 5;
 
 pub const HELP: &str = "\
+It is true
   y    yes, accept it all               A-Z  accept just that one
-  p    accept several parts             r    accept a rule that you type
-  g    true, but of the whole class     f    true, but only for…
-  1-5  no: that item truly lacks it     i    no: an item that you type
-  n    no, without naming an item       o    no: a new object that you describe
-  e    excuse an item from it           w    an item's premise is wrong
+  p    accept several parts             g    true, but of the whole class
+  f    true, but only for…              r    accept a rule that you type
+It is false
+  1-5  that item truly lacks it         i    an item that you type lacks it
+  n    no, without naming an item       o    a new object that you describe lacks it
+Not sure
   m    more items                       b    why is this asked?
   s    skip                             x    stop asking about this conclusion
-  v    revisit what was skipped         a    add attributes
+One item
+  e    excuse an item from it           w    an item's premise is wrong
+  d    give an item a value
+Your work
+  j    work through the worklist        l    list the missing statements
   u    undo the last answer             h    history, and undo any answer
-  k    what is known about a rule?      l    list the missing statements
-  c    confirm or reject proposals      t    turn to objects, or back
-  =    ask about values, or stop that   d    give an item a value
-  j    work through the worklist        q    quit; every answer is saved";
+  k    what is known about a rule?      q    quit; every answer is saved
+Other questions
+  =    ask about values, or stop that   a    add attributes
+  v    revisit what was skipped         t    turn to objects, or back
+  c    confirm or reject proposals";
 
 pub struct Card<'a> {
     pub words: Words<'a>,

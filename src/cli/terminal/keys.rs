@@ -74,7 +74,7 @@ impl Terminal<'_> {
         self.height = None;
         match (key, &self.question) {
             ('j', _) => self.walk(),
-            ('?', _) => print(&format!("  {HELP}")),
+            ('?', _) => print(HELP),
             ('l', _) => self.worklist(20).and_then(|()| self.say("Press j to work through it.")),
             ('k', _) => self.explain(),
             ('c', _) => self.review(),

@@ -49,7 +49,7 @@ class Data:
         self, path: Path, *, min_confidence: float = 1.0, any_scope: bool = False
     ) -> Report:
         """The counts for a file of rules or an exploration's, and which of them are `broken`."""
-        fields = dict(path=path, min_confidence=min_confidence, any_scope=any_scope)
+        fields = {"path": path, "min_confidence": min_confidence, "any_scope": any_scope}
         return Report(self._ask("check_file", **fields))
 
     def mine(
@@ -71,7 +71,13 @@ class Data:
     ) -> Report:
         """The missing statements, by an exploration's accepted rules or else by mined ones."""
         search = normalised({"rules": rules, **limits})
-        fields = dict(limits=search, only=listed(only), states=listed(states), by=by, limit=limit)
+        fields = {
+            "limits": search,
+            "only": listed(only),
+            "states": listed(states),
+            "by": by,
+            "limit": limit,
+        }
 
         def make(format: str) -> _native.Report:
             return self._ask("missing", format=format, **fields)
@@ -100,7 +106,7 @@ class Data:
         include_sensitive: bool = False,
     ) -> Report:
         """What an item or a list of attributes probably lacks, or its likeliest `value`s."""
-        fields = dict(item=item, limit=limit, include_sensitive=include_sensitive)
+        fields = {"item": item, "limit": limit, "include_sensitive": include_sensitive}
         if value is None:
             return Report(self._ask("suggest", **fields), records="suggestions")
         return Report(self._ask("guess", property=value, **fields), records="values")
@@ -109,7 +115,7 @@ class Data:
         self, *, min_support: int = 0, max_concepts: int | None = None, recorded: bool = False
     ) -> Lattice:
         """Its concept lattice. A large one is cut to what a drawing can show, and says so."""
-        fields = dict(min_support=min_support, max_concepts=max_concepts, recorded=recorded)
+        fields = {"min_support": min_support, "max_concepts": max_concepts, "recorded": recorded}
         return Lattice(self._ask("lattice", **fields))
 
     def like(self, *wanted: str, unwanted: Iterable[str] = (), limit: int = 10) -> Report:
@@ -139,17 +145,17 @@ class Data:
         """
         from .game import Game
 
-        start = dict(
-            save=save,
-            mode=mode,
-            closed_world=closed_world,
-            min_support=min_support,
-            objects=objects,
-            background=listed(background),
-            any_scope=any_scope,
-            constraints=constraints,
-            include_sensitive=include_sensitive,
-        )
+        start = {
+            "save": save,
+            "mode": mode,
+            "closed_world": closed_world,
+            "min_support": min_support,
+            "objects": objects,
+            "background": listed(background),
+            "any_scope": any_scope,
+            "constraints": constraints,
+            "include_sensitive": include_sensitive,
+        }
         return Game(self._native.explore(encode(start)))
 
     def save(self, path: Path, format: str | None = None) -> None:

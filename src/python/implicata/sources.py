@@ -47,7 +47,12 @@ def read_dump(
 
     What does not fit in memory goes to nameless files in the directory `scratch`.
     """
-    dumps = dict(paths=listed(paths), values=values, skip_bad_lines=skip_bad_lines, scratch=scratch)
+    dumps = {
+        "paths": listed(paths),
+        "values": values,
+        "skip_bad_lines": skip_bad_lines,
+        "scratch": scratch,
+    }
     return _load({"dumps": dumps}, arguments)
 
 
