@@ -87,6 +87,8 @@ fn a_repeated_name_and_a_column_of_notes_leave_a_cross_table() {
     let sandbox = Sandbox::new();
     for (text, note) in [
         ("animal,flies,swims\nduck,x,x\nduck,,x\nbat,x,\n", "empty or repeated"),
+        ("flies,swims,animal\nx,x,duck\n,x,duck\nx,,bat\n", "empty or repeated"),
+        ("notes,flies,swims,name\nrare,x,,eagle\n,,x,trout\n,x,,bat\n", "notes rather than"),
         (
             "name,flies,swims,Notes\neagle,x,,rare\ntrout,,x,\nbat,x,,\n",
             "notes rather than attributes: \"Notes\"",
@@ -104,6 +106,22 @@ fn a_repeated_name_and_a_column_of_notes_leave_a_cross_table() {
         );
         assert!(sandbox.ok("info table").contains(note), "{text}");
     }
+}
+
+#[test]
+fn one_odd_cell_or_column_is_not_misread() {
+    let sandbox = Sandbox::new();
+    sandbox.write("incomes", "income,owner\n#DIV/0!,no\n48900,yes\n72310,yes\n28000,no\n");
+    sandbox.fails("info incomes", "\"#DIV/0!\" in the column \"income\" is not a number");
+    sandbox.write("dated", "Q1\tP31\tQ5\t2001\nQ1\tP20\tQ90\t2002\nQ2\tP31\tQ5\t2001\n");
+    sandbox.fails("info dated", "triples with further columns");
+    assert_eq!(sandbox.json("info dated --layout triples")["items"], 2);
+    sandbox.write("edges", "id\tnode1\tlabel\ne1\tQ1\tP31\ne2\tQ1\tP20\n");
+    sandbox.fails("info edges", "node1, label and node2");
+    sandbox.write("pages", "title,Wikidata\n#MeToo,Q151954\nTesco,Q487494\n# The end,\n");
+    assert_eq!(sandbox.json("info sample --items pages")["items"], 2);
+    sandbox.write("results", format!("item,Item Label,death\n{ENTITY}Q1,A,1900\n{ENTITY}Q2,B,\n"));
+    assert_eq!(column(&sandbox.json("info results")["attributes"], "id"), ["death"]);
 }
 
 #[test]

@@ -15,7 +15,7 @@ It is true
   f    true, but only for…              r    accept a rule that you type
 It is false
   1-5  that item truly lacks it         i    an item that you type lacks it
-  n    no, without naming an item       o    a new object that you describe lacks it
+  n    no, without naming an item       o    describe a new object without it
 Not sure
   m    more items                       b    why is this asked?
   s    skip                             x    stop asking about this conclusion

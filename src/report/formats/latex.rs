@@ -9,8 +9,9 @@ use crate::report::words::inert;
 
 /// Its examples and links are of no use on paper.
 const LEFT_OUT: &str = "items against";
-/// The share of the line that a column of numbers takes, with its padding.
-const NUMBER_WIDTH: f64 = 0.11;
+/// How many characters fit in a line of an article, and how many a column's padding takes.
+const LINE: f64 = 69.0;
+const PADDING: usize = 3;
 
 fn escaped(text: &str) -> String {
     let sign = |c: char| match c {
@@ -50,8 +51,10 @@ fn write_table(caption: &str, body: &Body, out: &mut dyn Write) -> Result<(), Wr
     let are_numbers = Vec::from_iter(
         body.row(0)?.iter().take(headings.len()).map(|cell| cell.number().is_some()),
     );
-    let numbers = are_numbers.iter().filter(|&&own| own).count();
-    let width = (1.0 - NUMBER_WIDTH * numbers as f64) / (are_numbers.len() - numbers).max(1) as f64;
+    let (numbers, texts): (Vec<_>, Vec<_>) =
+        headings.iter().zip(&are_numbers).partition(|own| *own.1);
+    let taken: usize = numbers.iter().map(|own| own.0.len().max(6) + PADDING).sum();
+    let width = ((1.0 - taken as f64 / LINE) / texts.len().max(1) as f64).max(0.15);
     let text = format!(
         ">{{\\raggedright\\arraybackslash}}p{{\\dimexpr{width:.2}\\linewidth-2\\tabcolsep}}"
     );

@@ -60,11 +60,10 @@ fn headed(text: &str) -> Option<Result<Listed, TableError>> {
     };
     let (field, mut listed) = (HEADINGS.into_iter().find_map(column)?, Listed::default());
     // Files that were joined repeat their header.
-    for row in (1..sheet.lines.len())
-        .filter(|&row| field.rows[row] > 0 && !sheet.fields[0].value(row).starts_with('#'))
-    {
+    for row in (1..sheet.lines.len()).filter(|&row| field.rows[row] > 0) {
         match ItemId::parse(field.value(row)) {
             Some(item) => listed.items.push(item),
+            None if sheet.fields[0].value(row).starts_with('#') => {}
             None if field.value(row).is_empty() => listed.without_item += 1,
             None => return Some(Err(no_id(sheet.lines[row], field.value(row)))),
         }

@@ -92,8 +92,8 @@ fn entity(text: &str) -> Option<ItemId> {
 }
 
 fn label_place(sheet: &Sheet, items: &Field) -> Option<usize> {
-    let name = format!("{}Label", heading(items));
-    sheet.fields.iter().position(|own| heading(own).eq_ignore_ascii_case(&name))
+    let plain = |field| heading(field).replace([' ', '_'], "").to_lowercase();
+    sheet.fields.iter().position(|own| plain(own) == plain(items) + "label")
 }
 
 /// The place of the items' column, if `sheet` holds results.

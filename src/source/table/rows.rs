@@ -10,6 +10,10 @@ use crate::model::{Note, Reading, Remedy};
 const NOTE_HEADINGS: &str = "note comment remark annotation notiz notizen anmerkung anmerkungen bemerkung bemerkungen kommentar commentaire remarque nota comentario";
 const ID_HEADINGS: &str = "id no no. nr nr. # number index key code name object item";
 
+fn announces_notes(heading: &str) -> bool {
+    NOTE_HEADINGS.split(' ').any(|own| own == heading.to_lowercase().trim_end_matches('s'))
+}
+
 impl Field {
     fn is_numbers(&self) -> bool {
         !self.is_marks()
@@ -34,9 +38,7 @@ impl Field {
             true => texts().any(|own| words(&own) > 1),
             false => texts().filter(|own| words(own) > 3).count() * 2 > filled,
         };
-        let is_headed =
-            NOTE_HEADINGS.split(' ').any(|own| own == heading.to_lowercase().trim_end_matches('s'));
-        is_headed && texts().all(|own| mark(own).is_none() && !is_number(own))
+        announces_notes(heading) && texts().all(|own| mark(own).is_none() && !is_number(own))
             || is_free && is_phrased
     }
 }
@@ -44,8 +46,14 @@ impl Field {
 /// Removes the columns of notes, and returns their headings. The first may hold long names.
 fn take_notes(sheet: &mut Sheet, headings: &mut Vec<String>) -> Vec<String> {
     let is_first_named = !sheet.fields[0].is_marks();
-    let places = Vec::from_iter((1..headings.len()).filter(|&place| {
+    let places = Vec::from_iter((0..headings.len()).filter(|&place| {
         let field = &sheet.fields[place];
+        if place == 0 {
+            return headings.len() > 1
+                && announces_notes(&headings[0])
+                && field.values.iter().any(String::is_empty)
+                && field.is_notes(&headings[0]);
+        }
         // Where the first column holds marks, a later one without a blank may name the objects.
         field.is_notes(&headings[place])
             && (is_first_named || field.values.iter().any(String::is_empty))
@@ -60,7 +68,7 @@ fn take_notes(sheet: &mut Sheet, headings: &mut Vec<String>) -> Vec<String> {
     taken
 }
 
-/// If one later column of distinct words stands among columns of marks, it names the objects.
+/// If one later column of mostly distinct words stands among columns of marks, it names the objects.
 /// Moves it to the front, and returns its heading.
 fn names_first(sheet: &mut Sheet, headings: &mut [String]) -> Option<String> {
     let worded =
@@ -68,11 +76,13 @@ fn names_first(sheet: &mut Sheet, headings: &mut [String]) -> Option<String> {
     let [place @ (1..)] = worded[..] else { return None };
     let (field, rows) = (&sheet.fields[place], sheet.lines.len());
     let words = field.values.iter().filter(|value| mark(value).is_none()).count();
-    (rows >= 3 && words == rows && !field.is_numbers()).then(|| {
-        sheet.fields[..=place].rotate_right(1);
-        headings[..=place].rotate_right(1);
-        headings[0].clone()
-    })
+    (rows >= 3 && words == field.values.len() && words * 2 > rows && !field.is_numbers()).then(
+        || {
+            sheet.fields[..=place].rotate_right(1);
+            headings[..=place].rotate_right(1);
+            headings[0].clone()
+        },
+    )
 }
 
 /// Whether the first column names the objects. Names are nearly all distinct, which the values of
@@ -89,7 +99,7 @@ fn is_named(sheet: &Sheet, heading: Option<&str>, layout: Option<Layout>) -> boo
         Some("") => true,
         _ if first.is_marks() => false,
         _ if layout == Some(Layout::Cross) => true,
-        _ if first.is_numbers() => {
+        _ if first.is_numbers() || first.has_one_slip() => {
             first.is_count() || is_distinct && heading.map(str::to_lowercase).is_some_and(is_id)
         }
         _ => {

@@ -60,6 +60,16 @@ impl Scaling {
     }
 }
 
+impl Field {
+    /// Whether it has three or more distinct numbers, and a word in just one row.
+    pub(super) fn has_one_slip(&self) -> bool {
+        let is_word =
+            Vec::from_iter(self.values.iter().map(|own| mark(own).is_none() && !is_number(own)));
+        self.rows.iter().filter(|&&own| is_word[own as usize]).count() == 1
+            && self.values.iter().filter(|own| is_number(own)).count() >= 3
+    }
+}
+
 /// A row, and what is wrong with it.
 type Fault = (usize, Message);
 
@@ -90,7 +100,8 @@ pub(super) fn scale(
     let known = Vec::from_iter(field.values.iter().filter(|own| is_known(own)));
     // A few words among many numbers are slips, and no reason to give each number an attribute.
     let words = known.iter().filter(|own| !is_number(own)).count();
-    let is_measured = !field.is_marks() && known.len() > 1 && words * FEW < known.len();
+    let is_measured =
+        !field.is_marks() && known.len() > 1 && (words * FEW < known.len() || field.has_one_slip());
     if scale == Scale::Nominal || !is_measured && named.is_none() {
         return nominal(field, heading, cells).map(|()| None);
     }

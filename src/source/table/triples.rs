@@ -82,10 +82,19 @@ pub(super) fn recognise(
         {
             ([s, p, o], true)
         }
+        _ if width > 3 && is_ids([0, 1, 2], 0) && is_ids([0, 1, 2], rows - 1) => {
+            let problem = "these look like triples with further columns. Delete those";
+            let remedy = Remedy::StateLayout(&["triples", "many-valued"]);
+            stated.ok_or_else(|| TableError::new(remedy.after(problem)))?;
+            ([0, 1, 2], false)
+        }
         _ if width != 3 && stated.is_some() => {
             return Err(TableError::new(
                 "triples need three columns, or the headings subject, predicate and object",
             ));
+        }
+        _ if is_kgtk && stated.is_none() && named[1].is_some() => {
+            return Err(TableError::new("KGTK's edges need the columns node1, label and node2"));
         }
         _ if width != 3 => return Ok(None),
         _ if is_ids([0, 1, 2], 0) => ([0, 1, 2], false),
