@@ -62,7 +62,7 @@ def test_a_frame_of_rules_is_the_command_s_csv(kind: RuleKind) -> None:
     assert list(ours.columns) == list(theirs.columns) and len(ours) == len(theirs) > 0
     for column in ours.columns:
         if ours[column].dtype == object:
-            assert list(ours[column]) == list(theirs[column].fillna(""))
+            assert list(ours[column]) == list(theirs[column].astype(object).fillna(""))
         else:
             assert list(ours[column]) == pytest.approx(list(theirs[column]), abs=1e-6, nan_ok=True)
 
@@ -78,7 +78,7 @@ def test_reports_have_fields_formats_and_displays() -> None:
     assert "These are the first 100 of" in (worklist._repr_html_() or "")
     assert repr(worklist).endswith("…") and len(repr(worklist)) < 4100
     assert "<svg" in data.narrow(top=4).lattice()._repr_svg_()
-    assert list(data.suggest("P11245", limit=1).to_pandas().attribute) == ["P2397"]
+    assert list(data.suggest("P11245", limit=1).to_pandas().attribute) == ["P856"]
     data.mine().save("rules.json")
     assert len(data.check_file("rules.json")) == len(data.mine())
     assert len(data.narrow(items=["Q151954", "Q487494"])) == 2

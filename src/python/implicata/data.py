@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, Unpack
 
 from . import _native, _progress
 from .arguments import Limits, Mode, Path, RuleKind, Scope, encode, listed, normalised
-from .report import Lattice, Report
+from .report import Lattice, Report, require_pandas
 
 if TYPE_CHECKING:
     import pandas
@@ -168,6 +168,7 @@ class Data:
 
         `attrs["labels"]` has the attributes' labels. Types are left out unless they were named.
         """
+        require_pandas()
         import numpy
         import pandas
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import importlib.util
 import json
 import os
 from collections.abc import Callable
@@ -16,12 +17,24 @@ if TYPE_CHECKING:
     import pandas
 
 _PREVIEW_ROWS = 100
+# A cell has little room, so the table comes first and the plots are left out.
+_IN_A_CELL = (
+    "<base target=_blank><style>header .brand, .figures, .overview { display: none }"
+    "main { padding: 0.5rem 1rem } h1 { font-size: 1.3rem } h2 { margin-top: 1rem }"
+    "header p { display: inline; font-size: 0.85rem } header p::after { content: ' ' }"
+    "</style><main>"
+)
+
+
+def require_pandas() -> None:
+    if importlib.util.find_spec("pandas") is None:
+        raise ModuleNotFoundError("frames need pandas. Run `pip install pandas`", name="pandas")
 
 
 def framed(page: str, height: int) -> str:
     """A whole page inside a notebook's, where neither one's styles reach the other."""
     return (
-        f'<iframe srcdoc="{html.escape(page.replace("<main>", "<base target=_blank><main>", 1))}" '
+        f'<iframe srcdoc="{html.escape(page.replace("<main>", _IN_A_CELL, 1))}" '
         'sandbox="allow-scripts allow-popups allow-popups-to-escape-sandbox" title="implicata" '
         f'style="width: 100%; height: {height}px; border: 0; resize: vertical"></iframe>'
     )
@@ -87,6 +100,7 @@ class Report:
 
     def to_pandas(self) -> pandas.DataFrame:
         """Its main table, with the columns of the CSV. `attrs["notes"]` says what it covers."""
+        require_pandas()
         import numpy
         import pandas
 
