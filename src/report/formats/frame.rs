@@ -48,7 +48,9 @@ impl Row for Stretch {
 
     fn text(&mut self, text: &str) {
         let Column { texts, run_lengths, .. } = self.column();
-        match run_lengths.last_mut().filter(|_| texts.get(texts.len() as u32 - 1) == text) {
+        // Comparing two empty texts hands `memcmp` a dangling pointer, which is very slow with AVX-512.
+        let is_same = |last: &str| last.len() == text.len() && (text.is_empty() || last == text);
+        match run_lengths.last_mut().filter(|_| is_same(texts.get(texts.len() as u32 - 1))) {
             Some(length) => *length += 1,
             None => {
                 texts.push(text);
