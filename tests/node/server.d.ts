@@ -566,7 +566,7 @@ export type Request =
 /**
  * The layouts that a table can have.
  */
-export type Layout = "cxt" | "cex" | "fimi" | "items" | "cross" | "pairs" | "many-valued" | "triples";
+export type Layout = "cxt" | "cex" | "fimi" | "items" | "cross" | "pairs" | "many-valued" | "triples" | "results";
 /**
  * The order in which questions come.
  */
@@ -773,6 +773,7 @@ export type Format =
   | "json"
   | "csv"
   | "markdown"
+  | "latex"
   | "wikitext"
   | "html"
   | "shacl"
