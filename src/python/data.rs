@@ -119,6 +119,9 @@ enum Request {
     Repair(Repair),
 }
 
+/// An index for suggestions, and whether it includes sensitive properties.
+type Indexed = (bool, Arc<Suggestions>);
+
 #[derive(Clone)]
 #[pyclass(frozen, module = "implicata._native")]
 pub struct Data {
@@ -126,8 +129,8 @@ pub struct Data {
     opened: Arc<Opened>,
     selection: Selection,
     inputs: Vec<PathBuf>,
-    /// The index for suggestions, once it is made, and whether it has sensitive properties.
-    suggestions: Arc<Mutex<Option<(bool, Arc<Suggestions>)>>>,
+    /// It is made by the first suggestion, and kept for the next.
+    suggestions: Arc<Mutex<Option<Indexed>>>,
 }
 
 impl Data {
