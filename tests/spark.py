@@ -5,6 +5,7 @@ Usage: python tests/spark.py DUMP...
 It needs `cargo build --release`, Java, and `pip install pyspark`. Spark runs in local mode.
 """
 
+import csv
 import json
 import os
 import subprocess
@@ -16,13 +17,16 @@ ROOT = Path(__file__).resolve().parent.parent
 BINARY = ROOT / "target" / "release" / "implicata"
 
 
-def content(source: Path, directory: Path) -> tuple[str, bytes]:
+def content(source: Path, directory: Path) -> tuple[str, list[list[str]]]:
     """The content hash, and the Horn rules, whose counts show the values."""
     snapshot = directory / "out.snapshot"
     subprocess.run([BINARY, "import", source, "-o", snapshot], check=True)
     info = subprocess.check_output([BINARY, "info", snapshot, "--format", "json"])
     horn: list[str | Path] = [BINARY, "mine", snapshot, "--rules", "horn", "--format", "csv"]
-    return str(json.loads(info)["content_hash"]), subprocess.check_output(horn)
+    header, *rules = csv.reader(subprocess.check_output(horn, text=True).splitlines())
+    # The later columns hold property labels and the file's name, which differ.
+    width = header.index("conclusion") + 1
+    return str(json.loads(info)["content_hash"]), [rule[:width] for rule in rules]
 
 
 def check(dump: Path, directory: Path) -> None:
