@@ -81,6 +81,13 @@ pub fn remedy(remedy: &Remedy) -> Option<String> {
         Remedy::Recover(file) => {
             &format!("`implicata recover {} -o NEW` saves its intact answers", path(file))
         }
+        Remedy::RecordAnyway => "If the data is right, give --force",
+        Remedy::NameNewerData => {
+            "Import a newer dump, and run `implicata refresh FILE NEW.snapshot`"
+        }
+        Remedy::RecountRules => {
+            "`implicata check NEW RULES.csv` recounts one table's rules on another. Give both the same thresholds with --scale"
+        }
         Remedy::RecoverWithData => "Give the data with --data",
         Remedy::Resume => "To resume it, give it as DATA, without --save",
         Remedy::ReviewObjections => "`implicata serve FILE` has a button for each",

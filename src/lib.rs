@@ -61,6 +61,14 @@ mod python;
 #[cfg(feature = "cli")]
 mod web;
 
+/// What `cache/fit_suggestions.rs` needs. It is no part of the library's interface.
+#[cfg(feature = "online")]
+#[doc(hidden)]
+pub mod fitting {
+    pub use crate::analysis::Suggester;
+    pub use crate::analysis::network::{SIGNS, Signs, Unit, activation, chances};
+}
+
 #[cfg(feature = "online")]
 pub use {
     analysis::{Example, Held, Step},

@@ -11,9 +11,9 @@ use crate::model::{Attribute, Snapshot, SnapshotError, View};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Fate {
-    /// Only the new rules entail it, and its confidence has not fallen.
+    /// Only the new rules entail it, and its confidence has not fallen beyond chance.
     Gained,
-    /// Only the old rules entail it, and its confidence has not risen.
+    /// Only the old rules entail it, and its confidence has not risen beyond chance.
     Lost,
     /// Its confidence has changed beyond chance.
     Rose,
@@ -36,6 +36,8 @@ pub struct RuleChange {
     pub premise_gone: RoaringBitmap,
     /// The items in both that refute it only now.
     pub newly_refuting: RoaringBitmap,
+    /// The items that refute it in both.
+    pub still_refuting: RoaringBitmap,
     /// The new items that refute it.
     pub entered: RoaringBitmap,
     /// The items that refuted it and are gone.
@@ -113,6 +115,7 @@ impl Diff {
                 premise_gone: &fixed - views[1].keys(&views[1].context().extent(&rule.premise)),
                 fixed,
                 newly_refuting: (&after - &before) & &common,
+                still_refuting: &after & &before,
                 entered: after - &common,
                 left: before - &common,
             })

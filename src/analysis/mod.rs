@@ -24,6 +24,7 @@ pub use diagram::{Diagram, Established, Node};
 pub use diff::{Diff, Fate, RuleChange};
 pub use edits::{Batch, Edit, Omission, Sources};
 pub use evidence::{Evidence, Example, Examples, lacking_any};
+pub use held::Prospect;
 pub use learn::{
     Branch, Condition, Description, Emphasis, Feature, LearnError, Lesson, describe, ranges, repair,
 };
@@ -34,6 +35,6 @@ pub use rules::{Detail, Exceptions, Mining, RuleKind, RuleSet};
 pub use select::{Selection, choose_attributes};
 pub use sensitive::{Withheld, is_sensitive, names_gender};
 pub use standing::{Night, Present, Standing};
-pub use suggest::{Suggester, Suggestion};
+pub use suggest::{Suggester, Suggestion, network};
 pub use values::{Basis, Graph, Guess, Guesser, HornRule, ValueFinding, horn_rules, value_rules};
 pub use worklist::{Gap, Grouping, Held, Progress, Reason, Step, Worklist};

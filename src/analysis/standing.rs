@@ -93,9 +93,14 @@ impl Present<'_> {
                 premise_gone.extend((!applies).then_some(key));
             }
         }
-        let rule = implication;
+        let unexcused = before
+            .against
+            .intersection(&now.against)
+            .filter(|name| !self.exceptions.excuses(name, &rule));
+        let still_refuting = unexcused.filter_map(|name| item(name)).collect();
         Ok(RuleChange {
-            rule,
+            rule: implication,
+            still_refuting,
             fate,
             is_significant,
             counts,

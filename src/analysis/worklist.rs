@@ -64,6 +64,7 @@ pub enum Progress {
 
 /// Why an entry is a thing to check rather than an edit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
 pub enum Held {
     /// The item has that statement, or one that the chain of rules needs, as deprecated.
     #[serde(rename = "deprecated")]
@@ -71,6 +72,9 @@ pub enum Held {
     /// It has another value for a property that takes one.
     #[serde(rename = "other value")]
     OtherValue,
+    /// It has that value under a property that excludes this one, as mother excludes father.
+    #[serde(rename = "other role")]
+    OtherRole,
 }
 
 /// What to keep together. Groups come in the order of their likeliest entries.

@@ -11,8 +11,8 @@ use super::settings::App;
 use super::target::{Target, lists};
 use crate::analysis::{Selection, choose_attributes};
 use crate::explore::{self, Exploration};
-use crate::model::{Attribute, Message, Remedy, Snapshot};
-use crate::source::sparql::{Kind, Request, Service};
+use crate::model::{Attribute, Message, Remedy, Snapshot, Source};
+use crate::source::sparql::{Request, Service};
 use crate::source::table;
 
 /// How many attributes of a snapshot a report looks at when none are named.
@@ -61,6 +61,16 @@ impl Opened {
             Some(exploration) => exploration.view().attributes().to_vec(),
             None => choose_attributes(self.snapshot(), selection, USUAL_ATTRIBUTES)?,
         })
+    }
+}
+
+/// The attributes that a table's column with this heading became, or else the one with this name.
+fn scaled_from(data: &Snapshot, name: String) -> Vec<Attribute> {
+    let is_from_column = |attribute: &&Attribute| matches!(attribute, Attribute::Named(own) if own.strip_prefix(&name).is_some_and(|rest| rest.starts_with(['=', '<', '>'])));
+    let scaled = Vec::from_iter(data.attributes().filter(is_from_column).cloned());
+    match scaled.is_empty() || data.find_attribute(&name).is_ok() {
+        true => vec![Attribute::Named(name)],
+        false => scaled,
     }
 }
 
@@ -125,6 +135,23 @@ impl App {
         Ok((narrowed.map_or(data, Opened::Snapshot), selection))
     }
 
+    /// The same for a use case that chooses its own attributes, and would use an exploration's answers.
+    pub fn load_unselected(&self, path: &Path, target: &Target) -> Result<Opened, Error> {
+        if !target.attributes.is_empty() || target.top.is_some() {
+            return usage("this command looks at every attribute, so none can be chosen");
+        }
+        if target.has_scope() && is_exploration(path)? {
+            self.note_answers_left_out();
+        }
+        Ok(self.load(Some(path), target)?.0)
+    }
+
+    pub fn note_answers_left_out(&self) {
+        self.note(
+            "Within a scope an exploration counts only as data, so its answers are left out.",
+        );
+    }
+
     /// The target's attributes, and its items unless those are all. `name` is what messages call the data.
     pub fn narrow(
         &self,
@@ -139,15 +166,18 @@ impl App {
             );
         }
 
-        // A list of properties must work on the data of any date, though some are younger.
-        let is_absent = |name: &String| matches!(Attribute::parse(name), Some(own @ Attribute::Property(_)) if snapshot.holds_entities() && !snapshot.is_foreign() && !snapshot.records(&own));
-        let (absent, present): (Vec<_>, Vec<_>) = target.attribute_names().partition(is_absent);
-        let mut target = target.clone();
-        if !absent.is_empty() && !present.is_empty() && name != "sample" {
+        // One list of properties must work on dumps of any date, so a property that the data does not
+        // have yet is no mistake. The sample has few properties, and there it is one.
+        let is_absent = |name: &String| matches!(Attribute::parse(name), Some(own @ Attribute::Property(_)) if snapshot.has_wikibase_ids() && !snapshot.records(&own));
+        let (absent, mut names): (Vec<_>, Vec<_>) = target.attribute_names().partition(is_absent);
+        if names.is_empty() || snapshot.provenance().source == Source::Sample {
+            names = target.attribute_names().collect();
+        } else if !absent.is_empty() {
             self.note(format!("No item of {name} has {}.", absent.join(", ")));
-            target.attributes =
-                present.iter().map(|name| Attribute::Named(name.clone()).quoted()).collect();
         }
+        let attributes = names.into_iter().flat_map(|name| scaled_from(snapshot, name));
+        let target =
+            Target { attributes: attributes.map(|own| own.quoted()).collect(), ..target.clone() };
         let (scope, mut named) = target.resolve(
             self,
             |name| Ok(snapshot.find_class(name)?),
@@ -168,18 +198,32 @@ impl App {
 
     /// Fetches a snapshot of the target, to be kept.
     pub fn fetch(&self, target: &Target, values: Option<bool>) -> Result<Snapshot, Error> {
-        let (service, request) = self.request(target, values)?;
+        self.fetch_as(Need::Awaited, target, values)
+    }
+
+    pub(super) fn fetch_as(
+        &self,
+        need: Need,
+        target: &Target,
+        values: Option<bool>,
+    ) -> Result<Snapshot, Error> {
+        let (service, request) = self.request(need, target, values)?;
         self.ask(&service, |remote| remote.fetch(&request))
     }
 
-    fn request(&self, target: &Target, values: Option<bool>) -> Result<(Service, Request), Error> {
+    fn request(
+        &self,
+        need: Need,
+        target: &Target,
+        values: Option<bool>,
+    ) -> Result<(Service, Request), Error> {
         // Finding the endpoint's Wikibase takes a request, which a mistake here would waste.
         let (language, _) =
             (self.language()?, target.preset.as_deref().map(Preset::named).transpose()?);
         if !target.has_scope() && target.attributes.is_empty() && target.expand.is_empty() {
             return usage(Remedy::GiveScope.after("say which items to fetch"));
         }
-        let service = self.chosen_service(Need::Awaited)?;
+        let service = self.chosen_service(need)?;
         if target.preset.is_some() && !service.wikibase().is_wikidata() {
             return usage(
                 "presets use Wikidata's ids. On another Wikibase, give a class and attributes",
@@ -193,14 +237,14 @@ impl App {
         let expand = lists(&target.expand)
             .map(|name| self.find_property(&service, &name))
             .collect::<Result<_, _>>()?;
-        let kinds = if target.kinds.is_empty() { Kind::ALL.into() } else { target.kinds.clone() };
+
         Ok((
             service,
             Request {
                 scope,
                 attributes,
                 expand,
-                kinds,
+                kinds: target.kinds(),
                 sample: target.sample,
                 seed: target.seed,
                 language,
@@ -212,12 +256,13 @@ impl App {
     /// The queries that fetching the target would start with. It sends nothing.
     pub fn plan(mut self, target: &Target) -> Result<Vec<(&'static str, String)>, Error> {
         self.options.offline = true;
-        let (service, request) = self.request(target, None).or_else(|error| match error {
-            Error::Endpoint(crate::source::sparql::Error::Offline) => {
-                usage("a dry run sends nothing, so it cannot look up names. Give ids")
-            }
-            other => Err(other),
-        })?;
+        let (service, request) =
+            self.request(Need::Awaited, target, None).or_else(|error| match error {
+                Error::Endpoint(crate::source::sparql::Error::Offline) => {
+                    usage("a dry run sends nothing, so it cannot look up names. Give ids")
+                }
+                other => Err(other),
+            })?;
         Ok(service.first().plan(&request)?)
     }
 }

@@ -11,7 +11,7 @@ use crate::report::{Export, Format, WriteError};
 use crate::source::dump::is_dump;
 
 /// Extensions that promise a format, beside those of reports. Any other may hold anything.
-const FORMATS: &str = "7z arrow avif avro bib bmp br bz2 cex css cxt dat db doc docx dta duckdb emf eps \
+const FORMATS: &str = "7z arrow avif avro bib bmp br bz2 cex css cvs cxt dat db doc docx dta duckdb emf eps \
     epub feather fimi gexf gif gml graphml gz h5 hdf5 hdt history implicata ini ipynb jpeg jpg js jsonl jsonld \
     latex lz4 mat mmd n3 ndjson npy npz nq nt numbers odp ods odt orc org owl parquet pdf pgf pickle pkl \
     png ppt pptx ps py r rar rdata rdf rds rq rst rtf sav snapshot sparql sql sqlite sqlite3 svgz tab tar \
@@ -22,7 +22,7 @@ fn extension(path: &Path) -> String {
 }
 
 /// Fails if the extension of `path` promises some other format than the `own` one.
-pub fn check_extension(path: &Path, own: &str, remedy: impl Into<Message>) -> Result<(), Error> {
+fn check_extension(path: &Path, own: &str, remedy: impl Into<Message>) -> Result<(), Error> {
     let extension = extension(path);
     let is_format = FORMATS.split(' ').any(|known| known == extension)
         || Format::from_extension(&extension).is_some();
@@ -34,6 +34,13 @@ pub fn check_extension(path: &Path, own: &str, remedy: impl Into<Message>) -> Re
     Ok(())
 }
 
+/// The file for a new exploration, which must not exist yet.
+pub fn exploration_file(path: &Path) -> Result<OutputFile, Error> {
+    let file = OutputFile::new(path)?;
+    check_extension(path, "implicata", "It writes an exploration, such as NAME.implicata")?;
+    Ok(file)
+}
+
 pub struct Destination(Option<OutputFile>);
 
 impl Destination {
@@ -42,14 +49,19 @@ impl Destination {
     fn new(path: Option<&Path>, kind: Option<Export>, inputs: &[PathBuf]) -> Result<Self, Error> {
         let Some(path) = path.filter(|&path| path != Path::new("-")) else { return Ok(Self(None)) };
         let file = OutputFile::replacing(path)?;
-        let Some(own) = path.canonicalize().ok().filter(|own| own.is_file()) else {
+        // A history is an input that may not exist yet.
+        let resolved =
+            |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+        if file.is_device() {
             return Ok(Self(Some(file)));
-        };
+        }
         let entries =
             inputs.iter().flat_map(|input| input.read_dir().into_iter().flatten().flatten());
         let mut inputs = entries.map(|entry| entry.path()).chain(inputs.iter().cloned());
-        let precious = if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == own)) {
+        let precious = if inputs.any(|input| resolved(&input) == resolved(path)) {
             "the input"
+        } else if !path.exists() {
+            return Ok(Self(Some(file)));
         } else if is_snapshot(path)? && kind != Some(Export::Snapshot) {
             "a snapshot, which only a snapshot may replace"
         } else if is_dump(path) || is_item_list(path)? && kind != Some(Export::Items) {
@@ -70,7 +82,7 @@ impl Destination {
         let format = given.or_else(|| Format::from_extension(&extension(path?)));
         if let (Some(path), None) = (path, format) {
             let remedy = Remedy::NameFormat
-                .after("Use .csv for a spreadsheet, .html to print or .svg for a drawing");
+                .after("Use .csv for a spreadsheet, .tex for a paper, .html to print, or .svg for a lattice");
             check_extension(path, "", remedy)?;
         }
         Ok((destination, format.unwrap_or_default()))

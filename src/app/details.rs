@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::error::Error;
-use super::guesses::guessable;
+use super::guesses::{guessable, is_worth_showing};
 use super::network::Need;
 use super::settings::App;
 use crate::explore::Journal;
@@ -45,13 +45,15 @@ pub struct GapName {
     pub attribute: Attribute,
     /// The attributes that its reason starts from.
     pub given: Vec<Attribute>,
+    /// Whether it is a thing to check, so that the values which the item has are of interest.
+    pub is_held: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Details {
     /// The item's description, or else its types.
     pub description: Option<String>,
-    /// The values of the premise, each with its property in words.
+    /// The values of the premise and those that contradict the entry, each with its property in words.
     pub sources: Vec<(String, Item)>,
     pub guess: Option<GuessFields>,
 }
@@ -119,7 +121,8 @@ impl App {
                 .iter()
                 .flat_map(Attribute::members)
                 .filter(|own| own.statement().is_none());
-            BTreeSet::from_iter(unnamed.filter_map(own_property))
+            let contested = own.attribute.stated().filter(|_| own.is_held);
+            BTreeSet::from_iter(unnamed.filter_map(own_property).chain(contested))
         };
         let (mut wanted, mut elsewhere) = (BTreeMap::<_, BTreeSet<_>>::new(), BTreeMap::new());
         for (item, own) in names.iter().filter_map(|own| Some((ItemId::from_id(&own.item)?, own))) {
@@ -180,7 +183,7 @@ impl App {
                             learnt.guesser.guess_outside(item, known.profiles.get(&item)?, property)
                         }
                     };
-                    Some(GuessFields::new(&learnt.data, &guess?))
+                    Some(GuessFields::new(&learnt.data, &guess.filter(is_worth_showing)?))
                 });
             let description = description.or((!types.is_empty()).then(|| types.join(", ")));
             Ok::<_, Error>(Details { description, sources, guess: guess.transpose()? })

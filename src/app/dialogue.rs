@@ -128,7 +128,9 @@ impl Dialogue {
     /// The same with up to `examples` items against it, or else what has been established.
     pub fn prompt(&mut self, examples: usize) -> Result<Prompt, Error> {
         let subject = self.exploration.perspective().subject;
-        let Some(Question { evidence, motive, gain, constrained, class }) = self.question()? else {
+        let Some(Question { evidence, motive, gain, constrained, class, prospect }) =
+            self.question()?
+        else {
             let completeness = completeness(&mut self.exploration)?;
             let done = Done {
                 answers: self.exploration.log().len(),
@@ -150,6 +152,7 @@ impl Dialogue {
             full_sentence: words.full_question(&evidence.rule),
             coverage: words.extent(&evidence),
             because: words.motive(motive, &evidence, gain),
+            caution: words::caution(prospect),
             weak: motive == Motive::Weak,
             notice,
             class,

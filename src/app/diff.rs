@@ -6,7 +6,7 @@ use std::path::Path;
 use super::data::Opened;
 use super::error::{Error, usage};
 use super::files::is_exploration;
-use super::mine::Search;
+use super::search::Search;
 use super::settings::App;
 use super::target::Target;
 use crate::analysis::{Diff, Fate, Present, Selection, Standing};
@@ -31,6 +31,10 @@ impl App {
         let own = match [is_exploration(paths[0])?, is_exploration(paths[1])?] {
             [true, false] => Some(paths[0]),
             [false, true] => Some(paths[1]),
+            [true, true] if target.has_scope() && given.is_none() => {
+                self.note_answers_left_out();
+                None
+            }
             _ => None,
         };
         self.compare(sides.each_ref().map(|own| (&own.0, &own.1)), given.or(own), search, all)
@@ -46,7 +50,10 @@ impl App {
     ) -> Result<Report, Error> {
         let snapshots = sides.each_ref().map(|(data, _)| data.snapshot());
         let base = |own: &Snapshot| own.provenance().wikibase.as_ref().map(|own| own.base.clone());
-        if snapshots.iter().any(|own| !own.holds_entities() || base(own) != base(snapshots[0])) {
+        if snapshots.iter().any(|own| !own.holds_entities()) {
+            return usage(Remedy::RecountRules.after("a comparison needs data about a Wikibase's items, and cannot match the rows of other tables"));
+        }
+        if base(snapshots[0]) != base(snapshots[1]) {
             return usage("a comparison needs two snapshots or item lists of the same Wikibase");
         }
         match (given, sides.map(|own| own.0.exploration())) {

@@ -3,12 +3,13 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use jiff::Timestamp;
 
 use super::error::{Error, usage};
+use crate::model::lock;
 use crate::model::{OutputError, OutputFile, Remedy, Snapshot};
 use crate::source::table;
 
@@ -64,8 +65,7 @@ pub fn new_file(topic: &str) -> Result<OutputFile, Error> {
     // The process id keeps apart two runs that start in the same second. Within one run no second is
     // used twice, since a name's file may not exist yet.
     static LAST: Mutex<Timestamp> = Mutex::new(Timestamp::UNIX_EPOCH);
-    let (mut time, process) =
-        (LAST.lock().unwrap_or_else(PoisonError::into_inner), std::process::id() % 4096);
+    let (mut time, process) = (lock(&LAST), std::process::id() % 4096);
     *time = Timestamp::now().max(*time + Duration::from_secs(1));
     loop {
         let name = format!("{}-{topic}-{process:x}.implicata", time.strftime("%Y%m%d-%H%M%S"));

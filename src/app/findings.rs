@@ -95,7 +95,7 @@ pub struct Group {
     pub attribute: Attribute,
     pub label: String,
     pub because: String,
-    pub held: &'static str,
+    pub held: String,
     /// The latest answer that it rests on.
     pub latest: Option<AnswerNumber>,
     pub total: usize,

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::{Arc, PoisonError};
 
 use rayon::prelude::*;
 
 use super::error::{Error, usage};
 use super::files::read_text;
-use super::settings::App;
-use crate::analysis::{Gap, Guesser, Worklist, is_sensitive};
+use super::settings::{App, Learnt};
+use crate::analysis::{Gap, Guess, Guesser, Worklist, is_sensitive};
+use crate::model::lock;
 use crate::model::{Attribute, ItemId, PropertyId, Snapshot, View, id_fields, lines};
 use crate::report::Report;
 use crate::report::words::{Words, number};
@@ -19,14 +19,6 @@ const GUESSED: usize = 100_000;
 const LEARNT_FROM: u64 = 2_000_000;
 /// Learning a property takes time in proportion to the data. So the items times the properties are this at most.
 const EFFORT: u64 = 20_000_000;
-
-/// A guesser with the data that it was asked about, and the same data with its values.
-#[derive(Clone)]
-pub(super) struct Learnt {
-    about: Snapshot,
-    pub data: Snapshot,
-    pub guesser: Arc<Guesser>,
-}
 
 /// The property whose value could be guessed for an item that lacks `attribute`.
 pub(super) fn guessable(
@@ -42,6 +34,11 @@ pub(super) fn guessable(
     .then_some(own)
 }
 
+/// Whether a worklist offers the guess. One that is nearly always wrong only invites a wrong edit.
+pub(super) fn is_worth_showing(guess: &Guess) -> bool {
+    guess.score >= 0.1
+}
+
 impl App {
     /// Learns `properties` from `about`, whose values `valued` supplies. The last result is kept,
     /// since a page asks again after each answer.
@@ -51,7 +48,7 @@ impl App {
         mut properties: BTreeSet<PropertyId>,
         valued: impl FnOnce() -> Result<Snapshot, Error>,
     ) -> Result<Learnt, Error> {
-        let mut kept = self.learnt.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = lock(&self.learnt);
         let data = match kept.as_ref().filter(|own| own.about.is_same(about)) {
             Some(old) if properties.iter().all(|&own| old.guesser.knows(own)) => {
                 return Ok(old.clone());
@@ -112,7 +109,8 @@ impl App {
             }
         };
         let guess = |&(gap, item, property): &(Gap, _, _)| {
-            Some(((gap.item, gap.attribute), guesser.guess(item, property, 1).pop()?))
+            let best = guesser.guess(item, property, 1).pop().filter(is_worth_showing)?;
+            Some(((gap.item, gap.attribute), best))
         };
         worklist.guesses =
             queries.par_iter().filter_map(guess).collect::<Vec<_>>().into_iter().collect();

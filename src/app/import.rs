@@ -7,7 +7,6 @@ use super::error::{Error, usage};
 use super::settings::App;
 use super::target::{Target, lists};
 use crate::model::{Attribute, ItemId, PropertyId, Snapshot};
-use crate::source::Kind;
 use crate::source::dump::{Import, Inputs};
 
 impl App {
@@ -99,7 +98,7 @@ impl App {
             scope,
             attributes,
             expand: lists(&target.expand).map(property).collect::<Result<_, _>>()?,
-            kinds: if target.kinds.is_empty() { Kind::ALL.into() } else { target.kinds.clone() },
+            kinds: target.kinds(),
             sample: target.sample,
             seed: target.seed,
             ..import

@@ -6,34 +6,15 @@ use std::time::Duration;
 use super::data::Opened;
 use super::error::{Error, usage};
 use super::rules::{add_details, add_expected};
+use super::search::{Mined, Search};
 use super::settings::App;
 use crate::analysis::{
-    Diagram, Established, Mining, RuleKind, RuleSet, Selection, Sketch, Survey, Terms, Withheld,
-    names_gender,
+    Diagram, Established, RuleKind, RuleSet, Selection, Survey, Terms, Withheld, names_gender,
 };
 use crate::fca::{Budget, Cut, Implications, Stopped};
 use crate::model::{Attribute, Remedy, Rule, Snapshot, View};
 use crate::report::words::Words;
 use crate::report::{LookedAt, Report};
-
-/// What to mine, and within which limits.
-#[derive(Clone, Debug, Default)]
-pub struct Search {
-    pub mining: Mining,
-    pub include_sensitive: bool,
-    /// In bytes.
-    pub max_memory: Option<usize>,
-    /// Files of rules, or explorations. What they entail is left out.
-    pub background: Vec<PathBuf>,
-    pub any_scope: bool,
-}
-
-pub struct Mined {
-    pub view: View,
-    pub looked_at: LookedAt,
-    pub set: RuleSet,
-    pub(super) sketch: Option<Sketch>,
-}
 
 impl App {
     fn watch<T>(
@@ -199,6 +180,12 @@ impl App {
         search: &Search,
         count_time: Duration,
     ) -> Result<Report, Error> {
+        // The objects that an expert has described are part of a table, and may refute a rule.
+        let described = data.described()?;
+        if described.items().len() > data.snapshot().items().len() {
+            let selection = Selection { named: data.attributes(selection)?, top: None };
+            return self.mine(&Opened::Snapshot(described), &selection, search, count_time);
+        }
         match search.mining.kind {
             RuleKind::Horn => {
                 return super::value_rules::mine_horn(data.snapshot(), selection, search);
@@ -207,11 +194,12 @@ impl App {
             _ => {}
         }
         let Mined { view, looked_at, mut set, .. } = self.rules(data, selection, search)?;
+        let found = search.cut(&mut set);
         if !search.mining.kind.is_basis() {
             self.count_rules(&view, &mut set, count_time);
         }
         add_details(&view, &mut set, &Default::default())?;
-        Ok(Report::mined(&view, set, &search.mining, &looked_at))
+        Ok(Report::mined(&view, set, &search.mining, &looked_at).out_of(found))
     }
 
     /// The concepts of the selected attributes. An exploration without a selection gives what it

@@ -3,6 +3,7 @@
 use super::error::{Error, usage};
 use super::network::Need;
 use super::settings::App;
+use crate::model::lock;
 use crate::model::{Attribute, ItemId, PropertyId, split_list};
 use crate::source::sparql::{self, Candidate, Service};
 
@@ -23,7 +24,7 @@ impl App {
     /// The attributes, or else the items, that a text means: the start of a name, an id, a link, or a list.
     pub fn complete(&self, text: &str, property: bool) -> Result<Completion, Error> {
         // One client serves all keystrokes, so that it finds its Wikibase once and remembers its replies.
-        let mut kept = self.completer.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let mut kept = lock(&self.completer);
         let service = kept.take().map_or_else(|| self.chosen_service(Need::Background), Ok)?;
         self.completion(kept.insert(service), text.trim(), property)
     }

@@ -1,4 +1,4 @@
-//! A worklist to work in: a page of it at a time, which follows each answer at once.
+//! What a dialogue keeps of its worklist, so that a page can follow each answer at once.
 
 use std::collections::BTreeMap;
 
@@ -7,22 +7,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::details::GapName;
-use super::dialogue::Dialogue;
+use super::errand::Fetched;
 use super::error::Error;
-use super::findings::EntryCard;
-use super::worklist::Errand;
-use crate::analysis::{Gap, Grouping, Listing, Progress, Worklist, topic};
-use crate::explore::{Action, Answer, Exploration};
-use crate::model::{AnswerNumber, Attribute, Item, Message, Snapshot, View};
-use crate::report::listed;
-use crate::report::words::{self, Words, number};
 
-/// The entries of a page.
-pub const PAGE_SIZE: usize = 25;
-/// The most items against one rule that are fetched for a page. More would take hours.
-pub(super) const FETCHED: usize = 50_000;
-/// The hours that count as one sitting.
-const SITTING: i64 = 12;
+use crate::analysis::{Gap, Grouping, Listing, Progress, Worklist, topic};
+use crate::explore::{Answer, Exploration};
+use crate::model::{AnswerNumber, Attribute, Item, Snapshot, ValueKind, View};
+use crate::report::listed;
+use crate::report::words::{self, Words};
 
 /// Which entries to show, and how to group them.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -50,26 +42,6 @@ impl Filter {
     }
 }
 
-#[derive(Serialize, JsonSchema)]
-pub struct Page {
-    pub entries: Vec<GapCard>,
-    /// How many pass the filter, and how many of those come before this page.
-    pub total: usize,
-    pub offset: usize,
-    /// How many would pass in each state.
-    pub states: BTreeMap<Progress, usize>,
-    /// What can be filtered by, each with its label and its number of entries.
-    pub properties: Vec<(Attribute, String, usize)>,
-    pub rules: Vec<(AnswerNumber, String, usize)>,
-    /// The statements that are marked wrong, which are things to check too.
-    pub wrong: Vec<EntryCard>,
-    /// How many entries were dealt with in this sitting, and the same by kind in words.
-    pub handled: usize,
-    pub tally: String,
-    /// What the list leaves out.
-    pub notes: Vec<String>,
-}
-
 /// One entry, with all that a person needs in order to act on it.
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct GapCard {
@@ -86,10 +58,10 @@ pub struct GapCard {
     pub because: Vec<String>,
     pub confidence: f64,
     pub state: Progress,
-    /// Whether a value can be approved for it.
-    pub takes_value: bool,
-    /// What stands against the edit, or nothing.
-    pub held: &'static str,
+    /// What to ask a person for, if a value can be approved for it.
+    pub wanted: Option<&'static str>,
+    /// What stands against the edit.
+    pub held: Option<String>,
     /// The answers that approved its value, and that marked it.
     pub approved: Option<AnswerNumber>,
     pub marked: Option<AnswerNumber>,
@@ -122,36 +94,23 @@ impl GapCard {
     }
 }
 
-/// What an errand brought: the items with gaps and whether they are all, or why there are none.
-pub struct Fetched {
-    errand: Errand,
-    result: Result<(Snapshot, bool), Message>,
-}
-
-impl Errand {
-    pub fn run(self) -> Fetched {
-        let result = self.fetch(Some(FETCHED)).map_err(|error| Message::from(&error));
-        Fetched { errand: self, result }
-    }
-}
-
 /// The worklist as the rules give it. Answers about single entries are laid over a copy.
-struct Derived {
+pub(super) struct Derived {
     data: Snapshot,
     /// How many answers there were, and those that it rests on.
     count: usize,
     foundation: Vec<AnswerNumber>,
-    view: View,
+    pub view: View,
     all: Vec<Gap>,
     /// The numbers of reasons and of values that are its own.
     sizes: (usize, usize),
-    worklist: Worklist,
+    pub worklist: Worklist,
     /// The latest search, with the keys of its items.
     found: Option<(String, RoaringBitmap)>,
 }
 
 impl Derived {
-    fn new(exploration: &Exploration, items: Option<&Snapshot>) -> Result<Self, Error> {
+    pub fn new(exploration: &Exploration, items: Option<&Snapshot>) -> Result<Self, Error> {
         let (data, count) = (exploration.view().snapshot().clone(), exploration.log().len());
         let (view, mut worklist) = exploration.derive_worklist(items)?;
         worklist.hold(&view, &data, &BTreeMap::new())?;
@@ -170,7 +129,7 @@ impl Derived {
     }
 
     /// Brings `worklist` up to date, unless it has to be derived again.
-    fn follow(&mut self, exploration: &Exploration) -> Result<bool, Error> {
+    pub fn follow(&mut self, exploration: &Exploration) -> Result<bool, Error> {
         self.worklist.gaps.clone_from(&self.all);
         self.worklist.reasons.truncate(self.sizes.0);
         self.worklist.values.truncate(self.sizes.1);
@@ -180,7 +139,7 @@ impl Derived {
     }
 
     /// For each reason, its number of entries and their attribute.
-    fn tallies(&self) -> impl Iterator<Item = (&crate::analysis::Reason, usize, &Attribute)> {
+    pub fn tallies(&self) -> impl Iterator<Item = (&crate::analysis::Reason, usize, &Attribute)> {
         let mut tallies = vec![(0, 0); self.worklist.reasons.len()];
         for run in self.worklist.gaps.chunk_by(|a, b| a.reason == b.reason) {
             let own = &mut tallies[run[0].reason as usize];
@@ -191,7 +150,7 @@ impl Derived {
     }
 
     /// Leaves the entries that pass `filter`, and counts them in each state.
-    fn narrow(&mut self, filter: &Filter) -> Result<BTreeMap<Progress, usize>, Error> {
+    pub fn narrow(&mut self, filter: &Filter) -> Result<BTreeMap<Progress, usize>, Error> {
         let mut listing = Filter { state: None, by: None, ..filter.clone() }.listing();
         let text = std::mem::take(&mut listing.text);
         if !text.trim().is_empty() {
@@ -210,7 +169,7 @@ impl Derived {
         Ok(states)
     }
 
-    fn card(
+    pub fn card(
         &self,
         gap: &Gap,
         holders: &mut BTreeMap<Attribute, RoaringBitmap>,
@@ -234,6 +193,8 @@ impl Derived {
             anchor = anchor
                 .or(holders[&plain].contains(view.key(gap.item).0).then(|| format!("#{property}")));
         }
+        let property = attribute.property().filter(|_| self.data.holds_entities());
+        let kind = property.map(|own| ValueKind::of(&self.data, own));
         let approval = reason.approved.map(words::approval);
         let steps = reason.chain.iter().map(|step| words.clause_of(step, &attribute));
         Ok(GapCard {
@@ -243,12 +204,7 @@ impl Derived {
             because: steps.chain(approval).collect(),
             confidence: reason.confidence,
             state: reason.progress(),
-            takes_value: self.data.holds_entities()
-                && attribute.property().is_some_and(|own| {
-                    self.data
-                        .datatype(own)
-                        .is_none_or(|kind| ["Item", "ExternalId", "String"].contains(&kind))
-                }),
+            wanted: kind.transpose()?.flatten().map(ValueKind::wanted),
             held: words::obstacle(reason.held),
             approved: reason.approved,
             marked: reason.marked.map(|own| own.1),
@@ -258,6 +214,7 @@ impl Derived {
                 pair: attribute.path().and(item.value.clone()),
                 attribute,
                 given,
+                is_held: reason.held.is_some(),
             },
             item,
         })
@@ -267,12 +224,12 @@ impl Derived {
 /// What a dialogue keeps between pages.
 #[derive(Default)]
 pub(super) struct Pager {
-    fetched: Option<Fetched>,
-    derived: Option<Derived>,
+    pub fetched: Option<Fetched>,
+    pub derived: Option<Derived>,
 }
 
 impl Pager {
-    fn fetched_for(&self, sample: &Snapshot) -> Option<&Fetched> {
+    pub fn fetched_for(&self, sample: &Snapshot) -> Option<&Fetched> {
         self.fetched.as_ref().filter(|own| own.errand.sample.is_same(sample))
     }
 
@@ -280,107 +237,4 @@ impl Pager {
     pub fn items(&self, sample: &Snapshot) -> Option<&Snapshot> {
         Some(&self.fetched_for(sample)?.result.as_ref().ok()?.0)
     }
-}
-
-impl Dialogue {
-    /// What has to be fetched before a page can be shown. A failure is tried again only on `retry`.
-    pub fn errand(&self, retry: bool) -> Option<Errand> {
-        let is_met = |errand: &Errand, Fetched { errand: old, result }: &Fetched| {
-            errand.rules.iter().all(|rule| old.rules.contains(rule)) && (result.is_ok() || !retry)
-        };
-        let errand = Errand::of(self.app(), self.exploration());
-        errand
-            .filter(|own| !self.pager.fetched_for(&own.sample).is_some_and(|old| is_met(own, old)))
-    }
-
-    pub fn take(&mut self, fetched: Fetched) {
-        self.pager = Pager { fetched: Some(fetched), derived: None };
-    }
-
-    /// The entries from `offset` on, or else the last page.
-    pub fn page(&mut self, filter: &Filter, offset: usize) -> Result<Page, Error> {
-        self.errand(false).into_iter().for_each(|errand| self.take(errand.run()));
-        let kept = self.pager.derived.take();
-        let (exploration, words) = (self.exploration(), self.words());
-        let fetched = self.pager.fetched_for(words.0);
-        let current = kept.map(|mut own| Ok::<_, Error>(own.follow(exploration)?.then_some(own)));
-        let mut derived = match current.transpose()?.flatten() {
-            Some(derived) => derived,
-            None => {
-                let mut new = Derived::new(exploration, self.pager.items(words.0))?;
-                if let Some(Ok((_, is_all))) = fetched.map(|own| &own.result) {
-                    self.app().remember(exploration, &new.view, &new.worklist, *is_all)?;
-                }
-                new.follow(exploration).map(|_| new)?
-            }
-        };
-        let (mut properties, mut rules) = (BTreeMap::<_, usize>::new(), BTreeMap::new());
-        for (reason, count, attribute) in derived.tallies() {
-            *properties.entry(topic(attribute)).or_default() += count;
-            for (answer, step) in reason.chain.iter().filter_map(|step| Some((step.answer?, step)))
-            {
-                rules
-                    .entry(answer)
-                    .or_insert_with(|| (words.sides(&step.rule).join(" → "), 0))
-                    .1 += count;
-            }
-        }
-        let states = derived.narrow(filter)?;
-        let (gaps, mut holders) = (&derived.worklist.gaps, BTreeMap::new());
-        let offset = offset.min(gaps.len().saturating_sub(1) / PAGE_SIZE * PAGE_SIZE);
-        let cards =
-            gaps[offset..].iter().take(PAGE_SIZE).map(|gap| derived.card(gap, &mut holders));
-        let mut wrong = exploration.in_force();
-        wrong.retain(|own| matches!(own.action, Action::Wrong { .. }));
-        let note = fetched.and_then(|own| match &own.result {
-            Ok((_, true)) => None,
-            Ok(_) => Some(format!("A rule has over {} items against it, and only those are listed here. A download has all.", number(FETCHED as u64))),
-            Err(cause) => Some(format!("Only the sample's gaps are listed: {}.", self.app().worded(cause.clone()))),
-        });
-        let (handled, tally) = sitting(exploration);
-        let page = Page {
-            entries: cards.collect::<Result<_, _>>()?,
-            total: gaps.len(),
-            offset,
-            states,
-            properties: properties
-                .into_iter()
-                .map(|(own, count)| (own.clone(), words.attribute(&own), count))
-                .collect(),
-            rules: rules
-                .into_iter()
-                .map(|(answer, (words, count))| (answer, words, count))
-                .collect(),
-            wrong: wrong
-                .into_iter()
-                .rev()
-                .map(|entry| self.entry(entry))
-                .collect::<Result<_, _>>()?,
-            handled,
-            tally,
-            notes: Vec::from_iter(note),
-        };
-        self.pager.derived = Some(derived);
-        Ok(page)
-    }
-}
-
-/// How many entries the latest answers have dealt with, and the same in words.
-fn sitting(exploration: &Exploration) -> (usize, String) {
-    let since = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(SITTING);
-    let mut kinds = ["done", "approved", "not applicable", "with a wrong premise", "put off"]
-        .map(|own| (0, own));
-    for entry in exploration.in_force().into_iter().filter(|entry| entry.time > since) {
-        let kind = match entry.action {
-            Action::Done { .. } => 0,
-            Action::Value { .. } => 1,
-            Action::Exception { .. } => 2,
-            Action::Wrong { .. } => 3,
-            Action::Later { .. } => 4,
-            _ => continue,
-        };
-        kinds[kind].0 += 1;
-    }
-    let used = kinds.iter().filter(|own| own.0 > 0).map(|(count, kind)| format!("{count} {kind}"));
-    (kinds.iter().map(|own| own.0).sum(), Vec::from_iter(used).join(", "))
 }

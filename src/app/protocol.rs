@@ -97,6 +97,9 @@ pub struct Card {
     pub class: Vec<Attribute>,
     pub gain: usize,
     pub constrained: Vec<Attribute>,
+    /// It is given if many of the statements that it would find could not become edits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caution: Option<String>,
     pub subject: Subject,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub whole_scope_unknown: Option<String>,

@@ -3,21 +3,24 @@
 use std::collections::BTreeSet;
 
 use super::counts::outsiders;
+use super::errand::{Errand, FETCHED, needed};
 use super::error::{Error, usage};
 use super::network::Need;
-use super::pager::FETCHED;
+
 use super::settings::App;
-use super::worklist::Errand;
-use crate::analysis::Worklist;
+
+use crate::analysis::{Diff, Worklist};
 use crate::explore::{Action, Exploration, Outsider, Record, Seen, Subject, WholeScope, refresh};
-use crate::model::{Attribute, Item, ItemId, LookupError, Path, Remedy, Snapshot, View};
+use crate::model::{Attribute, Item, ItemId, LookupError, Remedy, Snapshot, View};
 use crate::report::Report;
 use crate::source::sparql::Service;
 
 /// The most entries of a worklist that are remembered for a refresh.
 const REMEMBERED: usize = 500_000;
+const CUT_COMPARISON: &str = "The whole scope's earlier worklist is not all at hand. Beyond it, only the sample and what is marked as done are compared.";
 
-/// It tells one exploration from another by its first answer, and changes with each refresh.
+/// The key under which the cache holds an exploration's last worklist. The time of the first answer
+/// tells one exploration from another, and each refresh gives a new key.
 fn seen_key(exploration: &Exploration) -> u128 {
     let (first, journal) =
         (exploration.log().iter().next().map(|entry| entry.time), exploration.journal());
@@ -29,16 +32,14 @@ fn seen_key(exploration: &Exploration) -> u128 {
     xxhash_rust::xxh3::xxh3_128(name.as_bytes())
 }
 
-/// The attributes that fresh data must have. Only a property's values tell if an approved one is there.
-pub(super) fn needed(exploration: &Exploration) -> Vec<Attribute> {
-    let approved =
-        exploration.approvals().into_keys().map(|own| Attribute::Path(Path::direct(own.1)));
-    Attribute::distinct(&Vec::from_iter(exploration.explored().into_iter().chain(approved)))
-}
-
 impl App {
     /// Fetches the exploration's items anew, past the cache, and says what that changes.
     pub fn refresh(&self, exploration: &mut Exploration) -> Result<Report, Error> {
+        if !Self::is_fetched(&exploration.journal().data) {
+            return usage(Remedy::NameNewerData.after(
+                "this data was not fetched from an endpoint, so none can be asked about it",
+            ));
+        }
         if self.options.offline {
             return usage(
                 Remedy::GoOnline.after("a refresh fetches anew, so it cannot work offline"),
@@ -62,13 +63,51 @@ impl App {
         }
         let mut report = Report::refresh(&new, &changes);
         match whole {
-                    Err(error) => report.note(format!("Only the sampled items are compared: {}.", self.worded(&error))),
-                    Ok(Some(_)) if !changes.is_whole => report.note(Remedy::ListMissing.after(
-                        "The whole scope's earlier worklist is not all at hand. Beyond it, only the sample and what is marked as done are compared.",
-                    )),
-                    Ok(_) => {}
-                }
+            Err(error) => report
+                .note(format!("Only the sampled items are compared: {}.", self.worded(&error))),
+            Ok(Some(_)) if !changes.is_whole => {
+                report.note(Remedy::ListMissing.after(CUT_COMPARISON))
+            }
+            Ok(_) => {}
+        }
         Ok(report)
+    }
+
+    /// The same with the items of the exploration's scope in `newer`, such as a later dump.
+    pub fn refresh_from(
+        &self,
+        exploration: &mut Exploration,
+        newer: &Snapshot,
+    ) -> Result<Report, Error> {
+        let old = exploration.journal().data.clone();
+        let (then, now) = (old.provenance(), newer.provenance());
+        if !old.has_wikibase_ids() || !newer.has_wikibase_ids() || then.wikibase != now.wikibase {
+            return usage(
+                "the newer data must be about the items of the same Wikibase. Import a dump of that",
+            );
+        }
+        if !then.is_whole() || !now.is_whole() || !then.scope.lies_within(&now.scope) {
+            return usage(
+                "both the exploration and the newer data must hold all of the exploration's scope. Import it whole, with the same scope or none",
+            );
+        }
+        let new =
+            if then.scope == now.scope { newer.clone() } else { newer.narrow(&then.scope)? };
+        let is_older = then.retrieved.zip(now.retrieved).is_some_and(|(then, now)| now < then);
+        if is_older || 2 * new.items().intersection_len(old.items()) < old.items().len() {
+            return usage(
+                "that data is older than the exploration's, or lacks most of its items. Check that it is the right file",
+            );
+        }
+        let needed = needed(exploration);
+        if let Some(own) =
+            needed.iter().find(|own| old.records(own) && !Diff::can_compare([&new; 2], own))
+        {
+            let remedy = if own.is_derived() { Remedy::KeepValues } else { Remedy::FetchAttribute };
+            return usage(remedy.after(format!("the newer data does not record {own}")));
+        }
+        let new = new.detached()?;
+        Ok(Report::refresh(&new, &refresh(exploration, &new, Vec::new(), None)?))
     }
 
     fn whole_scope(

@@ -6,9 +6,18 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::config::{Config, Options, config_directory};
 use super::error::{Error, usage};
 use super::frontend::{Frontend, Silent};
-use crate::model::Message;
+use crate::analysis::Guesser;
+use crate::model::{Message, Snapshot};
 use crate::source::Event;
 use crate::source::sparql::{DiskCache, Endpoint, Service};
+
+/// A guesser with the data that it was asked about, and the same data with its values.
+#[derive(Clone)]
+pub(super) struct Learnt {
+    pub about: Snapshot,
+    pub data: Snapshot,
+    pub guesser: Arc<Guesser>,
+}
 
 #[derive(Clone)]
 pub struct App {
@@ -19,7 +28,7 @@ pub struct App {
     pub(super) completer: Arc<Mutex<Option<Service>>>,
     /// It is set once the user has been told that they give Wikimedia no contact.
     pub(super) said_anonymous: Arc<OnceLock<()>>,
-    pub(super) learnt: Arc<Mutex<Option<super::guesses::Learnt>>>,
+    pub(super) learnt: Arc<Mutex<Option<Learnt>>>,
     pub(super) runtime: Arc<OnceLock<tokio::runtime::Runtime>>,
 }
 

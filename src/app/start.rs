@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::destination::exploration_file;
 use super::dialogue::Dialogue;
 use super::error::{Error, usage};
 use super::files::{is_exploration, new_file};
@@ -10,7 +11,7 @@ use super::settings::App;
 use super::target::Target;
 use crate::analysis::{Selection, choose_attributes};
 use crate::explore::{
-    self, Answer, Attribution, Background, Exploration, Mode, Origin, Perspective, Record,
+    self, Answer, Attribution, Background, Exploration, Mode, Origin, Perspective, Record, Refusal,
     Settings, Subject,
 };
 use crate::model::{
@@ -42,7 +43,7 @@ pub struct Start {
 
 impl Start {
     pub fn file(&self) -> Result<Option<OutputFile>, Error> {
-        Ok(self.save.as_deref().map(OutputFile::new).transpose()?)
+        self.save.as_deref().map(exploration_file).transpose()
     }
 
     fn perspective(&self) -> Perspective {
@@ -132,6 +133,25 @@ impl App {
             return usage(Remedy::ExploreFromScratch(path.into()).after(cause));
         }
         let mut exploration = self.open_exploration(path)?;
+        // A mistake in any option must leave the file as it was, so all are tried on a copy first.
+        if !start.background.is_empty()
+            || start.constraints
+            || start.objects
+            || !target.attributes.is_empty()
+        {
+            self.amend(&mut exploration.copy()?, target, start)?;
+        }
+        self.amend(&mut exploration, target, start)?.into_iter().for_each(|note| self.note(note));
+        Ok(Dialogue::new(self, exploration))
+    }
+
+    /// Stores what the options change about an exploration that is resumed. Says what was loaded.
+    fn amend(
+        &self,
+        exploration: &mut Exploration,
+        target: &Target,
+        start: &Start,
+    ) -> Result<Vec<Message>, Error> {
         let old = exploration.journal().settings.clone();
         let settings = Settings {
             mode: start.mode.unwrap_or(old.mode),
@@ -141,22 +161,21 @@ impl App {
             ..Settings::clone(&old)
         };
         if settings.mode == Mode::Values {
-            self.store_values(&mut exploration)?;
+            self.store_values(exploration)?;
         }
         if settings != *old {
             exploration.store(Record::Settings(settings))?;
         }
         if !target.attributes.is_empty() {
             let attributes = Vec::from_iter(target.attribute_names());
-            self.widen(&mut exploration, &attributes)?;
+            self.widen(exploration, &attributes)?;
             match exploration.answer(&Answer::Add { attributes }, &[], &Attribution::default()) {
                 // It is no mistake to name again what is there already.
-                Ok(_) | Err(explore::Error::Refused(_)) => {}
+                Ok(_) | Err(explore::Error::Refused(Refusal::AlreadyExplored)) => {}
                 Err(error) => return Err(error.into()),
             }
         }
-        self.prepare(&mut exploration, start)?.into_iter().for_each(|note| self.note(note));
-        Ok(Dialogue::new(self, exploration))
+        self.prepare(exploration, start)
     }
 
     /// Starts an exploration, which stays in memory unless it has a `file`.

@@ -52,7 +52,7 @@ impl Suggestions {
     fn attributes(&self, text: &str) -> Result<Vec<Attribute>, LookupError> {
         let find = |name: &String| {
             Attribute::parse(name)
-                .filter(|_| self.data.holds_entities() && !self.data.is_foreign())
+                .filter(|_| self.data.has_wikibase_ids())
                 .map_or_else(|| self.data.find_attribute(name), Ok)
         };
         split_list(text).iter().map(find).collect()

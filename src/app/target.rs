@@ -55,6 +55,11 @@ impl Target {
         Selection { named, top: self.top.map(|top| top as usize) }
     }
 
+    /// The kinds of attribute that an expansion records.
+    pub fn kinds(&self) -> Vec<Kind> {
+        if self.kinds.is_empty() { Kind::ALL.into() } else { self.kinds.clone() }
+    }
+
     /// How a table is to be read.
     pub fn table(&self) -> table::Options {
         table::Options {

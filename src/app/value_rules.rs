@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use super::data::Opened;
 use super::error::{Error, usage};
-use super::mine::{Mined, Search};
+
 use super::network::Need;
 use super::rules::add_details;
+use super::search::{Mined, Search};
 use super::settings::App;
 use crate::analysis::{Graph, RuleSet, Selection, Terms, Withheld, horn_rules, value_rules};
 use crate::fca::Implications;
@@ -133,7 +134,8 @@ impl App {
         for own in [pairs, items] {
             set.append(&mut view, own.set.clone(), &own.view)?;
         }
-        Ok(Report::mined(&view, set, &search.mining, &items.looked_at))
+        let found = search.cut(&mut set);
+        Ok(Report::mined(&view, set, &search.mining, &items.looked_at).out_of(found))
     }
 }
 
@@ -150,10 +152,10 @@ pub(super) fn mine_horn(
     }
     if *selection != Selection::default() || !search.background.is_empty() {
         return usage(
-            "Horn rules range over all properties. Leave out the attributes and the background",
+            "Horn rules range over all properties, so they take no choice of attributes and no background",
         );
     }
     let thresholds = search.mining.thresholds(data.items().len() as usize);
     let rules = horn_rules(&Graph::new(data, data.properties())?, thresholds);
-    Ok(Report::horn(data, &rules, thresholds))
+    Ok(Report::horn(data, &rules[..search.listed(rules.len())], thresholds).out_of(rules.len()))
 }

@@ -1,19 +1,22 @@
 //! Missing statements: by an exploration's accepted rules, or else by mined ones.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::data::Opened;
+use super::errand::Errand;
 use super::error::{Error, usage};
 use super::files::is_exploration;
-use super::mine::{Mined, Search};
-use super::network::Need;
 use super::rules::add_details;
+use super::search::{Mined, Search};
 use super::settings::App;
 use super::target::Target;
-use crate::analysis::{Gap, Listing, Progress, RuleKind, RuleSet, Selection, Worklist, certainty};
+use crate::analysis::{
+    Gap, Listing, Mining, Progress, RuleKind, RuleSet, Selection, Worklist, certainty, topic,
+};
 use crate::explore::{Background, Exploration};
-use crate::model::{ItemId, Message, Provenance, Remedy, Rule, Snapshot, Source, View};
+use crate::fca::Implication;
+use crate::model::{Message, Remedy, Snapshot, Source, View};
 use crate::report::words::number;
 use crate::report::{Format, Report};
 use crate::source::sparql;
@@ -30,44 +33,46 @@ pub struct Gaps {
     notes: Vec<Message>,
 }
 
-/// A request for the items with gaps in the whole scope of a sample. It needs no exploration to
-/// run, so a server can go on meanwhile.
-pub struct Errand {
-    app: App,
-    pub(super) sample: Snapshot,
-    pub(super) like: Provenance,
-    pub(super) rules: Vec<Rule>,
-    approved: Vec<ItemId>,
+/// Fails if the listing asks for the entries of an answer that is no accepted rule.
+fn check_answer(exploration: &Exploration, listing: &Listing) -> Result<(), Error> {
+    let is_rule = |number| exploration.states().iter().any(|own| own.known.is_accepted(number));
+    match listing.rule.filter(|&own| !is_rule(own)) {
+        Some(number) => usage(format!(
+            "answer {number} is no accepted rule. The exploration's report gives their numbers"
+        )),
+        None => Ok(()),
+    }
 }
 
-impl Errand {
-    /// There is none if the data at hand has every entry.
-    pub(super) fn of(app: &App, exploration: &Exploration) -> Option<Self> {
-        let (sample, rules) = (exploration.view().snapshot().clone(), exploration.rules());
-        let approved = BTreeSet::from_iter(exploration.approvals().into_keys().map(|own| own.0));
-        let like = sample.provenance().asking(&super::refresh::needed(exploration));
-        let has_entries = !rules.is_empty() || !approved.is_empty();
-        let is_needed = has_entries && !like.is_whole();
-        is_needed.then(|| Self {
-            app: app.clone(),
-            sample,
-            like,
-            rules,
-            approved: Vec::from_iter(approved),
-        })
+/// The accepted rules that pass the listing, from which Listeria makes lists of its own.
+fn listeria(exploration: &Exploration, listing: &Listing) -> Result<Report, Error> {
+    check_answer(exploration, listing)?;
+    if listing.among.is_some() || !listing.text.is_empty() {
+        return usage(
+            "Listeria lists every item against a rule, so it cannot be narrowed to some items. Filter by property or by answer",
+        );
     }
-
-    /// The items, and whether they are all. They are unless a rule has more than `limit`.
-    pub(super) fn fetch(&self, limit: Option<usize>) -> Result<(Snapshot, bool), Error> {
-        // An item with any gap refutes some accepted rule directly, so those items are enough.
-        let service = self.app.service_for(&self.sample, Need::Awaited)?;
-        let (found, is_all) = self.app.ask(&service, |remote| {
-            remote.fetch_refuting(&self.like, &self.rules, &self.approved, limit)
-        })?;
-        let mut draft = found.to_draft()?;
-        draft.terms = self.sample.terms().clone();
-        Ok((draft.finish(), is_all))
+    let exceptions = Background::of(exploration).exceptions;
+    let (mut names, mut set) = (exploration.view().clone(), RuleSet::default());
+    for state in exploration.states() {
+        let view = state.view();
+        let wanted = view.matching(|own| {
+            listing.only.is_empty()
+                || listing.only.contains(own)
+                || listing.only.contains(&topic(own))
+        });
+        let rules = state
+            .known
+            .accepted()
+            .filter(|(answer, _)| listing.rule.is_none_or(|own| own == *answer));
+        let rules = rules
+            .map(|(_, rule)| Implication::new(rule.premise.clone(), &rule.conclusion & &wanted));
+        let mut own =
+            RuleSet::new(view, rules.filter(|rule| !rule.conclusion.is_empty()).collect());
+        add_details(view, &mut own, &exceptions)?;
+        set.append(&mut names, own, view)?;
     }
+    Ok(Report::rules(&names, set, exceptions))
 }
 
 impl App {
@@ -101,7 +106,14 @@ impl App {
                 return usage(Remedy::ExploreFromScratch(path.into()).after(cause));
             }
             listing.among = whole.is_some().then(|| snapshot.items().clone());
-            listing.only.extend(selection.named);
+            if listing.only.is_empty() {
+                listing.only = selection.named;
+            }
+            if selection.top.is_some()
+                || (Mining { min_confidence: None, ..search.mining }) != Mining::default()
+            {
+                self.note("An exploration's worklist follows its accepted rules, so the options for mining have no effect.");
+            }
             return self.worklist(exploration, &listing, format);
         }
         self.mined_worklist(&data, &selection, &listing, search)
@@ -171,17 +183,7 @@ impl App {
     ) -> Result<Report, Error> {
         let view = exploration.view();
         if format == Format::Listeria {
-            let exceptions = Background::of(exploration).exceptions;
-            let (mut names, mut set) = (view.clone(), RuleSet::default());
-            for state in exploration.states() {
-                let mut own = RuleSet::new(
-                    state.view(),
-                    state.known.accepted().map(|own| own.1.clone()).collect(),
-                );
-                add_details(state.view(), &mut own, &exceptions)?;
-                set.append(&mut names, own, state.view())?;
-            }
-            return Ok(Report::rules(&names, set, exceptions));
+            return listeria(exploration, listing);
         }
         let mut found = self.gaps(exploration, listing)?;
         let batch = (format == Format::Quickstatements)
@@ -210,12 +212,7 @@ impl App {
     /// may not be contacted.
     pub fn gaps(&self, exploration: &Exploration, listing: &Listing) -> Result<Gaps, Error> {
         let snapshot = exploration.view().snapshot();
-        let is_rule = |number| exploration.states().iter().any(|own| own.known.is_accepted(number));
-        if let Some(number) = listing.rule.filter(|&own| !is_rule(own)) {
-            return usage(format!(
-                "answer {number} is no accepted rule. The exploration's report gives their numbers"
-            ));
-        }
+        check_answer(exploration, listing)?;
         let list = |items: Option<&Snapshot>, is_all: bool, only_sample| {
             let ((view, mut worklist), mut notes) = (exploration.worklist(items)?, Vec::new());
             if let Some(Source::Endpoint { url }) = items.map(|own| &own.provenance().source) {

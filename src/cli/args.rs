@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::analysis::{Grouping, Progress, RuleKind};
 use crate::app::{Like, Options, Repair, Target};
-use crate::report::Export;
+use crate::report::{Export, Format};
 use clap::{Parser, Subcommand};
 
 use super::options::{Keep, Limits, Output, share};
@@ -163,6 +163,9 @@ pub enum Command {
         /// On a sample, how long to spend on the whole scope's counts of notable or concise rules
         #[arg(long, value_name = "SECONDS", default_value_t = 120)]
         count_time: u64,
+        /// List only the first N rules
+        #[arg(long, value_name = "N")]
+        limit: Option<usize>,
         #[command(flatten)]
         limits: Limits,
         #[command(flatten)]
@@ -308,7 +311,7 @@ pub enum Command {
   implicata suggest sample 'JD Sports'
   implicata suggest people.snapshot 'P20, P569'
     implicata suggest graph.tsv Q64 --value P17
-    implicata suggest people.snapshot --queries sets.txt --format json")]
+  implicata suggest people.snapshot --queries sets.txt --format json")]
     Suggest {
         /// A snapshot, an exploration, a table file, or `sample`
         data: PathBuf,
@@ -358,8 +361,8 @@ pub enum Command {
     },
     /// Count rules on today's data, and report what changed since the last run
     #[command(after_help = "Examples:
-          implicata nightly paintings.implicata -o tonight.html
-          implicata nightly rules.txt --class Q5 -o tonight.wiki")]
+          implicata nightly paintings.implicata -o tonight.html -o tonight.wiki
+  implicata nightly rules.txt --class Q5 --max-new 100")]
     Nightly {
         /// A file of rules, or an exploration
         rules: PathBuf,
@@ -368,8 +371,21 @@ pub enum Command {
         /// Where runs are remembered; by default beside RULES, as NAME.history
         #[arg(long, value_name = "FILE")]
         history: Option<PathBuf>,
-        #[command(flatten)]
-        output: Output,
+        /// Exit with 1 if more than N items are newly broken
+        #[arg(long, value_name = "N")]
+        max_new: Option<u64>,
+        /// Write the report, but leave the history as it is
+        #[arg(long)]
+        dry_run: bool,
+        /// Record the run even if its data is older or far smaller than the last run's
+        #[arg(long)]
+        force: bool,
+        /// Write to this file instead of standard output. Repeat it for several formats
+        #[arg(short, long, value_name = "FILE")]
+        output: Vec<PathBuf>,
+        /// By default the extension of -o, else text
+        #[arg(long)]
+        format: Option<Format>,
         #[command(flatten)]
         target: Target,
     },
@@ -392,11 +408,14 @@ pub enum Command {
         output: Output,
     },
     /// Fetch an exploration's items anew, and show what was fixed
-    #[command(after_help = "Example:
-  implicata refresh paintings.implicata")]
+    #[command(after_help = "Examples:
+  implicata refresh paintings.implicata
+  implicata refresh people.implicata 2027.snapshot")]
     Refresh {
         /// An exploration file. Its answers and earlier data are kept
         exploration: PathBuf,
+        /// Take the items from this newer snapshot, and not from the endpoint
+        data: Option<PathBuf>,
         #[command(flatten)]
         output: Output,
     },
@@ -498,6 +517,7 @@ impl Command {
             | Self::Repair { data, target, .. }
             | Self::Export { data, target, .. } => (vec![data.clone()], Some(target)),
             Self::Propose { data, .. } => (vec![data.clone()], None),
+            Self::Refresh { data, .. } => (Vec::from_iter(data.clone()), None),
             // No output ever replaces an exploration.
             _ => (Vec::new(), None),
         };
@@ -520,7 +540,6 @@ impl Command {
             | Self::Merge { output, .. }
             | Self::Suggest { output, .. }
             | Self::Diff { output, .. }
-            | Self::Nightly { output, .. }
             | Self::Propose { output, .. }
             | Self::Refresh { output, .. } => Some(output),
             _ => None,

@@ -11,15 +11,16 @@ use clap::{CommandFactory, ValueEnum};
 
 use super::args::{CacheAction, Cli, Command, history_of};
 use super::console::{Console, width};
+use super::options::Output;
 use super::output::Reporter;
 use crate::analysis::{Listing, RuleKind, Selection};
 use crate::app::{
-    App, Destination, Error, Guesses, Judgement, Opened, Preset, Search, Suggestions, Target,
-    check_extension, like, repair,
+    App, Destination, Error, Guesses, Judgement, Opened, Preset, Search, Suggestions,
+    exploration_file, like, repair,
 };
 use crate::explore::{Exploration, Subject, recover};
 use crate::flags;
-use crate::model::{AnswerNumber, OutputFile, Remedy, Snapshot, split_list};
+use crate::model::{AnswerNumber, Remedy, Snapshot, split_list};
 use crate::report::words::{self, Words, counted, hanging, moment};
 use crate::report::{Export, Format, LikeFields, Report};
 
@@ -70,7 +71,7 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<u8> {
             let destination = Destination::export(
                 output.as_deref(),
                 format,
-                snapshot.holds_entities() && !snapshot.is_foreign(),
+                snapshot.has_wikibase_ids(),
                 &inputs,
             )?;
             export(snapshot, &selection, destination, console)?;
@@ -81,15 +82,12 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<u8> {
             reporter.write(Report::info(data.snapshot(), data.exploration(), all)?)?;
         }
         Command::Check { data, rule, min_confidence, any_scope, limit, target, .. } => {
-            let (data, _) = app.load(Some(&data), &target)?;
+            let data = &app.load(Some(&data), &target)?.0.described()?;
             let (report, judgement) = match Path::new(&rule).is_file() {
-                true => app.check_file(
-                    data.snapshot(),
-                    rule.as_ref(),
-                    min_confidence.unwrap_or(1.0),
-                    any_scope,
-                )?,
-                false => app.check_rule(data.snapshot(), &rule, min_confidence, limit)?,
+                true => {
+                    app.check_file(data, rule.as_ref(), min_confidence.unwrap_or(1.0), any_scope)?
+                }
+                false => app.check_rule(data, &rule, min_confidence, limit)?,
             };
             reporter.write(report)?;
             if judgement == Judgement::Undecided {
@@ -102,19 +100,19 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<u8> {
         Command::Suggest {
             data, item, value, values, limit, include_sensitive, target, ..
         } if value.is_some() || values.is_some() => {
-            let data = unselected(&app, &data, &target)?;
+            let data = app.load_unselected(&data, &target)?;
             let guesses = Guesses::new(&app, data.snapshot(), include_sensitive)?;
             let queries = match values {
                 Some(path) => guesses.read(&path)?,
                 None => vec![guesses.query(&item.unwrap_or_default(), &value.unwrap_or_default())?],
             };
-            reporter.write_each(guesses.reports(&queries, limit)?)?;
+            reporter.write_each(&mut guesses.reports(&queries, limit)?)?;
         }
         Command::Suggest { data, item, queries, limit, include_sensitive, target, .. } => {
-            let data = unselected(&app, &data, &target)?;
+            let data = app.load_unselected(&data, &target)?;
             let suggestions = Suggestions::new(data.snapshot(), include_sensitive)?;
             match queries {
-                Some(path) => reporter.write_each(suggestions.each(&path, limit)?)?,
+                Some(path) => reporter.write_each(&mut suggestions.each(&path, limit)?)?,
                 None => reporter.write(suggestions.one(
                     &item.unwrap_or_default(),
                     data.exploration(),
@@ -136,11 +134,30 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<u8> {
             );
             reporter.write(app.diff([&old, &new], given, &target, search, all)?)?
         }
-        Command::Nightly { rules, data, history, target, .. } => {
+        Command::Nightly {
+            rules,
+            data,
+            history,
+            max_new,
+            dry_run,
+            force,
+            output,
+            format,
+            target,
+        } => {
+            let paths = output.iter().cloned().map(Some).chain(output.is_empty().then_some(None));
+            let reporter = |output| {
+                Reporter::new(Some(&Output { output, format }), &inputs, console)?.general()
+            };
+            let reporters = paths.map(reporter).collect::<Result<Vec<_>>>()?;
             let history = history_of(&rules, history.as_deref());
-            let (report, history) = app.nightly(&rules, data.as_deref(), &target, &history)?;
-            reporter.write(report)?;
-            history.save()?;
+            let tonight = app.nightly(&rules, data.as_deref(), &target, &history, force)?;
+            let reports = &mut [tonight.report];
+            reporters.iter().try_for_each(|reporter| reporter.write_each(reports))?;
+            if !dry_run {
+                tonight.history.save()?;
+            }
+            return Ok(max_new.is_some_and(|most| tonight.newly_broken > most).into());
         }
         Command::Propose { data, rule, everywhere, include_sensitive, .. } => {
             let data = app.open(&data, None)?;
@@ -150,25 +167,28 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<u8> {
             reporter.write(Report::constraint(&snapshot, &draft))?;
         }
         Command::Recover { exploration, output, data } => {
-            let file = OutputFile::new(&output)?;
-            check_extension(
-                &output,
-                "implicata",
-                "It writes an exploration, such as NAME.implicata",
-            )?;
+            let file = exploration_file(&output)?;
             let data = data.map(|path| app.open(&path, None)).transpose()?;
             let recovery = recover(&exploration, data.as_ref().map(Opened::snapshot), &file)
                 .map_err(Error::from)?;
             words::recovery(&recovery).iter().try_for_each(|line| writeln!(out, "{line}"))?;
         }
         Command::Mine {
-            data, rules, background, any_scope, count_time, limits, target, ..
+            data,
+            rules,
+            background,
+            any_scope,
+            count_time,
+            limit,
+            limits,
+            target,
+            ..
         } => {
             let (data, selection) = app.load(data.as_deref(), &target)?;
             reporter.write(app.mine(
                 &data,
                 &selection,
-                &Search { background, any_scope, ..limits.search(rules) },
+                &Search { background, any_scope, limit, ..limits.search(rules) },
                 Duration::from_secs(count_time),
             )?)?;
         }
@@ -215,23 +235,23 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<u8> {
             reporter.write(Report::lattice(app.lattice(&data, &selection, recorded, cut)?))?;
         }
         Command::Like { data, like: examples, target, .. } => {
-            let data = unselected(&app, &data, &target)?;
+            let data = app.load_unselected(&data, &target)?;
             let fields =
                 LikeFields::new(data.snapshot(), &like(data.snapshot(), &examples)?, flags::scope)?;
             reporter.write(Report::like(data.snapshot(), &fields))?;
         }
         Command::Repair { data, repair: asked, target, .. } => {
-            let data = unselected(&app, &data, &target)?;
+            let data = app.load_unselected(&data, &target)?;
             reporter.write(Report::repair(
                 data.snapshot(),
                 &repair(data.snapshot(), data.exploration(), &asked)?,
             ))?;
         }
         Command::Merge { explorations, save, any_scope, .. } => {
-            let file = save.as_deref().map(OutputFile::new).transpose()?;
+            let file = save.as_deref().map(exploration_file).transpose()?;
             let merge = app.merge(&explorations, any_scope)?;
-            file.iter().try_for_each(|file| merge.save(file))?;
             reporter.write(Report::merge(&merge))?;
+            file.iter().try_for_each(|file| merge.save(file))?;
         }
         Command::Why { exploration, rule, objects, .. } => {
             let exploration = open(&app, &exploration, objects)?;
@@ -243,8 +263,13 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<u8> {
             })?;
             reporter.write(Report::why(exploration.view().snapshot(), &exploration.why(&rule)?))?;
         }
-        Command::Refresh { exploration, .. } => {
-            reporter.write(app.refresh(&mut app.open_exploration(&exploration)?)?)?
+        Command::Refresh { exploration, data, .. } => {
+            let (reporter, exploration) =
+                (reporter.general()?, &mut app.open_exploration(&exploration)?);
+            reporter.write(match data {
+                Some(path) => app.refresh_from(exploration, app.open(&path, None)?.snapshot())?,
+                None => app.refresh(exploration)?,
+            })?
         }
         Command::Completions { shell } => {
             // The generator panics on a closed pipe.
@@ -304,14 +329,6 @@ pub fn run(command: Command, app: App, console: &Arc<Console>) -> Result<u8> {
         }
     }
     Ok(0)
-}
-
-/// DATA for a command that chooses its own attributes.
-fn unselected(app: &App, path: &Path, target: &Target) -> Result<Opened> {
-    if !target.attributes.is_empty() || target.top.is_some() {
-        bail!("this command looks at every attribute. Leave out --attributes and --top");
-    }
-    Ok(app.load(Some(path), target)?.0)
 }
 
 /// An exploration, turned to its objects if asked.

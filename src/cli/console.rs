@@ -1,12 +1,13 @@
 //! Progress, messages and the occasional question, all on standard error.
 
 use std::io::{IsTerminal, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Mutex, MutexGuard, mpsc};
 use std::time::Duration;
 
 use crate::app::Frontend;
 use crate::fca::Budget;
 use crate::model::Remedy;
+use crate::model::lock;
 use crate::report::words::{counted, hanging};
 use crate::source::Event;
 use crate::source::sparql::Candidate;
@@ -36,7 +37,7 @@ impl Console {
     }
 
     fn bar(&self) -> MutexGuard<'_, Option<ProgressBar>> {
-        self.bar.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.bar)
     }
 
     pub fn say(&self, text: &str) {

@@ -71,9 +71,10 @@ impl Keep {
 #[derive(Args)]
 pub struct Limits {
     /// The fewest supporting items. By default 20, fewer on small data, and 0 for the canonical basis
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = count)]
     min_support: Option<u64>,
-    /// The lowest confidence, from 0 to 1. By default 0.9 for notable rules, and otherwise 0.5
+    /// The lowest confidence, from 0 to 1. By default 0.9 for notable rules, 0.1 for Horn rules,
+    /// and 0.5 for the others and in a diff
     #[arg(long, value_name = "X", value_parser = share)]
     pub min_confidence: Option<f64>,
     /// The most attributes in the premise of a notable or concise rule; by default 3
@@ -99,6 +100,10 @@ impl Limits {
             ..Search::default()
         }
     }
+}
+
+fn count(text: &str) -> Result<u64, &'static str> {
+    text.parse().or(Err("give a number of items, such as 20"))
 }
 
 pub fn share(text: &str) -> Result<f64, &'static str> {
@@ -154,7 +159,7 @@ flags!(#[command(next_help_heading = "Items and attributes")] TargetFlags for Ta
     /// The attributes to look at, by id or name. A fetch records them beside all plain properties
     #[arg(long, value_name = "A,B")]
     attributes: Vec<String>,
-    /// Look at the N most frequent attributes
+    /// Look only at the N most frequent attributes
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     top: Option<u32>,
     /// Also record this property's values, qualifiers and value classes, and its inverse

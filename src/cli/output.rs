@@ -20,22 +20,31 @@ impl<'a> Reporter<'a> {
         Ok(Self(destination, format, console))
     }
 
+    /// The same for a command that stores something before it reports, and so must not fail then.
+    pub fn general(self) -> Result<Self> {
+        if !self.1.is_general() {
+            bail!(
+                "this command writes text, json, csv, markdown, latex, wikitext or html. Choose one of those"
+            );
+        }
+        Ok(self)
+    }
+
     pub fn format(&self) -> Format {
         self.1
     }
 
     pub fn write(&self, report: Report) -> Result<()> {
-        self.write_each(vec![report])
+        self.write_each(&mut [report])
     }
 
     /// Writes reports one after another. In JSON, one without rules or a worklist is one line.
-    pub fn write_each(&self, mut reports: Vec<Report>) -> Result<()> {
+    pub fn write_each(&self, reports: &mut [Report]) -> Result<()> {
         reports.iter_mut().for_each(|report| report.advise(crate::flags::remedy));
-        if reports.len() > 1 && matches!(self.1, Format::Csv | Format::Html) {
+        if reports.len() > 1 && !self.1.holds_several() {
             bail!("this format holds one report. Use --format json for several queries");
         }
-        // What the reader must know is easy to miss in these, or has no place.
-        if matches!(self.1, Format::Csv | Format::Quickstatements) {
+        if !self.1.holds_notes() {
             reports.iter().flat_map(Report::preamble).for_each(|line| self.2.say(&line));
         }
         let width = width(&std::io::stdout()).filter(|_| !self.0.is_file());

@@ -27,13 +27,6 @@ pub struct Play {
 
 impl Play {
     fn dialogue(&self, app: &App) -> Result<Dialogue> {
-        if let Some(path) = self.start.save.as_deref().filter(|path| !path.exists()) {
-            crate::app::check_extension(
-                path,
-                "implicata",
-                "--save writes an exploration, such as NAME.implicata",
-            )?;
-        }
         Ok(app.explore(self.data.as_deref(), &self.target, &self.start)?)
     }
 

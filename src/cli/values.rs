@@ -10,14 +10,14 @@ use crate::source::sparql::Kind;
 use crate::source::table::Layout;
 
 macro_rules! values {
-    ($($type:ty { $($variant:ident $name:literal $help:literal)* })*) => {$(
+    ($($type:ty { $($variant:ident $name:literal $(| $alias:literal)? $help:literal)* })*) => {$(
         impl ValueEnum for $type {
             fn value_variants<'a>() -> &'a [Self] {
                 &[$(Self::$variant),*]
             }
 
             fn to_possible_value(&self) -> Option<PossibleValue> {
-                Some(match self { $(Self::$variant => PossibleValue::new($name).help($help)),* })
+                Some(match self { $(Self::$variant => PossibleValue::new($name)$(.alias($alias))?.help($help)),* })
             }
         }
     )*};
@@ -38,9 +38,9 @@ values! {
         Text "text" "For reading"
         Json "json" "For programs"
         Csv "csv" "The main table, for spreadsheets"
-        Markdown "markdown" "For a repository or a blog"
-        Latex "latex" "Tables for a paper"
-        Wikitext "wikitext" "For a wiki page"
+        Markdown "markdown" | "md" "For a repository or a blog"
+        Latex "latex" | "tex" "Tables for a paper"
+        Wikitext "wikitext" | "wiki" "For a wiki page"
         Html "html" "One file for a browser"
         Shacl "shacl" "The rules as SHACL shapes"
         Shex "shex" "The rules as a ShEx EntitySchema"
@@ -49,13 +49,13 @@ values! {
         Svg "svg" "A lattice as a drawing"
         Dot "dot" "A lattice as a graph for Graphviz"
     }
-        Progress {
-            Open "open" "Still to do"
-            Later "later" "Put off"
-            Check "check" "Held, as the item says otherwise"
-            Done "done" "Marked as done since the last refresh"
+    Progress {
+        Open "open" "Still to do"
+        Later "later" "Put off"
+        Check "check" "Held, as the item says otherwise"
+        Done "done" "Marked as done since the last refresh"
         }
-        Grouping {
+    Grouping {
         Item "item" "All that one item lacks"
         Property "property" "All items that lack one attribute"
     }
@@ -73,7 +73,7 @@ values! {
         Cross "cross" "CSV cross table: a column for each attribute, marked 1, x, yes or true"
         Pairs "pairs" "CSV of object and attribute pairs"
         ManyValued "many-valued" "CSV with any values, each of which becomes an attribute"
-                Triples "triples" "A row of subject, predicate and object for each statement"
+        Triples "triples" "A row of subject, predicate and object for each statement"
         Results "results" "A query's results: rows of an item, and columns that it has or not"
     }
     Mode {
@@ -83,10 +83,10 @@ values! {
     }
     RuleKind {
         Notable "notable" "Rules with far fewer exceptions than the richness of their items explains"
-                        Concise "concise" "Confident rules that say more than any shorter one"
+        Concise "concise" "Confident rules that say more than any shorter one"
         Canonical "canonical" "The Duquenne-Guigues basis of the rules without exceptions"
         Luxenburger "luxenburger" "The Luxenburger basis of the rules with exceptions"
-                Values "values" "Notable rules that give a value, such as ^P26=?v -> P26=?v"
-                Horn "horn" "AMIE's rules about values, such as P131/P17=?v -> P17=?v"
+        Values "values" "Notable rules that give a value, such as ^P26=?v -> P26=?v"
+        Horn "horn" "AMIE's rules about values, such as P131/P17=?v -> P17=?v"
     }
 }

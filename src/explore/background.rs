@@ -47,9 +47,13 @@ impl Background {
     /// The accepted rules and the exceptions of an exploration.
     pub fn of(exploration: &Exploration) -> Self {
         let mut exceptions = Exceptions::default();
-        for entry in exploration.in_force() {
-            if let Action::Exception { item, lacks, .. } = &entry.action {
-                lacks.iter().for_each(|attribute| exceptions.add(item, attribute));
+        // A later answer about the same cell takes the place of an exception.
+        for state in exploration.states() {
+            for (_, answer, cells) in state.known.owned_cells() {
+                let action = exploration.log().get(answer).map(|entry| &entry.action);
+                if let Some(Action::Exception { item, .. }) = action {
+                    state.view().names(&cells).iter().for_each(|own| exceptions.add(item, own));
+                }
             }
         }
         Self { rules: exploration.rules(), exceptions }

@@ -89,7 +89,7 @@ pub enum Refusal {
     #[error("a value belongs to a property of a Wikibase item. Give one such as P17")]
     NotAStatement,
     #[error("{0:?} is no value for {1}. Give {2}")]
-    BadValue(String, String, &'static str),
+    BadValue(String, String, String),
     #[error("{0} has that value already")]
     AlreadyStated(String),
     #[error("{0} states no value for that, or an answer says that it need not have it")]

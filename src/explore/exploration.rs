@@ -16,8 +16,8 @@ use super::log::{
 };
 use super::marks::count_done;
 use super::objects::can_turn;
+use super::overlap::count_missing;
 use super::state::{Explanation, Knowledge, State};
-use super::worklist::count_missing;
 use crate::analysis::{Example, ValueFinding, value_rules};
 use crate::model::{AnswerNumber, Attribute, OutputFile, Rule, Snapshot, View};
 

@@ -6,7 +6,7 @@ use super::error::Error;
 use super::exploration::Exploration;
 use super::log::{Action, Entry};
 use super::marks::{Lack, Mark, approvals, entries_of, marks};
-use super::worklist::RuledOut;
+use super::overlap::RuledOut;
 use crate::analysis::{Gap, Progress, Reason, Worklist};
 use crate::fca::ObjectSet;
 use crate::model::{AnswerNumber, Attribute, Item, ItemId, Position, View};

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::error::{Error, Refusal, Witness};
 use super::exploration::Exploration;
-use super::log::{Action, Attribution, Home, Pending, Perspective, Settings, Subject};
+use super::log::{Action, Attribution, Entry, Home, Pending, Perspective, Settings, Subject, meet};
 use super::state::{State, Status};
 use crate::model::{Attribute, ItemId, OutputFile, PropertyId, Rule, Snapshot};
 
@@ -50,6 +50,9 @@ pub struct Merge {
     settings: Settings,
     /// Everyone's answers about cells.
     marks: Vec<Pending>,
+    /// The entries that someone has marked as done or put off, and the proposals that wait for review.
+    progress: Vec<Pending>,
+    proposals: Vec<Pending>,
     /// The different values that were approved for each item and property.
     approvals: BTreeMap<(ItemId, PropertyId), Vec<Pending>>,
 }
@@ -83,6 +86,8 @@ impl Merge {
             data: first.data.clone(),
             settings: Settings { attributes, ..Settings::clone(&first.settings) },
             marks: Vec::new(),
+            progress: Vec::new(),
+            proposals: Vec::new(),
             approvals: BTreeMap::new(),
         };
         for (expert, part) in parts {
@@ -90,7 +95,10 @@ impl Merge {
                 .into_iter()
                 .try_for_each(|state| merge.gather_marks(expert, part, state))?;
             merge.gather_approvals(expert, part);
+            merge.gather_work(expert, part);
         }
+        // An edit that one expert has made is made, though another has put it off.
+        merge.progress.sort_by_key(|mark| matches!(mark.action, Action::Done { .. }));
         // A later answer moves a cell, and one expert's exception must not hide another's counterexample.
         merge.marks.sort_by_key(|mark| matches!(mark.action, Action::Counterexample { .. }));
         merge.try_together()?;
@@ -116,6 +124,26 @@ impl Merge {
         }
     }
 
+    fn gather_work(&mut self, expert: &str, part: &Exploration) {
+        let refreshed_after = part.journal().refreshed_after;
+        // A refresh has ended what was marked as done before it.
+        let stands = |entry: &&Entry| match entry.action {
+            Action::Done { .. } => Some(entry.number.0) > refreshed_after,
+            _ => matches!(entry.action, Action::Later { .. }),
+        };
+        for entry in part.in_force().into_iter().filter(stands).chain(part.proposals()) {
+            let is_usable = !entry.proposed || self.is_usable(&entry.action);
+            let list = if entry.proposed { &mut self.proposals } else { &mut self.progress };
+            if is_usable && list.iter().all(|other| other.action != entry.action) {
+                let expert = entry.by.expert.clone().or_else(|| Some(expert.into()));
+                let by =
+                    Attribution { expert, votes: Vec::new(), confirms: None, ..entry.by.clone() };
+                list.push(Pending { action: entry.action.clone(), question: None, by });
+            }
+            self.left_out += usize::from(!is_usable);
+        }
+    }
+
     fn gather_marks(
         &mut self,
         expert: &str,
@@ -132,7 +160,7 @@ impl Merge {
                     [&mut *has, &mut *lacks]
                         .into_iter()
                         .for_each(|cells| cells.retain(|a| own.contains(a)));
-                    let meet = |a: &[Attribute], b: &[Attribute]| a.iter().any(|x| b.contains(x));
+
                     let differs = |other: &Pending| {
                         matches!(&other.action, Action::Witness { name: n, has: h, lacks: l } if n == name && (meet(h, lacks) || meet(l, has)))
                             && other.by.expert.as_deref() != Some(expert)
@@ -201,7 +229,8 @@ impl Merge {
     }
 
     /// Writes one exploration. Counterexamples, exceptions and the rules that all accept stand in
-    /// it, and so do approved values. The other rules, and values on which experts differ, are proposals.
+    /// it, and so do approved values and the marks on the worklist. The other rules, and values on
+    /// which experts differ, join the proposals.
     pub fn save(&self, file: &OutputFile) -> Result<(), Error> {
         let answers = |is_agreed: bool| {
             let claims =
@@ -211,13 +240,15 @@ impl Merge {
             Vec::from_iter(rules.chain(approvals.flatten().cloned()))
         };
         let mut merged = Exploration::new(&self.data, self.settings.clone())?;
-        merged.commit(&[self.marks.clone(), answers(true)].concat())?;
+        let (standing, mut proposals) = (answers(true), answers(false));
+        let is_new = |own: &&Pending| {
+            standing.iter().chain(&proposals).all(|other| other.action != own.action)
+        };
+        proposals.extend(Vec::from_iter(self.proposals.iter().filter(is_new).cloned()));
+        merged.commit(&[&self.marks[..], &standing, &self.progress].concat())?;
         let mut journal = merged.journal().clone();
-        journal.log.extend(
-            merged
-                .log()
-                .number(&answers(false), Perspective { proposing: true, ..Perspective::default() }),
-        );
+        let proposing = Perspective { proposing: true, ..Perspective::default() };
+        journal.log.extend(merged.log().number(&proposals, proposing));
         Home::create(file, &journal).map(drop)
     }
 }

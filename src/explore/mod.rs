@@ -23,6 +23,7 @@ mod log;
 mod marks;
 mod merge;
 mod objects;
+mod overlap;
 mod recover;
 mod refresh;
 mod review;

@@ -243,7 +243,7 @@ impl<'a> Present<'a> {
         for attribute in entry.given.iter() {
             gone.extend((!self.column(attribute)?.has.contains(key.0)).then(|| attribute.clone()));
         }
-        // With its premise it is only beyond the end of a list that was cut.
+        // An item that still has the premise still has the gap. It is unlisted only because the list was cut.
         Ok(match gone.is_empty() && !entry.given.is_empty() {
             true => Verdict::Missing,
             false => Verdict::Left(Departure::PremiseGone(gone)),

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 use rmcp::handler::server::wrapper::Parameters;
@@ -15,6 +15,7 @@ use super::assistant::{Assistant, Terms};
 use super::parameters::{Answering, Check, Item, Listed, On, Open, Shown, Written};
 use crate::app::{App, Frontend};
 use crate::model::Remedy;
+use crate::model::lock;
 use crate::report::InertJson;
 use crate::source::Event;
 
@@ -51,7 +52,7 @@ impl Frontend for Call {
 
     fn tell(&self, event: Event) {
         if let Event::Notice(notice) = &event {
-            self.notices.lock().unwrap_or_else(PoisonError::into_inner).push(notice.clone());
+            lock(&self.notices).push(notice.clone());
             self.log.tell(event.clone());
         }
         let _ = self.events.send(event);
@@ -91,11 +92,10 @@ impl Tools {
             notices: Mutex::default(),
         });
         let mut task = tokio::task::spawn_blocking(move || {
-            let mut assistant = assistant.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut assistant = lock(&assistant);
             assistant.app = assistant.app.through(call.clone());
             let (reply, mut json) = (work(&mut assistant), InertJson(Vec::new()));
-            let notices =
-                std::mem::take(&mut *call.notices.lock().unwrap_or_else(PoisonError::into_inner));
+            let notices = std::mem::take(&mut *lock(&call.notices));
             let reply = reply.map_err(|error| {
                 anyhow::anyhow!([&notices[..], &[error.to_string()]].concat().join("\n"))
             })?;

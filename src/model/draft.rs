@@ -8,7 +8,8 @@ use rayon::prelude::*;
 use roaring::RoaringBitmap;
 use tempfile::SpooledTempFile;
 
-use super::format::{ColumnEntry, Header, PackedStatements, Writer, pack_bitmap};
+use super::format::{ColumnEntry, Header, PackedStatements};
+use super::section::{Writer, pack_bitmap};
 use super::snapshot::File;
 use super::texts::StoredTexts;
 use super::vocabulary::Vocabulary;

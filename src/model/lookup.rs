@@ -101,6 +101,10 @@ fn single<T>(
 }
 
 impl Snapshot {
+    /// Whether its items and properties go by a Wikibase's own ids.
+    pub(crate) fn has_wikibase_ids(&self) -> bool {
+        self.holds_entities() && !self.is_foreign()
+    }
     /// The attribute with this id, URL or label, in any letter case, or written as `label (id)`.
     pub fn find_attribute(&self, name: &str) -> Result<Attribute, LookupError> {
         if self.pairs.is_some() {

@@ -4,8 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
+use crate::model::lock;
 use tempfile::NamedTempFile;
 
 /// How an exploration file starts. No output may replace one.
@@ -15,7 +16,7 @@ pub const EXPLORATION_MAGIC: &[u8] = b"implicata exploration ";
 static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&UNFINISHED)
 }
 
 /// A new file in `directory` that [`OutputFile::remove_unfinished`] knows about.

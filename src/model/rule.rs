@@ -86,7 +86,11 @@ pub struct RuleError {
 }
 
 fn example(rule: &str) -> &'static str {
-    if super::Path::is_meant(rule) { "P131/P17=?v -> P17=?v" } else { "P1, P2 -> P3" }
+    match super::Path::is_meant(rule) {
+        true if rule.contains('^') => "^P26=?v -> P26=?v",
+        true => "P131/P17=?v -> P17=?v",
+        false => "P1, P2 -> P3",
+    }
 }
 
 pub(super) const ARROWS: &[&str] = &["-->", "==>", "->", "=>", "→", "⇒"];

@@ -8,8 +8,9 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
-use super::format::{ColumnEntry, Header, MAGIC, Section};
+use super::format::{ColumnEntry, Header, MAGIC};
 use super::pairs::PairIndex;
+use super::section::Section;
 use super::storage::Storage;
 use super::texts::StoredTexts;
 use super::{
@@ -47,6 +48,12 @@ pub(super) struct File {
 pub type Coverage<'a> = (&'a Attribute, u64);
 
 impl Snapshot {
+    /// Makes the names in the bytes of a snapshot known, so that records which use them can be read
+    /// before it is opened. Opening it reports any damage.
+    pub(crate) fn learn_names(bytes: &Bytes) {
+        _ = Header::locate(&Storage::Memory(bytes.clone()));
+    }
+
     /// Whether `bytes` start like a snapshot file.
     pub fn recognises(bytes: &[u8]) -> bool {
         bytes.starts_with(MAGIC)
@@ -234,7 +241,7 @@ impl Snapshot {
             let Column { has, no_value } = pairs.base.column(attribute)?;
             return Ok(Column { has: pairs.lift(&has), no_value: pairs.lift(&no_value) });
         }
-        let entry = self.file.positions.get(attribute).map(|&i| &self.file.header.columns[i]);
+        let entry = self.entry(attribute);
         if let Some(members) = self.alternatives(attribute).filter(|_| entry.is_none()) {
             let columns =
                 members.iter().map(|own| self.column(own)).collect::<Result<Vec<_>, _>>()?;
@@ -254,6 +261,10 @@ impl Snapshot {
         Ok(column)
     }
 
+    fn entry(&self, attribute: &Attribute) -> Option<&ColumnEntry> {
+        self.file.positions.get(attribute).map(|&place| &self.file.header.columns[place])
+    }
+
     pub(super) fn read(&self, entry: &ColumnEntry) -> Result<Column, SnapshotError> {
         let no_value = entry.no_value.map(|section| self.keys_in(section)).transpose()?;
         Ok(Column { has: self.keys_in(entry.has)?, no_value: no_value.unwrap_or_default() })
@@ -268,8 +279,8 @@ impl Snapshot {
 
     /// Visits in order the keys that have `attribute`, which may include some that narrowing left out.
     fn visit(&self, attribute: &Attribute, visit: impl FnMut(u32)) -> Result<(), SnapshotError> {
-        match self.file.positions.get(attribute) {
-            Some(&place) => self.file.header.columns[place].has.visit(&self.file.bytes, visit),
+        match self.entry(attribute) {
+            Some(entry) => entry.has.visit(&self.file.bytes, visit),
             None => self.column(attribute).map(|own| own.has.iter().for_each(visit)),
         }
     }
@@ -282,6 +293,37 @@ impl Snapshot {
     ) -> Result<Vec<u32>, SnapshotError> {
         let mut places = Vec::new();
         self.visit(attribute, |key| places.extend(items.get(key))).map(|()| places)
+    }
+
+    /// The places of those of some of its items that state "no value" for `attribute`.
+    pub(crate) fn without_value_among(
+        &self,
+        attribute: &Attribute,
+        items: &Places,
+    ) -> Result<Vec<u32>, SnapshotError> {
+        let has_none =
+            |own: &Attribute| self.entry(own).is_some_and(|entry| entry.no_value.is_none());
+        if has_none(attribute) && attribute.implied().iter().all(has_none) {
+            return Ok(Vec::new());
+        }
+        Ok(self.column(attribute)?.no_value.iter().filter_map(|key| items.get(key)).collect())
+    }
+
+    /// How many items have `attribute`, and the keys of those that pass the test which `draw` makes
+    /// for that number.
+    pub(crate) fn drawn_holders<T: Fn(u32) -> bool>(
+        &self,
+        attribute: &Attribute,
+        draw: impl Fn(u64) -> T,
+    ) -> Result<(u64, Vec<u32>), SnapshotError> {
+        let Some(entry) = self.entry(attribute).filter(|_| self.narrowed.is_none()) else {
+            let holders = self.column(attribute)?.has;
+            let is_drawn = draw(holders.len());
+            return Ok((holders.len(), holders.iter().filter(|&key| is_drawn(key)).collect()));
+        };
+        let (is_drawn, mut keys) = (draw(entry.items), Vec::new());
+        self.visit(attribute, |key| keys.extend(is_drawn(key).then_some(key)))?;
+        Ok((entry.items, keys))
     }
 
     /// The items that have any of `attributes`. A root class has a hundred thousand types below it.

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
 use super::SnapshotError;
-use super::format::{Section, Writer, compress, decompress, pack, unpack};
 use super::needle::{Fit, Haystack, Needle};
+use super::section::{Section, Writer, compress, decompress, pack, unpack};
 use super::spill::{Parcel, Spill};
 use super::storage::Storage;
 

@@ -79,19 +79,7 @@ impl View {
     /// The positions of the items with these keys.
     pub(crate) fn objects(&self, keys: &RoaringBitmap) -> ObjectSet {
         let mut objects = ObjectSet::empty(self.keys.len());
-        let mut at = 0;
-        keys.iter().for_each(|key| {
-            // Both lists ascend, so the next key is near: gallop to it.
-            let rest = &self.keys[at..];
-            let mut reach = 1;
-            while reach < rest.len() && rest[reach - 1] < key {
-                reach *= 2;
-            }
-            if let Ok(step) = rest[..reach.min(rest.len())].binary_search(&key) {
-                objects.insert(at + step);
-                at += step + 1;
-            }
-        });
+        super::places_in(&self.keys, keys, |place| objects.insert(place));
         objects
     }
 

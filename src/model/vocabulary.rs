@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::format::{Header, Section, Writer};
+use super::section::{Section, Writer};
 use super::storage::Storage;
 use super::symbols::{local_name, unbracketed};
 use super::texts::StoredTexts;
@@ -72,12 +72,6 @@ impl Draft {
 }
 
 impl Snapshot {
-    /// Makes the names in the bytes of a snapshot known, so that records which use them can be read
-    /// before it is opened. Opening it reports any damage.
-    pub(crate) fn learn_names(bytes: &bytes::Bytes) {
-        _ = Header::locate(&Storage::Memory(bytes.clone()));
-    }
-
     /// Whether it is a graph other than a Wikibase, whose items and properties go by their names.
     pub fn is_foreign(&self) -> bool {
         self.provenance().wikibase.iter().any(|own| own.is_foreign())

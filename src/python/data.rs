@@ -8,14 +8,15 @@ use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use serde::Deserialize;
 
-use super::game::Game;
+use super::errors::decode;
 use super::report::Report;
-use super::{decode, work};
+use super::work;
 use crate::analysis::{Grouping, Listing, Mining, Progress, RuleKind, Selection};
 use crate::app::{
-    App, Destination, Error, Guesses, Like, Opened, Options, Repair, Search, Start, Suggestions,
-    Target, like, repair,
+    App, Destination, Dialogue, Error, Guesses, Like, Opened, Options, Repair, Search, Start,
+    Suggestions, Target, like, repair,
 };
+use crate::model::lock;
 use crate::model::{Message, Position, Snapshot};
 use crate::report::{self, Export, Format, LikeFields};
 use crate::source::table;
@@ -70,7 +71,7 @@ impl Limits {
             Mining { kind, min_support, min_confidence, max_premise },
             self.max_memory.map(|own| own.saturating_mul(1 << 20)),
         );
-        Ok(Search { mining, include_sensitive, max_memory, background, any_scope })
+        Ok(Search { mining, include_sensitive, max_memory, background, any_scope, limit: None })
     }
 }
 
@@ -90,6 +91,7 @@ enum Request {
     Mine {
         limits: Limits,
         count_time: u64,
+        limit: Option<usize>,
     },
     Missing {
         limits: Limits,
@@ -142,7 +144,7 @@ impl Data {
         self.opened.snapshot()
     }
 
-    fn run<T: Send + 'static>(
+    pub fn run<T: Send + 'static>(
         &self,
         py: Python<'_>,
         job: impl FnOnce(Self) -> Result<T, Error> + Send + 'static,
@@ -151,18 +153,34 @@ impl Data {
         work::run(py, move |frontend| job(Self { app: own.app.through(frontend), ..own }))
     }
 
+    /// Starts an exploration of it, or resumes the one that it was opened from.
+    pub fn explore(&self, start: &Start) -> Result<Dialogue, Error> {
+        match (self.opened.exploration(), self.inputs.first()) {
+            (Some(_), Some(path)) => self.app.resume(path, &Target::default(), start),
+            (Some(_), None) => Err(Error::Usage(
+                "this data holds the answers of a game in memory. Go on with that game".into(),
+            )),
+            (None, _) => {
+                self.app.begin(self.snapshot(), self.selection.clone(), start, start.file()?)
+            }
+        }
+    }
+
     fn narrowed(self, target: &Target) -> Result<Self, Error> {
         let (narrowed, selection) = self.app.narrow(self.snapshot(), "the data", target)?;
         let selection =
             if selection == Selection::default() { self.selection.clone() } else { selection };
         Ok(match narrowed {
-            Some(own) => Self::new(self.app, Opened::Snapshot(own), selection, self.inputs),
+            Some(own) => {
+                self.opened.exploration().iter().for_each(|_| self.app.note_answers_left_out());
+                Self::new(self.app, Opened::Snapshot(own), selection, self.inputs)
+            }
             None => Self { selection, ..self },
         })
     }
 
     fn suggester(&self, include_sensitive: bool) -> Result<Arc<Suggestions>, Error> {
-        let mut kept = work::lock(&self.suggestions);
+        let mut kept = lock(&self.suggestions);
         let own = match kept.take().filter(|own| own.0 == include_sensitive) {
             Some(own) => own,
             None => {
@@ -177,13 +195,18 @@ impl Data {
             (self, self.snapshot(), self.opened.exploration());
         Ok(match request {
             Request::Info {} => report::Report::info(data, exploration, true)?,
-            Request::Check { rule, limit } => app.check_rule(data, &rule, None, limit)?.0,
+            Request::Check { rule, limit } => {
+                app.check_rule(&opened.described()?, &rule, None, limit)?.0
+            }
             Request::CheckFile { path, min_confidence, any_scope } => {
-                app.check_file(data, &path, min_confidence, any_scope)?.0
+                app.check_file(&opened.described()?, &path, min_confidence, any_scope)?.0
             }
-            Request::Mine { limits, count_time } => {
-                app.mine(opened, selection, &limits.search()?, Duration::from_secs(count_time))?
-            }
+            Request::Mine { limits, count_time, limit } => app.mine(
+                opened,
+                selection,
+                &Search { limit, ..limits.search()? },
+                Duration::from_secs(count_time),
+            )?,
             Request::Missing { limits, only, states, limit, by, format } => {
                 let only =
                     only.iter().map(|name| data.find_attribute(name)).collect::<Result<_, _>>()?;
@@ -298,30 +321,13 @@ impl Data {
         })
     }
 
-    fn explore(&self, py: Python<'_>, start: &str) -> PyResult<Game> {
-        let start: Start = decode(start)?;
-        self.run(py, move |own| {
-            let dialogue = match own.opened.exploration().and(own.inputs.first()) {
-                Some(path) => own.app.resume(path, &Target::default(), &start)?,
-                None => {
-                    own.app.begin(own.snapshot(), own.selection.clone(), &start, start.file()?)?
-                }
-            };
-            Ok(Game::new(dialogue))
-        })
-    }
-
     /// Returns what the format could not hold.
     fn save(&self, py: Python<'_>, path: PathBuf, format: &str) -> PyResult<Vec<String>> {
         let format = decode(format)?;
         self.run(py, move |own| {
             let data = own.opened.described()?;
-            let (destination, format) = Destination::export(
-                Some(&path),
-                format,
-                data.holds_entities() && !data.is_foreign(),
-                &own.inputs,
-            )?;
+            let (destination, format) =
+                Destination::export(Some(&path), format, data.has_wikibase_ids(), &own.inputs)?;
             destination.write_data(
                 &data,
                 &if format == Export::Snapshot { Selection::default() } else { own.selection },

@@ -1,5 +1,6 @@
 //! Errors as Python's exceptions, and remedies in its terms.
 
+use pyo3::PyResult;
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::{PyErr, import_exception};
 
@@ -78,4 +79,14 @@ impl From<Error> for PyErr {
             _ => FileError::new_err(text),
         }
     }
+}
+
+/// Reads the arguments of a call.
+pub fn decode<T: serde::de::DeserializeOwned>(json: &str) -> PyResult<T> {
+    serde_json::from_str(json).map_err(|error| {
+        let text = error.to_string();
+        UsageError::new_err(
+            text.split(" at line ").next().unwrap_or_default().replace("field", "argument"),
+        )
+    })
 }

@@ -5,10 +5,12 @@ use std::sync::{Arc, Mutex};
 use pyo3::prelude::*;
 
 use super::data::Data;
+use super::errors::decode;
 use super::report::Report;
 use super::work;
 use crate::analysis::Selection;
 use crate::app::{App, Dialogue, Error, Opened, Request};
+use crate::model::lock;
 use crate::report::Format;
 
 /// After Ctrl-C an answer is still stored whole or not at all, and the next call waits for that.
@@ -16,10 +18,6 @@ use crate::report::Format;
 pub struct Game(Arc<Mutex<Dialogue>>);
 
 impl Game {
-    pub fn new(dialogue: Dialogue) -> Self {
-        Self(Arc::new(dialogue.into()))
-    }
-
     fn run<T: Send + 'static>(
         &self,
         py: Python<'_>,
@@ -27,7 +25,7 @@ impl Game {
     ) -> PyResult<T> {
         let shared = self.0.clone();
         work::run(py, move |frontend| {
-            let mut dialogue = work::lock(&shared);
+            let mut dialogue = lock(&shared);
             let app = dialogue.app().through(frontend);
             dialogue.speak_through(&app);
             job(&mut dialogue)
@@ -37,6 +35,12 @@ impl Game {
 
 #[pymethods]
 impl Game {
+    #[staticmethod]
+    fn start(py: Python<'_>, data: &Data, start: &str) -> PyResult<Self> {
+        let start = decode(start)?;
+        data.run(py, move |data| Ok(Self(Arc::new(data.explore(&start)?.into()))))
+    }
+
     fn respond(&self, py: Python<'_>, request: String) -> PyResult<String> {
         self.run(py, move |own| {
             let reply = own.respond(Request::parse(request.as_bytes())?, None)?;

@@ -27,12 +27,3 @@ mod _native {
         code
     }
 }
-
-fn decode<T: serde::de::DeserializeOwned>(json: &str) -> PyResult<T> {
-    serde_json::from_str(json).map_err(|error| {
-        let text = error.to_string();
-        errors::UsageError::new_err(
-            text.split(" at line ").next().unwrap_or_default().replace("field", "argument"),
-        )
-    })
-}

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyList};
 
-use super::{decode, work};
+use super::errors::decode;
+use super::work;
 use crate::app::Destination;
 use crate::report::frame::Column;
 use crate::report::{self, Format};

@@ -3,7 +3,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use pyo3::exceptions::PyRuntimeError;
@@ -12,6 +12,7 @@ use pyo3::prelude::*;
 use crate::app::{Error, Frontend};
 use crate::fca::Budget;
 use crate::model::Remedy;
+use crate::model::lock;
 use crate::report::words::{counted, percent};
 use crate::source::Event;
 
@@ -31,10 +32,6 @@ struct Progress {
 struct Caller {
     progress: Mutex<Progress>,
     is_gone: AtomicBool,
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Frontend for Caller {

@@ -18,6 +18,10 @@ pub struct Report {
     /// The facts of the tables and notes, for JSON.
     pub(super) fields: Map<String, Value>,
     pub(super) sections: Vec<Section>,
+    /// The table that CSV and data frames get, unless that is the first section.
+    pub(super) main_table: Option<Table>,
+    /// What stands below a drawing: the provenance and the notes, without any advice.
+    pub(super) caption: Vec<String>,
     /// Only JSON lists the items behind each change, as there can be millions.
     pub(super) changes: Option<(View, Diff)>,
     /// For each rule in words, how many broke it at each time.
@@ -99,6 +103,8 @@ impl Report {
             changes,
             talk_page,
             batch,
+            main_table: None,
+            caption: Vec::new(),
             edits: Vec::new(),
             trends: Vec::new(),
             exceptions,
@@ -120,6 +126,17 @@ impl Report {
         for (place, remedy) in self.remedies.drain(..) {
             self.notes[place] = remedy.after(&self.notes[place]).worded(&word);
         }
+    }
+
+    /// Says so if it lists fewer rules than were `found`.
+    pub fn out_of(mut self, found: usize) -> Self {
+        let listed = self.sections.first().map_or(0, |section| section.body.len());
+        if listed < found {
+            self.title += &format!(" of {}", super::words::number(found as u64));
+            self.note("Only the first rules are listed. They do not entail the others.");
+            self.field("total", found);
+        }
+        self
     }
 
     /// Keeps these items out of its queries.

@@ -115,7 +115,7 @@ impl Body {
                 missing.extend(
                     GuessFields::of(worklist, &gap)?.map(|guess| (format!(": {guess}"), None)),
                 );
-                missing.push((words::remark(reason).into(), None));
+                missing.push((words::remark(reason), None));
                 vec![
                     Cell::Spans(vec![(item.to_string(), item.url)]),
                     Cell::Spans(missing),

@@ -6,12 +6,12 @@ use axum::body::Body;
 use super::access::Role;
 use super::game::Effect;
 use super::messages::{Change, Download, Noted, On, Panel, Reply, Request};
-use super::pages::lock;
 use super::stream::stream;
 use super::visit::Visit;
 use crate::analysis::Diagram;
 use crate::app::{App, Drawing, Filter, ItemSearch, like};
 use crate::explore::{Action, Attribution, Exploration};
+use crate::model::lock;
 use crate::report::words::Words;
 use crate::report::{Format, LikeFields, Report, Texts, write_svg};
 

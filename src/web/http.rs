@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use crate::model::lock;
 use crate::report::{LATTICE_STYLE, PALETTE};
 use axum::body::{Body, to_bytes};
 use axum::extract::connect_info::Connected;
@@ -17,7 +18,6 @@ use tokio::time::timeout;
 use super::access::Role;
 use super::messages::{self, Reply};
 use super::owner::is_foreign;
-use super::pages::lock;
 use super::server::Server;
 use super::visit::Visit;
 use crate::app::Error;

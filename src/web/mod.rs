@@ -24,6 +24,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::app::{App, Dialogue};
+use crate::model::lock;
 use crate::report::words::{argument, inert};
 use anyhow::{Context, Result, anyhow, bail};
 use reqwest::Url;
@@ -31,7 +32,7 @@ use reqwest::Url;
 use self::access::Access;
 
 pub use self::messages::schema;
-use self::pages::{News, lock};
+use self::pages::News;
 use self::room::Room;
 use self::server::Server;
 

@@ -1,18 +1,14 @@
 //! The pages as a front end: how they learn that something has changed, and how far a fetch is.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::watch;
 
 use super::messages::Stage;
 use crate::app::Frontend;
+use crate::model::lock;
 use crate::source::Event;
-
-/// One request's panic must not lock everyone else out. Whatever counts is on disk.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// A number that changes whenever a page has something new to show.
 #[derive(Clone)]

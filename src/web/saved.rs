@@ -7,10 +7,10 @@ use hashbrown::HashMap;
 use jiff::Timestamp;
 
 use super::messages::Saved;
-use super::pages::lock;
 use crate::app::{data_directory, is_exploration};
 use crate::explore::Exploration;
 use crate::model::Source;
+use crate::model::lock;
 use crate::report::words::{Words, counted};
 
 /// How many files of a directory are looked at.
@@ -88,7 +88,10 @@ fn describe(changed: Timestamp, path: &Path) -> Option<Saved> {
                 );
             }
             let topic = journal.title.is_some().then(|| topic(&own));
-            (title(&own), topic.into_iter().chain([counts.join(", ")]).collect())
+            // A file outside the data directory has a name that its owner chose.
+            let is_named = path.parent() != data_directory().map(|own| absolute(&own)).as_deref();
+            let name = path.file_name().filter(|_| is_named).map(|own| own.display().to_string());
+            (title(&own), name.into_iter().chain(topic).chain([counts.join(", ")]).collect())
         }
         Err(error) => (path.file_name()?.to_string_lossy().into(), vec![error.to_string()]),
     };

@@ -8,10 +8,11 @@ use hashbrown::HashMap;
 
 use super::access::Access;
 use super::game::Game;
-use super::pages::{News, Pages, lock};
+use super::pages::{News, Pages};
 use super::room::Room;
 use super::saved::{self, Shelf};
 use crate::app::{App, Dialogue, Start, Target};
+use crate::model::lock;
 
 /// How many explorations stay in memory. The others are read again when a page asks for them.
 const MAX_OPEN: usize = 8;

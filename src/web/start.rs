@@ -7,9 +7,10 @@ use anyhow::{Context, Result, anyhow};
 use axum::extract::Query;
 
 use super::messages::{Form, Reading, Reply};
-use super::pages::{Pages, lock};
+use super::pages::Pages;
 use super::visit::Visit;
 use crate::app::{App, Dialogue, Error, Preset, Start, Target, is_exploration, new_file};
+use crate::model::lock;
 use crate::model::{OutputError, Snapshot};
 use crate::report::words::{Words, counted};
 

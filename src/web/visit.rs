@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 use super::access::Role;
 use super::game::Game;
 use super::messages::State;
-use super::pages::lock;
 use super::server::{Open, Server};
 use crate::app::Error;
+use crate::model::lock;
 
 pub struct Visit {
     pub server: Arc<Server>,

@@ -184,3 +184,64 @@ fn the_talk_page_says_what_speaks_against_the_rule() {
     assert_eq!(sandbox.json("propose people 'P106 -> P91'")["objection"], "sensitive");
     assert_eq!(sandbox.json("propose people 'P106 -> P570'")["objection"], "death");
 }
+
+/// Forty children, each with a father and a mother who both name it. Q1 names no father.
+fn families() -> Sandbox {
+    let family = |n: u32| {
+        let (father, mother) = (100 + n, 200 + n);
+        let named = if n == 1 { String::new() } else { format!("Q{n}\tP22\tQ{father}\n") };
+        format!("{named}Q{n}\tP25\tQ{mother}\nQ{father}\tP40\tQ{n}\nQ{mother}\tP40\tQ{n}\n")
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("families.tsv", String::from_iter((1..=40).map(family)));
+    sandbox
+}
+
+#[test]
+fn a_mother_is_never_exported_as_a_father() {
+    let sandbox = families();
+    accept(&sandbox, "families.tsv", &["^P40=?v -> P22=?v"]);
+    let list = sandbox.json("missing file");
+    let mothers =
+        list["missing"].as_array().unwrap().iter().filter(|own| own["held"] == "other role");
+    assert_eq!(mothers.count(), 40);
+    assert!(sandbox.statements("file").iter().all(|line| !line.contains("P22 Q2")));
+}
+
+#[test]
+fn a_question_whose_values_have_another_role_is_weak_and_says_so() {
+    let (sandbox, mut seen) = (families(), 0);
+    let mut expert = sandbox.expert("families.tsv --mode values --save file");
+    let mut question =
+        expert.store(json!({"answer": "add", "attributes": ["P25=Q201"]}))["question"].take();
+    while !question.is_null() {
+        if question["premise"] == json!(["^P40=?v"]) {
+            assert!(
+                question["weak"] == true
+                    && question["caution"].as_str().unwrap().contains("probably false")
+            );
+            seen += 1;
+        }
+        question = expert.store(json!({"answer": "skip"}))["question"].take();
+    }
+    assert_eq!(seen, 2);
+}
+
+#[test]
+fn a_typed_value_must_suit_its_property() {
+    let sandbox = Sandbox::new();
+    let mut expert = sandbox.expert("sample --save file");
+    let mut approve = |attribute, value| {
+        expert.send(
+            json!({"answer": "value", "item": "Q1420893", "attribute": attribute, "value": value}),
+        )["error"]
+            .is_null()
+    };
+    assert!(
+        !approve("P2397", "Q42")
+            && !approve("P2397", "https://youtube.com/a")
+            && !approve("P856", "example.org")
+    );
+    assert!(approve("P856", "https://example.org/shop"));
+    assert_eq!(sandbox.statements("file"), ["Q1420893 P856 \"https://example.org/shop\""]);
+}

@@ -27,6 +27,7 @@ mod paths;
 mod proposals;
 mod reports;
 mod results;
+mod resuming;
 mod samples;
 mod scaling;
 mod services;

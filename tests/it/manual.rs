@@ -151,10 +151,18 @@ fn run(sandbox: &Sandbox, line: &str) {
     );
 }
 
-#[test]
-fn every_documented_command_runs() {
+/// Runs the lines of each text, in a directory of its own.
+fn run_all<'a>(texts: impl Iterator<Item = &'a str>) {
     let world = wikidata();
     let endpoint = Endpoint::serve(RdfFormat::NTriples, world.0.as_bytes());
+    for text in texts.filter(|text| !text.is_empty()) {
+        let sandbox = desk(&endpoint, &world, !text.contains("--save paintings"));
+        text.lines().for_each(|line| run(&sandbox, line));
+    }
+}
+
+#[test]
+fn every_documented_command_runs() {
     let pages =
         std::fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|file| file.unwrap().path());
     let pages = pages.filter(|path| path.extension().is_some_and(|own| own == "md"));
@@ -182,9 +190,84 @@ fn every_documented_command_runs() {
         texts.push(examples.split_once('\n').unwrap().1.into());
     }
     assert!(texts.iter().flat_map(|text| text.lines()).count() > 80);
-    for text in texts.iter().filter(|text| !text.is_empty()) {
-        let sandbox = desk(&endpoint, &world, !text.contains("--save paintings"));
-        text.lines().for_each(|line| run(&sandbox, line));
+    run_all(texts.iter().map(String::as_str));
+}
+
+/// The file has the commands of each page and of each `--help` of that release, between blank lines.
+#[test]
+fn every_command_of_the_first_release_runs() {
+    run_all(include_str!("../fixtures/release-0.1.0.txt").split("\n\n"));
+}
+
+#[test]
+fn every_json_field_of_the_first_release_is_there() {
+    let world = wikidata();
+    let endpoint = Endpoint::serve(RdfFormat::NTriples, world.0.as_bytes());
+    let sandbox = desk(&endpoint, &world, false);
+    let rule = "id premise conclusion supporting refuting no_value confidence interval exact";
+    let listed = &format!("{rule} lift improvement examples query link");
+    // Each command has its own fields, and perhaps a list with the fields of its entries.
+    let promised = [
+        ("info people.implicata", "items answers content_hash", "attributes", "id label items"),
+        ("check sample 'P11245 -> P2397'", rule, "examples", "item label url lacks"),
+        ("check people.snapshot rules.txt", "broken", "rules", listed),
+        ("mine people.snapshot --rules concise", "", "rules", listed),
+        (
+            "missing people.implicata",
+            "total exact",
+            "missing",
+            "item label url attribute because confidence",
+        ),
+        (
+            "report people.implicata",
+            "basis counterexamples exceptions to_check skipped suspended dissent proposals open complete",
+            "rules",
+            rule,
+        ),
+        ("why people.implicata 'P20 -> P570'", "status answers parts", "", ""),
+        (
+            "lattice sample --top 3",
+            "cut min_support",
+            "concepts",
+            "id support intent above attributes objects",
+        ),
+        (
+            "like sample Lidl Tesco",
+            "selected total explained",
+            "descriptions",
+            "words probability items options sparql branches",
+        ),
+        ("repair sample 'P11245 -> P2397' --counterexample Q3312", "", "rules", rule),
+        (
+            "merge first.implicata second.implicata",
+            "some clashes",
+            "all",
+            "premise conclusion accepted_by refuted_by",
+        ),
+        ("refresh people.implicata", "fixed newly_missing suspended reopened", "", ""),
+        ("suggest sample 'JD Sports'", "", "suggestions", "attribute score because"),
+        (
+            "diff 2026.snapshot 2027.snapshot --rules concise --all",
+            "cells_added cells_removed common entered left",
+            "rules",
+            "change old new fixed newly_refuting entered left",
+        ),
+        (
+            "propose people.implicata 'P20 -> P570'",
+            "exists everywhere exceptions talk_page quickstatements complex_constraint",
+            "",
+            "",
+        ),
+    ];
+    for (command, fields, list, entry_fields) in promised {
+        let report = sandbox.json(command);
+        for (object, fields) in
+            [(&report, "provenance notes"), (&report, fields), (&report[list][0], entry_fields)]
+        {
+            let lost =
+                Vec::from_iter(fields.split_whitespace().filter(|own| object.get(own).is_none()));
+            assert!(lost.is_empty(), "{command}: {lost:?}");
+        }
     }
 }
 

@@ -68,3 +68,41 @@ fn info_shows_a_screenful_unless_all_is_wanted() {
     );
     assert_eq!(column(&sandbox.json("info wide")["attributes"], "id").len(), 499);
 }
+
+/// Thirty birds, with `lead` before each row and `tail` after it. Row 0 is the header.
+fn birds(lead: impl Fn(usize) -> String, tail: impl Fn(usize) -> String) -> String {
+    let row = |n: usize| match n {
+        0 => "id,species,mass,bill".into(),
+        _ => format!("b{n},{},{},{}", ["gentoo", "adelie"][n % 2], 3000 + 70 * n, 30 + n % 7),
+    };
+    String::from_iter((0..=30).map(|n| format!("{}{}{}\n", lead(n), row(n), tail(n))))
+}
+
+#[test]
+fn row_numbers_dates_and_units_do_not_become_attributes() {
+    let (sandbox, nothing) = (Sandbox::new(), |_| String::new());
+    let clean = birds(nothing, nothing);
+    sandbox.write("clean.csv", &clean);
+    sandbox.write(
+        "indexed.csv",
+        birds(|n| if n == 0 { ",".into() } else { format!("{},", n - 1) }, nothing),
+    );
+    sandbox.write(
+        "dated.csv",
+        birds(nothing, |n| if n == 0 { ",seen".into() } else { format!(",2020-01-{n:02}") }),
+    );
+    for name in ["indexed.csv", "dated.csv"] {
+        assert_eq!(sandbox.content(name), sandbox.content("clean.csv"), "{name}");
+    }
+    for units in [",,g,mm", "-,-,[g],[mm]"] {
+        sandbox.write("units.csv", clean.replacen('\n', &format!("\n{units}\n"), 1));
+        sandbox.fails("info units.csv", "line 2: this looks like a row of units");
+    }
+    let chosen = sandbox.ok("export clean.csv --attributes species,mass --format csv");
+    let header = chosen.lines().next().unwrap();
+    assert!(
+        header.contains("species=gentoo") && header.contains("mass>=") && !header.contains("bill")
+    );
+    let cut = sandbox.json("mine clean.csv --rules canonical --limit 2");
+    assert!(cut["rules"].as_array().unwrap().len() == 2 && cut["total"].as_u64() > Some(2));
+}

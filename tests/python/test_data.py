@@ -126,3 +126,12 @@ def test_pandas_is_optional() -> None:
         "import sys, implicata; implicata.open('sample').mine(); print('pandas' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
+
+
+def test_a_frame_of_triples_is_read_by_its_rows() -> None:
+    rows = [("alice", "knows", "bob"), ("bob", "knows", "alice"), ("bob", "likes", "carol")]
+    from_frame = implicata.from_triples(pandas.DataFrame(rows, columns=["sub", "rel", "obj"]))
+    assert from_frame.info().attributes == implicata.from_triples(rows).info().attributes
+    assert len(from_frame) == 2
+    with pytest.raises(TypeError):
+        implicata.from_triples(["abc"])

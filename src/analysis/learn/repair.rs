@@ -15,7 +15,7 @@ const PAIRED: usize = 24;
 /// Up to `limit` versions of the view's rule with one or two of `conditions` added to its premise,
 /// the best first.
 ///
-/// None applies to any of `counterexamples`, each given by what it has. All apply to the items with
+/// None is less sure than the rule, or applies to any of `counterexamples`, each given by what it has. All apply to the items with
 /// the keys `incomplete`. The other items rank them, by how well the addition tells those that
 /// support the rule from those that refute it.
 pub fn repair(
@@ -46,13 +46,16 @@ pub fn repair(
                     || m.stated().is_some_and(|own| a.properties().contains(&own))
             })
     };
+    let is_surer = |items: &RoaringBitmap| {
+        good.intersection_len(items) * bad.len() >= bad.intersection_len(items) * good.len()
+    };
     let scored = |items: &RoaringBitmap, added: &[Attribute]| {
         let inside = [&good, &bad].map(|side| side.intersection_len(items));
         let outside = [good.len() - inside[0], bad.len() - inside[1]];
-        let improves = inside[0] * outside[1] >= outside[0] * inside[1];
+
         // Where the evidence is weak, a rule that still covers most of its items is worth more.
         let breadth = 2.0 * (inside[0] as f64 / good.len() as f64).ln();
-        let evidence = if improves { 1.0 } else { -1.0 } * gain([inside, outside]);
+        let evidence = if is_surer(items) { 1.0 } else { -1.0 } * gain([inside, outside]);
         (inside[0] > 0).then_some(evidence + breadth - added.iter().map(cost).sum::<f64>())
     };
     let single = |attribute: &Attribute| {
@@ -83,7 +86,8 @@ pub fn repair(
         }
     }
     offers.extend(pairs);
-    offers.retain(|(_, added, _)| spares(added));
+
+    offers.retain(|(_, added, items)| spares(added) && is_surer(items));
     offers.sort_by(|a, b| b.0.total_cmp(&a.0));
     let evidence = |(_, added, _): (_, Vec<Attribute>, _)| {
         view.extend(&added)?;

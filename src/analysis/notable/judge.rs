@@ -204,6 +204,8 @@ impl Judge<'_> {
         };
         let mut all: Vec<_> = (0..self.sketch.attributes().len())
             .into_par_iter()
+            // The frequent attributes come first and take far longer, so no thread may get them all.
+            .with_max_len(4)
             .map(|x| self.weigh_everywhere(x))
             .collect();
         all.extend([

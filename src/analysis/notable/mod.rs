@@ -2,6 +2,7 @@
 //! together. A rule is notable when it has far fewer exceptions than the richness of its items
 //! would explain. `docs/concepts.md` gives the method.
 
+mod cells;
 mod judge;
 mod richness;
 mod sketch;

@@ -4,16 +4,16 @@
 //! Every sample takes the items of lowest hash. So samples overlap as far as they can, and the
 //! items with several attributes are fairly sampled by the rarest of those.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
+use super::cells::Cells;
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
-use roaring::{MultiOps, RoaringBitmap};
 
 use super::richness::{Richness, Split};
-use crate::analysis::numeric::sorted_by_key;
-use crate::fca::{AttributeSet, ObjectSet};
-use crate::model::{Attribute, Places, Rule, Snapshot, SnapshotError};
+use crate::fca::AttributeSet;
+use crate::model::lock;
+use crate::model::{Attribute, Places, Rule, Snapshot, SnapshotError, bitmap};
 
 const SAMPLE: u64 = 4096;
 
@@ -26,14 +26,8 @@ pub struct Sketch {
     is_counted: Vec<bool>,
     /// For each attribute, and last for all items: how many there are, and the rows of the sample.
     samples: Vec<(u64, Vec<u32>)>,
-    /// Where each row starts in `cells`.
-    starts: Vec<usize>,
-    /// Twice an attribute's index, plus one if the item states no value. Each row ascends.
-    cells: Vec<u32>,
-    /// For each type, and each cell that many rows hold, those rows. It spares most searches in `cells`.
-    frequent: Vec<Option<ObjectSet>>,
-    /// For each attribute, whether any row states no value for it.
-    states_no_value: Vec<bool>,
+    /// A cell is twice an attribute's index, plus one if the item states no value.
+    cells: Cells,
     /// How many counted attributes each row has in the whole data.
     degrees: Vec<u16>,
     most: usize,
@@ -50,10 +44,10 @@ pub struct Profile {
     pub splits: Vec<(usize, Split)>,
 }
 
-fn sample(items: &RoaringBitmap) -> RoaringBitmap {
-    let limit = (u64::MAX / items.len().max(1)).saturating_mul(SAMPLE);
-    let is_drawn = |key: &u32| xxhash_rust::xxh3::xxh3_64(&key.to_le_bytes()) <= limit;
-    if items.len() <= SAMPLE { items.clone() } else { items.iter().filter(is_drawn).collect() }
+/// The test by which a key joins the sample of this many items.
+fn draw(items: u64) -> impl Fn(u32) -> bool {
+    let limit = (u64::MAX / items.max(1)).saturating_mul(SAMPLE);
+    move |key| items <= SAMPLE || xxhash_rust::xxh3::xxh3_64(&key.to_le_bytes()) <= limit
 }
 
 impl Sketch {
@@ -65,22 +59,19 @@ impl Sketch {
                 && snapshot.alternatives(own).is_none()
                 && !own.implied().iter().any(|general| snapshot.records(general))
         };
-        let columns =
-            attributes.par_iter().map(|own| snapshot.column(own)).collect::<Result<Vec<_>, _>>()?;
-        let extents =
-            Vec::from_iter(columns.iter().map(|column| &column.has).chain([snapshot.items()]));
-        let drawn: Vec<_> = extents.par_iter().map(|items| sample(items)).collect();
-        let kept = drawn.iter().union();
+        let samples = attributes.par_iter().map(|own| snapshot.drawn_holders(own, draw));
+        let mut samples = samples.collect::<Result<Vec<_>, _>>()?;
+        let (all, is_drawn) = (snapshot.items(), draw(snapshot.items().len()));
+        samples.push((all.len(), all.iter().filter(|&key| is_drawn(key)).collect()));
+        let kept = bitmap(samples.iter().flat_map(|(_, keys)| keys).copied().collect());
         let (places, count) = (Places::new(&kept), kept.len() as usize);
-        let rows = |items: &RoaringBitmap| {
-            let mut rows = Vec::new();
-            items.iter().for_each(|key| rows.extend(places.get(key)));
-            rows
-        };
-        let lists: Vec<_> = columns
-            .par_iter()
-            .flat_map_iter(|column| [rows(&column.has), rows(&column.no_value)])
-            .collect();
+        samples
+            .par_iter_mut()
+            .for_each(|(_, keys)| *keys = keys.iter().filter_map(|&key| places.get(key)).collect());
+        let columns = attributes.par_iter().with_max_len(4).flat_map_iter(|own| {
+            [snapshot.holders_among(own, &places), snapshot.without_value_among(own, &places)]
+        });
+        let columns = columns.collect::<Result<Vec<_>, _>>()?;
         let others = Vec::from_iter(
             snapshot.attributes().filter(|&own| !indices.contains_key(own) && counts(own)),
         );
@@ -92,39 +83,23 @@ impl Sketch {
             (Vec::from_iter(attributes.iter().map(counts)), vec![0u16; count]);
         for &row in (0..attributes.len())
             .filter(|&m| is_counted[m])
-            .map(|m| &lists[2 * m])
+            .map(|m| &columns[2 * m])
             .chain(&others)
             .flatten()
         {
             degrees[row as usize] = degrees[row as usize].saturating_add(1);
         }
-        let held =
-            lists.iter().zip(0..).flat_map(|(rows, cell)| rows.iter().map(move |&row| (row, cell)));
-        let (starts, cells) = sorted_by_key(count, held);
         let is_type = Vec::from_iter(attributes.iter().map(|own| snapshot.is_type(own)));
-        let column = |(cell, rows): (usize, &Vec<u32>)| {
-            // Every attribute is weighed within every type, so those are looked up most of all.
-            let is_frequent = rows.len() * 128 >= count || is_type[cell / 2] && !rows.is_empty();
-            let mut column = is_frequent.then(|| ObjectSet::empty(count))?;
-            rows.iter().for_each(|&row| column.insert(row as usize));
-            Some(column)
-        };
         Ok(Self {
-            samples: extents
-                .par_iter()
-                .zip(&drawn)
-                .map(|(all, own)| (all.len(), rows(own)))
-                .collect(),
+            samples,
+            // Every attribute is weighed within every type.
+            cells: Cells::new(count, columns, |cell| is_type[cell / 2]),
             most: degrees.iter().copied().max().unwrap_or(0).into(),
             models: Mutex::default(),
             attributes,
             indices,
             is_counted,
-            starts,
-            cells,
-            frequent: lists.par_iter().enumerate().map(column).collect(),
             is_type,
-            states_no_value: lists.iter().skip(1).step_by(2).map(|rows| !rows.is_empty()).collect(),
             degrees,
         })
     }
@@ -153,25 +128,13 @@ impl Sketch {
         attributes.into_iter().map(|own| self.indices.get(own).copied()).collect()
     }
 
-    fn row(&self, row: u32) -> &[u32] {
-        &self.cells[self.starts[row as usize]..self.starts[row as usize + 1]]
-    }
-
-    fn holds(&self, row: u32, cell: usize) -> bool {
-        match &self.frequent[cell] {
-            Some(rows) => rows.contains(row as usize),
-            None => self.row(row).binary_search(&(cell as u32)).is_ok(),
-        }
-    }
-
     /// A fair sample of the rows with `premise`, and how many items each stands for.
     fn rows(&self, premise: &AttributeSet) -> (Vec<u32>, f64) {
         let rarest =
             premise.iter().min_by_key(|&m| self.samples[m].0).unwrap_or(self.attributes.len());
         let ((size, rows), others) = (&self.samples[rarest], premise.without(rarest));
-        let fitting =
-            rows.iter().copied().filter(|&row| others.iter().all(|m| self.holds(row, 2 * m)));
-        (fitting.collect(), *size as f64 / rows.len().max(1) as f64)
+        let fitting = others.iter().fold(rows.clone(), |rows, m| self.cells.holding(&rows, 2 * m));
+        (fitting, *size as f64 / rows.len().max(1) as f64)
     }
 
     fn other_degree(&self, row: u32, m: usize) -> usize {
@@ -189,7 +152,7 @@ impl Sketch {
         let mut counts = vec![0u32; 2 * self.attributes.len()];
         // Rows lie far apart. In loops this short, the processor fetches many of them at once.
         rows.iter().for_each(|&row| all.lacks[usize::from(self.degrees[row as usize])] += 1.0);
-        let cells = Vec::from_iter(rows.iter().map(|&row| self.row(row))).concat();
+        let cells = Vec::from_iter(rows.iter().map(|&row| self.cells.row(row))).concat();
         cells.into_iter().for_each(|cell| counts[cell as usize] += 1);
         let (mut splits, mut places) = (Vec::new(), vec![usize::MAX; self.attributes.len()]);
         for (m, &[has, no_value]) in counts.as_chunks().0.iter().enumerate() {
@@ -200,7 +163,7 @@ impl Sketch {
             }
         }
         for &row in if splits.is_empty() { &[][..] } else { &rows } {
-            for &cell in self.row(row) {
+            for &cell in self.cells.row(row) {
                 let Some((m, split)) = splits.get_mut(places[cell as usize / 2]) else { continue };
                 split.lacks[usize::from(self.degrees[row as usize])] -= 1.0;
                 if cell.is_multiple_of(2) {
@@ -213,18 +176,20 @@ impl Sketch {
 
     /// The model for `m`, among all items or those of one type.
     pub(super) fn model(&self, within: Option<usize>, m: usize) -> Arc<Richness> {
-        let models = || self.models.lock().unwrap_or_else(PoisonError::into_inner);
+        let models = || lock(&self.models);
         if let Some(model) = models().get(&(within, m)) {
             return model.clone();
         }
         let (scope, mut split) = (AttributeSet::from_iter(within), Split::new(self.most + 1));
         let ((holders, own_weight), (all, weight)) = (self.rows(&scope.with(m)), self.rows(&scope));
         holders.into_iter().for_each(|row| split.has[self.other_degree(row, m)] += own_weight);
-        for row in all.into_iter().filter(|&row| {
-            !(self.holds(row, 2 * m) || self.states_no_value[m] && self.holds(row, 2 * m + 1))
-        }) {
-            split.lacks[usize::from(self.degrees[row as usize])] += weight;
+        let (mut lacking, degree) =
+            (vec![0u32; self.most + 1], |row: u32| usize::from(self.degrees[row as usize]));
+        all.iter().for_each(|&row| lacking[degree(row)] += 1);
+        for cell in [2 * m, 2 * m + 1] {
+            self.cells.holding(&all, cell).into_iter().for_each(|row| lacking[degree(row)] -= 1);
         }
+        split.lacks = lacking.into_iter().map(|count| f64::from(count) * weight).collect();
         let model = Arc::new(Richness::fit(&split));
         models().insert((within, m), model.clone());
         model
@@ -265,7 +230,7 @@ mod tests {
     #[test]
     fn profiles_match_plain_counts() {
         let mut rng = fastrand::Rng::with_seed(12);
-        for items in [1, 50, 700, 30_000] {
+        for items in [1, 50, 700, 40_000] {
             let rows = Vec::from_iter((0..items).map(|_| {
                 [9, 5, 5, 2, 1].map(|share| {
                     if rng.u8(..10) < share {

@@ -6,9 +6,8 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
+use super::finding::{ValueFinding, beats_chance, may_reach};
 use super::graph::{Graph, spread};
-use super::paths::may_reach;
-use super::survey::{ValueFinding, beats_chance};
 use crate::fca::{Counts, Thresholds};
 use crate::model::{Attribute, Hop, ItemId, PropertyId, Rule, Snapshot, SnapshotError, bitmap};
 

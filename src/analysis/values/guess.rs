@@ -21,6 +21,8 @@ use crate::model::{Hop, ItemId, PropertyId, Snapshot, SnapshotError};
 
 /// The most items on which one basis is tried.
 const TRIED: usize = 1000;
+/// Where those items have many values, fewer are tried, so that a route takes about this many first steps.
+const STEPS: usize = 3000;
 /// The most routes that are tried for one property. Hubs give tens of thousands some support.
 const ROUTES: usize = 1000;
 /// The most items on which the regression is fitted.
@@ -279,7 +281,10 @@ impl Guesser {
             let (head, mut right, mut all) = (Hop::forward(conclusion), 0.0, 0);
             let tried = spread((graph.starts(premise, Some(head)) & &items).into_iter(), TRIED);
             // A hub as the item would lead nearly everywhere.
-            for item in tried.filter(|&own| graph.along(own, premise.hops().0).len() <= TRIED) {
+            let steps = |item| graph.along(item, premise.hops().0).len();
+            let tried = Vec::from_iter(tried.filter(|&item| steps(item) <= TRIED));
+            let stride = tried.iter().map(|&item| steps(item)).sum::<usize>().div_ceil(STEPS);
+            for item in tried.into_iter().step_by(stride.max(1)) {
                 if let ends @ 1.. = counter.other_ends(item, premise) {
                     right += graph.confirmed(item, premise, head) as f64 / ends as f64;
                     all += 1;

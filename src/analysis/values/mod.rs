@@ -1,6 +1,7 @@
 //! What the values of statements show: rules about them, and likely ones for an item.
 
 mod constants;
+mod finding;
 mod graph;
 mod guess;
 mod horn;
@@ -10,8 +11,9 @@ mod route;
 mod support;
 mod survey;
 
+pub use finding::ValueFinding;
 pub use graph::Graph;
 pub use guess::{Basis, Guess, Guesser};
 pub use horn::{HornRule, horn_rules};
 pub use route::Route;
-pub use survey::{ValueFinding, value_rules};
+pub use survey::value_rules;

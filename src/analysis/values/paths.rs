@@ -5,22 +5,16 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
+use super::finding::{ValueFinding, beats_chance, may_reach};
 use super::graph::{Counter, Graph, spread};
 use super::route::{Route, RouteRule};
 use super::support::supports;
-use super::survey::{ValueFinding, beats_chance};
 use crate::fca::{Counts, Thresholds};
 use crate::model::{Attribute, Hop, Snapshot, SnapshotError};
 
 /// Among the items that have the conclusion's property, a longer path or a literal must be right
 /// this often. Otherwise it mostly finds items that have another value.
 const AGREEING: f64 = 0.85;
-
-/// A sample may fall a little short of a threshold that the whole data meets.
-pub(super) fn may_reach(counts: Counts, thresholds: Thresholds) -> bool {
-    counts.supporting * 5 >= thresholds.min_support.max(1) * 4
-        && counts.confidence() >= Some(thresholds.min_confidence - 0.025)
-}
 
 /// The rules whose values are items.
 /// Those that reverse a statement have thresholds of their own.

@@ -12,10 +12,11 @@ pub const HELP: &str = "\
 It is true
   y    yes, accept it all               A-Z  accept just that one
   p    accept several parts             g    true, but of the whole class
-  f    true, but only for…              r    accept a rule that you type
+  r    accept a rule that you type
 It is false
   1-5  that item truly lacks it         i    an item that you type lacks it
   n    no, without naming an item       o    describe a new object without it
+f    after that: true, but only for…
 Not sure
   m    more items                       b    why is this asked?
   s    skip                             x    stop asking about this conclusion
@@ -147,6 +148,7 @@ impl Card<'_> {
             };
             lines.push(self.wrap("  ", &(self.words.extent(evidence) + &pending)));
         }
+        lines.extend(words::caution(self.question.prospect).map(|own| self.wrap("  ", &own)));
         if !self.question.constrained.is_empty() {
             lines.push(self.wrap(
                 "  ",

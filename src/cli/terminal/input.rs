@@ -1,7 +1,7 @@
 //! Keys and typed lines, from a terminal or from a pipe.
 
 use std::io::{self, BufRead, IsTerminal, Read, Write};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::report::words::inert;
 use crossterm::event::{self, Event, KeyCode, KeyModifiers};
@@ -10,12 +10,18 @@ use inquire::ui::RenderConfig;
 use inquire::{InquireError, Text};
 
 const MAX_LINE: u64 = 1 << 20;
+/// The words that people type out, though their first letter is the key.
+const WORDS: [&str; 7] = ["yes", "no", "skip", "undo", "quit", "done", "later"];
+/// The longest pause between two letters of one word.
+const TYPING: Duration = Duration::from_millis(500);
 
 /// In a terminal a key acts at once. Piped input gives a key a line, and what follows the key
 /// answers its first prompt.
 pub struct Input {
     terminal: bool,
     rest: Option<String>,
+    /// The latest key with the letters that have continued it as a word, and when the last one came.
+    typed: (String, Instant),
 }
 
 pub enum Key {
@@ -51,7 +57,11 @@ fn read_line() -> io::Result<Option<String>> {
 
 impl Input {
     pub fn new() -> Self {
-        Self { terminal: io::stdin().is_terminal(), rest: None }
+        Self {
+            terminal: io::stdin().is_terminal(),
+            rest: None,
+            typed: (String::new(), Instant::now()),
+        }
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -64,7 +74,7 @@ impl Input {
         mut interrupt: impl FnMut() -> anyhow::Result<bool>,
     ) -> anyhow::Result<Key> {
         show("> ")?;
-        let key = if self.terminal { Self::pressed(&mut interrupt)? } else { self.piped()? };
+        let key = if self.terminal { self.pressed(&mut interrupt)? } else { self.piped()? };
         show(&if let Key::Pressed(key) = key {
             format!("{}\n", inert(&key.to_string()))
         } else {
@@ -73,9 +83,25 @@ impl Input {
         Ok(key)
     }
 
-    fn pressed(interrupt: &mut impl FnMut() -> anyhow::Result<bool>) -> anyhow::Result<Key> {
+    /// Whether `key` goes on spelling a word whose first letter has acted already. The n of "undo"
+    /// must not answer a question.
+    fn continues_word(&mut self, key: char) -> bool {
+        let (word, pause) = (format!("{}{key}", self.typed.0), self.typed.1.elapsed());
+        let continues = !self.typed.0.is_empty()
+            && pause < TYPING
+            && WORDS.iter().any(|own| own.starts_with(&word));
+        self.typed = (if continues { word } else { key.into() }, Instant::now());
+        continues
+    }
+
+    fn pressed(
+        &mut self,
+        interrupt: &mut impl FnMut() -> anyhow::Result<bool>,
+    ) -> anyhow::Result<Key> {
         terminal::enable_raw_mode()?;
         let _raw = Raw;
+        // The time that the last key took to act is no pause in typing.
+        self.typed.1 = Instant::now();
         loop {
             if !event::poll(Duration::from_millis(100))? {
                 if interrupt()? {
@@ -87,6 +113,7 @@ impl Input {
                 match (key.modifiers.contains(KeyModifiers::CONTROL), pressed) {
                     (true, 'c' | 'd') => return Ok(Key::End),
                     (true, _) => {}
+                    (false, _) if self.continues_word(pressed) => {}
                     (false, _) => return Ok(Key::Pressed(pressed)),
                 }
             }
@@ -100,7 +127,7 @@ impl Input {
             // Any other word is a mistake, and its first letter must not pass for an answer.
             match (word.chars().next(), word.chars().count()) {
                 (Some(key), 1) => return Ok(Key::Pressed(key)),
-                (Some(key), _) if ["yes", "no", "skip", "undo", "quit"].contains(&word) => {
+                (Some(key), _) if WORDS.contains(&word) => {
                     return Ok(Key::Pressed(key));
                 }
                 (Some(_), _) => return Ok(Key::Pressed('?')),
@@ -113,6 +140,7 @@ impl Input {
     /// A typed line; none if the user backs out, or at the end of input.
     pub fn line(&mut self, prompt: &str) -> anyhow::Result<Option<String>> {
         if self.terminal {
+            self.typed.0.clear();
             let plain = RenderConfig::empty()
                 .with_prompt_prefix("".into())
                 .with_answered_prompt_prefix("".into());

@@ -87,6 +87,11 @@ impl<'d> Terminal<'d> {
 
     pub fn greet(&self) -> Result<()> {
         self.dialogue.opening().iter().try_for_each(|line| self.say(line))?;
+        if let rules @ 1.. = self.dialogue.exploration().accepted() {
+            let missing = counted(self.dialogue.exploration().missing(), "missing statement");
+            let (rules, within) = (counted(rules, "accepted rule"), self.words().within());
+            self.say(&format!("So far: {rules} and {missing}{within}. Press j for the worklist."))?;
+        }
         if let count @ 1.. = self.dialogue.exploration().proposals().len() {
             self.say(&format!("Press c to review {}.", counted(count, "proposal")))?;
         }

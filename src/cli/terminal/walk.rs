@@ -13,8 +13,6 @@ use crate::model::AnswerNumber;
 use crate::report::Format;
 use crate::report::words::{number, percent};
 
-const KEYS: &str = "[d]one  [n]ot applicable  [w]rong premise  [l]ater  [v]alue  [u]ndo  [j] next  [k] back  [q]uestions  [?]";
-
 const HELP: &str = "\
 d    done: you have made the edit     n    not applicable to this item
   w    its premise is wrong             l    later
@@ -133,10 +131,15 @@ impl Terminal<'_> {
             "  because  ",
             &format!("{} ({} hold)", card.because.join("; then "), percent(Some(card.confidence))),
         )?;
-        if !card.held.is_empty() {
-            self.list("  check    ", card.held)?;
-        }
-        self.say(&KEYS.replace("[v]alue  ", if card.takes_value { "[v]alue  " } else { "" }))
+        card.held.iter().try_for_each(|obstacle| self.list("  check    ", obstacle))?;
+        let keys = [
+            "[d]one  [n]ot applicable  ",
+            if card.given.is_empty() { "" } else { "[w]rong premise  " },
+            "[l]ater  ",
+            if card.wanted.is_some() { "[v]alue  " } else { "" },
+            "[u]ndo  [j] next  [k] back  [q]uestions  [?]",
+        ];
+        self.say(&keys.concat())
     }
 
     /// Does what a key says. Returns whether there is something new to show.
@@ -207,9 +210,12 @@ impl Terminal<'_> {
                 self.pick("Which statement is wrong?", given, given)?.map(|has| card.wrong(has))
             }
             ('a', Some(guess)) => Some(approve(&guess.value)),
-            ('v', _) if card.takes_value => self
-                .prompt("Which value? An item's id, or an identifier:")?
-                .map(|own| approve(&own)),
+            ('v', _) if let Some(wanted) = card.wanted => {
+                self.prompt(&format!("Which value? Give {wanted}:"))?.map(|own| approve(&own))
+            }
+            ('v', _) => self
+                .say("This value cannot be typed here. Add it on the item's page, then press d.")
+                .map(|()| None)?,
             _ => self.unknown_key()?,
         })
     }

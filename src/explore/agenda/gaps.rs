@@ -9,10 +9,10 @@ use std::collections::BinaryHeap;
 use hashbrown::{HashMap, HashSet};
 
 use super::situation::{Motive, Situation};
-use crate::analysis::{Survey, ValueFinding, certainty};
+use crate::analysis::{Prospect, Survey, ValueFinding, certainty};
 use crate::explore::state::{Change, Effect, Grounds, Knowledge, State};
 use crate::fca::{AttributeSet, Counts, Implication, measure};
-use crate::model::Attribute;
+use crate::model::{Attribute, SnapshotError};
 
 /// The most conclusions on a card, and on one about the whole class.
 const CARD: usize = 4;
@@ -20,11 +20,13 @@ const CHECKLIST: usize = 8;
 /// How far below a rule's confidence another may be and still share its card. It is half as far
 /// on a checklist, where one key answers for every item.
 const COMPANY: f64 = 0.2;
-/// Parts of a card that were not answered come back after so many other answers.
+/// The number of other answers after which the unanswered parts of a card come back.
 const PAUSE: usize = 2;
-/// So many of the latest cards that were turned down whole count against cards about the same items.
+/// A card that was turned down whole counts against cards about the same items. This is how many
+/// such cards are remembered.
 const REMEMBERED: usize = 50;
-/// A conclusion that this share of all items have is asked about for so many premises at most.
+/// A conclusion that nearly all items have follows from any premise. These are the share of the
+/// items that counts as nearly all, and the most premises with which it is then asked.
 const NEARLY_ALL: (f64, usize) = (0.9, 2);
 
 /// What earlier answers teach about which question to ask next.
@@ -126,6 +128,7 @@ pub struct Gaps {
     candidates: Vec<Candidate>,
     by_premise: HashMap<AttributeSet, Vec<usize>>,
     classes: HashMap<AttributeSet, Attribute>,
+    prospects: HashMap<Implication, Prospect>,
     /// For pairs of premises, the share of the items with either that have both.
     overlaps: HashMap<AttributeSet, HashMap<AttributeSet, f64>>,
 }
@@ -198,31 +201,39 @@ impl Gaps {
     }
 
     /// The questions of values mode on one table.
-    pub fn of_values(situation: Situation) -> Self {
+    pub fn of_values(situation: Situation) -> Result<Self, SnapshotError> {
         let (view, thresholds) = (situation.state.view(), situation.terms().thresholds);
         let loaded =
             situation.findings().filter_map(|own| Some((own, view.implication(&own.rule).ok()?)));
         let (findings, rules): (Vec<_>, Vec<_>) = loaded.unzip();
-        let mut all = Vec::new();
+        let prospects = rules.iter().cloned().zip(Prospect::of(view, &rules)?).collect();
+        let (mut gaps, mut all) = (Self { prospects, ..Self::default() }, Vec::new());
         for ((own, rule), measures) in
             findings.into_iter().zip(&rules).zip(measure(view.context(), &rules))
         {
             let own = ValueFinding { counts: measures.counts, ..own.clone() };
             let floor = if own.is_reverse() { situation.reverse_thresholds() } else { thresholds };
-            let motive = match own.is_weak || certainty(own.counts) < floor.min_confidence {
+            let (prospect, is_unsure) =
+                (gaps.prospect(rule), certainty(own.counts) < floor.min_confidence);
+            // An entry that is held is worth something too, but far less than an edit.
+            let merit = own.merit() * (1.0 - 0.9 * prospect.held_share()).sqrt();
+            let motive = match own.is_weak || is_unsure || prospect.is_poor() {
                 true => Motive::Weak,
                 false if rule.premise.is_empty() => Motive::ClassWide,
                 false => Motive::Notable,
             };
             // Only a rule of one hop can become a constraint, and so be worth a question that finds nothing.
             let is_worthwhile = own.counts.refuting > 0 || own.is_one_hop();
-            all.extend(is_worthwhile.then(|| (rule.clone(), own.counts, motive, own.merit())));
+            all.extend(is_worthwhile.then(|| (rule.clone(), own.counts, motive, merit)));
         }
         all.sort_by_key(|own| own.2 == Motive::Weak);
-        let mut gaps = Self::default();
         all.into_iter()
             .for_each(|(rule, counts, motive, merit)| gaps.add(rule, counts, motive, merit));
-        gaps
+        Ok(gaps)
+    }
+
+    pub fn prospect(&self, rule: &Implication) -> Prospect {
+        self.prospects.get(rule).copied().unwrap_or_default()
     }
 
     /// Weak candidates must be added last.
@@ -346,7 +357,8 @@ impl Gaps {
                 members.push((other.rank(history), other.conclusion));
             }
         }
-        members.retain(|own| own.0.0 == lead.rank(history).0);
+        let (lead_turn, _) = lead.rank(history);
+        members.retain(|&((turn, _), _)| turn == lead_turn);
         members.sort_by_key(|own| Reverse(own.0));
         let conclusion: AttributeSet = members.iter().take(size).map(|own| own.1).collect();
         Some((Implication::new(lead.premise, conclusion), lead.motive, priority))

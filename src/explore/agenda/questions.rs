@@ -3,7 +3,7 @@
 use super::complete::Complete;
 use super::gaps::{Gaps, Priority};
 use super::situation::{Motive, Situation};
-use crate::analysis::{Evidence, Example, Examples, Survey, Terms};
+use crate::analysis::{Evidence, Example, Examples, Prospect, Survey, Terms};
 use crate::explore::error::Error;
 use crate::explore::log::Mode;
 use crate::explore::state::{Change, Who};
@@ -24,6 +24,8 @@ pub struct Question {
     pub constrained: Vec<Attribute>,
     /// The premise that says the same of the whole class: a type, or in data of one class, nothing.
     pub class: Vec<Attribute>,
+    /// In values mode, how many of the statements that it finds would be held.
+    pub prospect: Prospect,
 }
 
 /// Each part is built on first use, since a worklist needs none of them.
@@ -84,7 +86,7 @@ impl Agenda {
     pub fn gaps(&mut self, situation: Situation) -> Result<&mut Gaps, Error> {
         let gaps = match (self.gaps.take(), situation.mode()) {
             (Some(gaps), _) => gaps,
-            (None, Mode::Values) => Gaps::of_values(situation),
+            (None, Mode::Values) => Gaps::of_values(situation)?,
             (None, _) => Gaps::new(situation, self.survey(situation)?),
         };
         Ok(self.gaps.insert(gaps))
@@ -132,7 +134,9 @@ impl Agenda {
         let required: Vec<_> = applying.map(|own| Attribute::Property(own.requires)).collect();
         let constrained =
             conclusion.iter().filter(|attribute| required.contains(attribute)).cloned().collect();
-        Ok(Some(Question { evidence, motive, gain, constrained, class: Vec::from_iter(class) }))
+        let prospect = self.gaps.as_ref().map(|gaps| gaps.prospect(&rule)).unwrap_or_default();
+        let class = Vec::from_iter(class);
+        Ok(Some(Question { evidence, motive, gain, constrained, class, prospect }))
     }
 
     pub fn upcoming(&mut self, situation: Situation, count: usize) -> Result<Vec<Rule>, Error> {

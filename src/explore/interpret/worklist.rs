@@ -6,7 +6,7 @@ use crate::explore::error::{Error, Refusal};
 use crate::explore::log::{Action, Perspective, Subject};
 use crate::explore::marks::{Lack, approvals, entries_of, marks};
 use crate::explore::state::Object;
-use crate::model::{Attribute, Item, ItemId, PropertyId, Value};
+use crate::model::{Attribute, Item, ItemId, PropertyId, Value, ValueKind};
 
 impl Interpreter<'_> {
     /// The name and the attributes by which an answer marks entries of the worklist.
@@ -73,7 +73,9 @@ impl Interpreter<'_> {
             return Err(Refusal::NotMissing(named.id).into());
         }
         if value.item() == Some(item) {
-            return Err(Refusal::BadValue(named.id, data.label(&plain), "another item").into());
+            return Err(
+                Refusal::BadValue(named.id, data.label(&plain), "another item".into()).into()
+            );
         }
         if data.statements(property)?.values_of(&[item]).contains(&(item, value.clone())) {
             return Err(Refusal::AlreadyStated(named.id).into());
@@ -81,28 +83,14 @@ impl Interpreter<'_> {
         Ok(Action::Value { item: named.id, attribute: property, value })
     }
 
-    /// The value that `text` means. It must be of the property's kind, or the edit would fail or mislead.
     fn value_for(self, property: PropertyId, text: &str) -> Result<Value, Error> {
         let data = &self.journal.data;
-        let bad =
-            |wanted| Refusal::BadValue(text.into(), data.term(property.to_string()), wanted).into();
-        match (data.statements(property)?.any_value(), data.datatype(property)) {
-            (Some(Value::Item(_)), _) | (None, Some("Item")) => match if data.is_foreign() {
-                data.find_class(text).ok()
-            } else {
-                ItemId::parse(text)
-            } {
-                Some(item) => Ok(Value::Item(item)),
-                None => data
-                    .find_item(text)
-                    .map(|key| Value::Item(ItemId(key.0)))
-                    .or(Err(bad("an item's id, such as Q183"))),
-            },
-            (Some(Value::Text(_)), _) | (None, Some("ExternalId" | "String")) => Value::text(text)
-                .ok_or_else(|| bad("one line of 100 characters at most, without tabs")),
-            _ => Err(bad(
-                "it on the item's page, as only items and identifiers can be approved here",
-            )),
-        }
+        let value = match ValueKind::of(data, property)? {
+            Some(kind) => kind.read(data, property, text)?,
+            None => Err("it on the item's page, as only items, identifiers and addresses can be approved here".into()),
+        };
+        let refusal =
+            |wanted| Refusal::BadValue(text.into(), data.term(property.to_string()), wanted);
+        Ok(value.map_err(refusal)?)
     }
 }

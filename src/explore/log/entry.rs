@@ -4,7 +4,6 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::motion::meet;
 use crate::model::{AnswerNumber, Attribute, PropertyId, Row, Rule, Value};
 
 /// What an answer's rule ranges over: attributes, or the objects of the transposed context.
@@ -160,6 +159,11 @@ pub struct Vote {
     pub has: Vec<Attribute>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+}
+
+/// Whether two lists share an attribute.
+pub fn meet(some: &[Attribute], others: &[Attribute]) -> bool {
+    some.iter().any(|own| others.contains(own))
 }
 
 impl Entry {

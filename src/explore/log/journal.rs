@@ -84,6 +84,7 @@ pub enum Record {
     /// Answers that are stored together or not at all.
     Answers(Vec<Entry>),
     Evidence(Evidence),
+    /// Files of every version store it under the name "guest".
     #[serde(rename = "guest")]
     Outsider(Outsider),
     Motion(Motion),

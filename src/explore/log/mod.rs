@@ -6,8 +6,8 @@ mod history;
 mod journal;
 mod motion;
 
-pub use entry::{Action, Attribution, Choice, Entry, Origin, Pending, Subject, Vote};
+pub use entry::{Action, Attribution, Choice, Entry, Origin, Pending, Subject, Vote, meet};
 pub use file::{Home, is_exploration, unpack};
 pub use history::{Cause, Log, Perspective, Suspension};
 pub use journal::{Journal, Mode, Outsider, Outsiders, Record, Settings};
-pub use motion::{Cast, Motion, meet};
+pub use motion::{Cast, Motion};

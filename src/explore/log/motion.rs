@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::entry::{Action, Choice, Subject, Vote};
+use super::entry::{Action, Choice, Subject, Vote, meet};
 use crate::model::{Attribute, Rule};
 
 /// A vote, with the question that it was cast on.
@@ -46,10 +46,6 @@ pub enum Motion {
 /// The motions that no later one has cancelled, oldest first.
 #[derive(Clone, Debug, Default)]
 pub struct Motions(Vec<Motion>);
-
-pub fn meet(some: &[Attribute], others: &[Attribute]) -> bool {
-    some.iter().any(|own| others.contains(own))
-}
 
 impl Motion {
     fn cancels(&self, earlier: &Self) -> bool {

@@ -53,11 +53,19 @@ class Data:
         return Report(self._ask("check_file", **fields))
 
     def mine(
-        self, rules: RuleKind = "notable", *, count_time: int = 120, **limits: Unpack[Limits]
+        self,
+        rules: RuleKind = "notable",
+        *,
+        limit: int | None = None,
+        count_time: int = 120,
+        **limits: Unpack[Limits],
     ) -> Report:
-        """Its rules of one kind. On a sample, the endpoint gets `count_time` seconds to count."""
+        """Its rules of one kind, or the first `limit` of them. `narrow` chooses the attributes.
+
+        On a sample, the endpoint gets `count_time` seconds to count.
+        """
         search = normalised({"rules": rules, **limits})
-        return Report(self._ask("mine", limits=search, count_time=count_time))
+        return Report(self._ask("mine", limits=search, count_time=count_time, limit=limit))
 
     def missing(
         self,
@@ -156,7 +164,7 @@ class Data:
             "constraints": constraints,
             "include_sensitive": include_sensitive,
         }
-        return Game(self._native.explore(encode(start)))
+        return Game(_native.Game.start(self._native, encode(start)))
 
     def save(self, path: Path, format: str | None = None) -> None:
         """Writes a snapshot, or the context file that the extension or `format` names."""

@@ -68,10 +68,17 @@ def from_pandas(frame: pandas.DataFrame, **arguments: Unpack[Reading]) -> Data:
     return _load({"table": frame.to_csv(index=not starts_with_text, index_label="")}, arguments)
 
 
-def from_triples(triples: Iterable[Iterable[object]], **arguments: Unpack[Settings]) -> Data:
-    """Reads a graph from triples of subject, predicate and object."""
+def from_triples(
+    triples: Iterable[Iterable[object]] | pandas.DataFrame, **arguments: Unpack[Settings]
+) -> Data:
+    """Reads a graph from triples of subject, predicate and object, or a frame with such rows."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(["subject", "predicate", "object"])
-    writer.writerows(triples)
+    rows = getattr(triples, "itertuples", None)
+    for triple in rows(index=False) if rows else triples:
+        # A text can be iterated too, and its letters must not pass for a triple.
+        if isinstance(triple, str):
+            raise TypeError(f"{triple!r} is a text. Give a subject, a predicate and an object")
+        writer.writerow(triple)
     return _load({"table": text.getvalue()}, {**arguments, "layout": "triples"})

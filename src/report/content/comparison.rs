@@ -77,7 +77,7 @@ impl Report {
         let mut report =
             Self::new(format!("{} changed", counted(changed, "rule")), view.snapshot());
         report.compared(old, view, &diff);
-        report.note("A rule is gained if only the new rules entail it, and lost if only the old ones do. It rose or fell if its confidence changed beyond chance.");
+        report.note("A rule is gained if only the new rules entail it, and lost if only the old ones do. That also happens when its support crosses the threshold. It rose or fell if its confidence changed beyond chance.");
         if mining.is_some() && diff.rules.iter().all(|change| change.fate != Fate::Kept) {
             report.note(
                 Remedy::ListUnchanged.after(
@@ -93,6 +93,7 @@ impl Report {
             [
                 &[Cell::Text(format!("{:?}", change.fate).to_lowercase())],
                 &shares[..],
+                &[Cell::Text(change.counts.map(|own| number(own.supporting)).join(" to "))],
                 &sizes,
                 &[Cell::Text(words.rule(&view.rule(&change.rule)))],
             ]
@@ -100,7 +101,7 @@ impl Report {
         };
         report.table(
             "Rules, and the items against them",
-            &["change", "before", "after", "fixed", "new", "entered", "left", "rule"],
+            &["change", "before", "after", "support", "fixed", "new", "entered", "left", "rule"],
             diff.rules.iter().map(row),
         );
         let row = |(attribute, added, removed): &(_, u64, u64)| {

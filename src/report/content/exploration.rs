@@ -8,7 +8,7 @@ use crate::explore::{
     Subject, Summary, Suspension, Vote,
 };
 use crate::model::{Item, Snapshot};
-use crate::report::document::{Body, Cell, Report, Rules};
+use crate::report::document::{Body, Cell, Report, Rules, Table};
 use crate::report::fields::SuspensionFields;
 use crate::report::words::{self, Words, counted, number};
 
@@ -179,9 +179,17 @@ impl Report {
             snapshot,
         );
         report.fields(explanation);
+        let mut rows = Vec::new();
         for part in &explanation.parts {
             report.lines(&words.heading(part), &["reason"], words.verdict(part));
+            let row = |reason| {
+                [reason, part.attribute.to_string(), words::status(part.status).to_lowercase()]
+            };
+            rows.extend(
+                words.verdict(part).into_iter().map(|reason| row(reason).map(Cell::Text).into()),
+            );
         }
+        report.main_table = Some(Table { columns: &["reason", "attribute", "status"], rows });
         report
     }
 
@@ -200,11 +208,9 @@ impl Report {
         );
         let mut report = Self::new(title, snapshot);
         if refresh.confirmed + refresh.brought_back.len() > 0 {
-            report.note(format!(
-                            "Of what was marked as done, {} confirmed and {} back on the worklist. A query service may take a few minutes to show an edit.",
-                            number(refresh.confirmed as u64),
-                            number(refresh.brought_back.len() as u64)
-                        ));
+            let [confirmed, back] =
+                [refresh.confirmed, refresh.brought_back.len()].map(|own| number(own as u64));
+            report.note(format!("Of what was marked as done, {confirmed} confirmed and {back} back on the worklist. A query service may take a few minutes to show an edit."));
         }
         if refresh.entered + refresh.left > 0 {
             report.note(format!(
@@ -236,6 +242,7 @@ impl Report {
                 Cell::Text(format!("{}: {}{cause}", item.title(), words.attribute(attribute))),
             ]
         };
+        let mut rows = Vec::new();
         for (key, heading, entries) in [
             ("fixed", "Fixed", &refresh.fixed),
             ("brought_back", "Marked as done, but still missing", &refresh.brought_back),
@@ -248,7 +255,11 @@ impl Report {
         ] {
             report.field(key, entries);
             report.table(heading, &["item", "attribute"], entries.iter().map(row));
+            rows.extend(
+                entries.iter().map(|own| [row(own), vec![Cell::Text(key.into())]].concat()),
+            );
         }
+        report.main_table = Some(Table { columns: &["item", "attribute", "change"], rows });
         report.suspended(&refresh.suspended);
         report.field("reopened", &refresh.reopened);
         report.lines(

@@ -16,10 +16,13 @@ impl Report {
             let floor = counted(floor as usize, words.noun());
             format!("Cut by support: below the top, only concepts with at least {floor} are shown.")
         }));
-        report.notes.extend(diagram.established.as_ref().map(|own| {
-let further = match own.others.len() { 0 => String::new(), count => format!(", with {} from answers", counted(count, "more object")) };
-format!("As established{further}: accepted rules fill their gaps, and whatever else is unknown counts as absent.")
-}));
+        if let Some(established) = &diagram.established {
+            let further = match established.others.len() {
+                0 => String::new(),
+                count => format!(", with {} from answers", counted(count, "more object")),
+            };
+            report.note(format!("As established{further}: accepted rules fill their gaps, and whatever else is unknown counts as absent."));
+        }
         report.unknown_as_absent(view);
         report.looked_at(
             view,
@@ -32,6 +35,7 @@ format!("As established{further}: accepted rules fill their gaps, and whatever e
             "established": diagram.established.is_some(),
             "exact": view.snapshot().provenance().is_whole(),
         }));
+        report.caption = report.preamble();
         report.section("", Body::Lattice(diagram));
         report
     }

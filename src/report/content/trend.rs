@@ -23,13 +23,11 @@ fn mended(change: &RuleChange) -> RoaringBitmap {
     &change.fixed - &change.premise_gone
 }
 
-/// Counts as a row of bars, from the least to the greatest.
+/// Counts as a row of bars. The bars start at zero, so that a small change looks small.
 fn bars(counts: &[u64]) -> String {
-    let (least, most) =
-        (counts.iter().min().copied().unwrap_or(0), counts.iter().max().copied().unwrap_or(0));
+    let most = counts.iter().max().copied().unwrap_or(0).max(1);
     let bar = |count: &u64| {
-        ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█']
-            [((count - least) * 7 / (most - least).max(1)) as usize]
+        ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][((count * 7 + most / 2) / most) as usize]
     };
     counts.iter().map(bar).collect()
 }
@@ -62,7 +60,8 @@ impl Report {
                 change.counts[0].refuting,
                 change.counts[1].refuting,
                 mended(change).len(),
-                broken(change).len(),
+                broken(change).len() + change.entered.len(),
+                change.premise_gone.len() + change.left.len(),
             ];
             let rule = Cell::Text(words.rule(&view.rule(&change.rule)));
             [
@@ -72,15 +71,28 @@ impl Report {
             ]
             .concat()
         };
-        let columns =
-            &["against then", "now", "fixed", "newly broken", "held then", "holds now", "rule"];
+        let columns = &[
+            "against then",
+            "now",
+            "fixed",
+            "came",
+            "gone unfixed",
+            "held then",
+            "holds now",
+            "rule",
+        ];
         report.table("Rules", columns, diff.rules.iter().map(row));
-        let lists: [(_, Items); 5] = [
+        for change in diff.rules.iter().filter(|own| own.counts[1].supporting == 0) {
+            let rule = words.rule(&view.rule(&change.rule));
+            report.note(format!("No item supports {rule}. Check it for a typing error."));
+        }
+        let lists: [(_, Items); 6] = [
             ("Newly broken", broken),
             ("Against, and new to the data", |own| own.entered.clone()),
-            ("Fixed", mended),
             ("No longer against, as the premise is gone", |own| own.premise_gone.clone()),
             ("No longer against, having left the scope", |own| own.left.clone()),
+            ("Fixed", mended),
+            ("Still against", |own| own.still_refuting.clone()),
         ];
         for (heading, items) in lists {
             let each = diff
@@ -117,18 +129,33 @@ impl Report {
     pub fn add_trend(&mut self, rules: &[Rule], nights: &[Night]) {
         self.fields(json!({"history": nights, "exact": true}));
         self.note(match nights {
+            [.., last, tonight] if last.time == tonight.time => format!(
+                "The data is as old as in the last run, of {}. Check that newer data arrives.",
+                moment(last.time)
+            ),
             [.., last, _] => format!("It is compared with the run of {}.", moment(last.time)),
             _ => "This is the first run, so there is nothing to compare it with yet.".into(),
         });
-        if let [.., last, _] = nights {
-            let new = rules.iter().filter(|rule| !last.counts.contains_key(&rule.id().to_string()));
-            let notes = Vec::from_iter(new.map(|rule| {
-                format!(
+        if let [earlier @ .., tonight] = nights
+            && let Some(last) = earlier.last()
+        {
+            let is_new = |rule: &&Rule| {
+                earlier.iter().all(|night| !night.counts.contains_key(&rule.id().to_string()))
+            };
+            for rule in rules.iter().filter(is_new) {
+                self.note(format!(
                     "New in this run, and so compared with itself: {}.",
                     self.words().rule(rule)
-                )
-            }));
-            self.notes.extend(notes);
+                ));
+            }
+            if let dropped @ 1.. =
+                last.counts.keys().filter(|&id| !tonight.counts.contains_key(id)).count()
+            {
+                self.note(format!(
+                    "The last run had {} that this one does not.",
+                    counted(dropped, "rule")
+                ));
+            }
         }
         let trend = |rule: &Rule| {
             let id = rule.id().to_string();
@@ -152,7 +179,7 @@ impl Report {
         };
         if !self.trends.is_empty() {
             let (columns, rows) = (
-                &["since", "against", "each run", "now", "rule"],
+                &["first run shown", "against then", "in each run", "now", "rule"],
                 self.trends.iter().map(row).collect(),
             );
             self.sections.insert(

@@ -31,34 +31,45 @@ impl Report {
             "Counts are pairs of an entity and a value. Rules have a PCA confidence of at least {}, which counts only the pairs for which the conclusion's property is known.",
             percent(Some(thresholds.min_confidence))
         ));
-        let row = |own: &HornRule| {
-            let rule = own.rule.written();
+        let measures = |own: &HornRule| {
             vec![
                 Cell::Share(Some(own.pca_confidence())),
                 Cell::Count(own.counts.supporting),
                 Cell::Count(own.pca_body),
-                Cell::Count(own.counts.refuting),
                 Cell::Share(Some(own.head_coverage)),
-                Cell::Text(Attribute::ids(&rule.premise).join(", ")),
-                Cell::Text(rule.conclusion[0].to_string()),
-                Cell::Text(
-                    [&rule.premise, &rule.conclusion]
-                        .map(|side| Words(snapshot).list(side))
-                        .join(" -> "),
-                ),
             ]
         };
+        let for_people = |own: &HornRule| {
+            [measures(own), vec![Cell::Text(Words(snapshot).rule(&own.rule.written()))]].concat()
+        };
+        let for_programs = |own: &HornRule| {
+            let rule = own.rule.written();
+            let sides = [&rule.premise, &rule.conclusion];
+            let ids = sides.map(|side| Cell::Text(Attribute::ids(side).join(", ")));
+            let labels = sides.map(|side| Cell::Text(snapshot.labels(side).join(", ")));
+            let counts = [Cell::Count(own.counts.refuting), Cell::Share(own.counts.confidence())];
+            [&[Cell::Text(rule.id().to_string())][..], &ids, &measures(own), &counts, &labels]
+                .concat()
+        };
+        let columns = &["PCA conf.", "support", "PCA body", "coverage", "rule"];
+        report.section(
+            "",
+            Body::Table(Table { columns, rows: rules.iter().map(for_people).collect() }),
+        );
         let columns = &[
+            "id",
+            "premise",
+            "conclusion",
             "pca confidence",
             "supporting",
             "pca body",
-            "refuting",
             "head coverage",
-            "premise",
-            "conclusion",
-            "labels",
+            "refuting",
+            "confidence",
+            "premise labels",
+            "conclusion labels",
         ];
-        report.section("", Body::Table(Table { columns, rows: rules.iter().map(row).collect() }));
+        report.main_table = Some(Table { columns, rows: rules.iter().map(for_programs).collect() });
         report
     }
 

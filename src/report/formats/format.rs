@@ -47,9 +47,30 @@ impl Format {
             _ => None,
         }
     }
-}
+    /// Whether it can hold any report. The others need rules, a worklist or a lattice.
+    pub fn is_general(self) -> bool {
+        matches!(
+            self,
+            Self::Text
+                | Self::Json
+                | Self::Csv
+                | Self::Markdown
+                | Self::Latex
+                | Self::Wikitext
+                | Self::Html
+        )
+    }
 
-impl Format {
+    /// Whether a file can hold several reports, one after another.
+    pub fn holds_several(self) -> bool {
+        !matches!(self, Self::Csv | Self::Html)
+    }
+
+    /// Whether a report's notes have a place in it. If not, a front end has to show them.
+    pub fn holds_notes(self) -> bool {
+        !matches!(self, Self::Csv | Self::Quickstatements)
+    }
+
     /// The concepts that suit it. Programs get far more than people can read.
     pub fn cut(self, min_support: u64, max_concepts: Option<usize>) -> Cut {
         let (whole, largest) = match (max_concepts, self) {
@@ -102,8 +123,8 @@ impl Report {
             _ => Err(unsuitable("a lattice")),
         };
         match format {
-            Format::Svg => lattice::svg::write(diagram()?, &self.preamble(), true, out),
-            Format::Dot => lattice::write_dot(diagram()?, &self.preamble(), out),
+            Format::Svg => lattice::svg::write(diagram()?, &self.caption, true, out),
+            Format::Dot => lattice::write_dot(diagram()?, &self.caption, out),
             Format::Markdown => Markup::Markdown.write(self, out),
             Format::Latex => latex::write(self, out),
             Format::Wikitext => match first {

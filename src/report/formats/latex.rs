@@ -13,6 +13,13 @@ const LEFT_OUT: &str = "items against";
 const LINE: f64 = 69.0;
 const PADDING: usize = 3;
 
+/// The Greek letters that pdfLaTeX has only as symbols, and their names. Units often have one.
+const GREEK: (&str, &str) = (
+    "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau \
+     upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega",
+);
+
 fn escaped(text: &str) -> String {
     let sign = |c: char| match c {
         '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
@@ -23,17 +30,24 @@ fn escaped(text: &str) -> String {
         '>' => "\\textgreater{}".into(),
         '|' => "\\textbar{}".into(),
         '→' => "$\\rightarrow$".into(),
+        '≥' => "$\\geq$".into(),
+        '≤' => "$\\leq$".into(),
+        c if let Some((_, name)) =
+            GREEK.0.chars().zip(GREEK.1.split(' ')).find(|own| own.0 == c) =>
+        {
+            format!("$\\{name}$")
+        }
         // After the end of a row, these would be read as its options. Babel acts on a quote.
         '[' | ']' | '*' => format!("{{{c}}}"),
         '"' => "\\textquotedbl{}".into(),
         c => c.into(),
     };
-    inert(text).replace("->", "→").chars().map(sign).collect()
+    inert(text).replace("->", "→").replace(">=", "≥").chars().map(sign).collect()
 }
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<(), WriteError> {
     let needs =
-        "It needs \\usepackage[T1]{fontenc} and \\usepackage{array,booktabs,longtable}.".to_owned();
+        "It needs \\usepackage[T1]{fontenc} and \\usepackage{array,booktabs,longtable}. Labels in other scripts than Latin need LuaLaTeX.".to_owned();
     for line in [report.title.clone()].into_iter().chain(report.preamble()).chain([needs]) {
         writeln!(out, "% {}", inert(&line))?;
     }

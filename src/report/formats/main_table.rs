@@ -1,8 +1,10 @@
 //! A report's first table, with the columns that programs get: as CSV, or as a data frame.
 
+use serde_json::json;
+
 use super::error::WriteError;
 use super::rows::Names;
-use crate::analysis::{Diff, Held, Progress, Worklist};
+use crate::analysis::{Diff, Worklist};
 use crate::fca::AttributeSet;
 use crate::model::View;
 use crate::report::document::{Body, Cell, Report, Rules, Table};
@@ -35,6 +37,9 @@ pub(super) trait Sink {
 pub(super) fn pour(report: &Report, sink: &mut impl Sink) -> Result<(), WriteError> {
     if let Some((view, diff)) = &report.changes {
         return changes(view, diff, sink);
+    }
+    if let Some(table) = &report.main_table {
+        return cells(table, sink);
     }
     let exact = report.fields.get("exact").and_then(|exact| exact.as_bool()).unwrap_or(false);
     match report.sections.first().map(|section| &section.body) {
@@ -96,7 +101,7 @@ fn rules<S: Sink>(rules: &Rules, sink: &mut S) -> Result<(), WriteError> {
 fn changes<S: Sink>(view: &View, diff: &Diff, sink: &mut S) -> Result<(), WriteError> {
     let [ids, labels] = names::<S::Row>(view);
     let columns = "id,premise,conclusion,change,old_supporting,old_refuting,old_confidence,new_supporting,new_refuting,new_confidence,\
-                   fixed,newly_refuting,entered,left,premise_labels,conclusion_labels";
+                   fixed,newly_refuting,entered,left,premise_labels,conclusion_labels,premise_gone";
     sink.fill(columns, diff.rules.len(), |row, index| {
         let change = &diff.rules[index];
         let sides = [&change.rule.premise, &change.rule.conclusion];
@@ -112,6 +117,7 @@ fn changes<S: Sink>(view: &View, diff: &Diff, sink: &mut S) -> Result<(), WriteE
             .iter()
             .for_each(|items| row.count(items.len()));
         sides.iter().for_each(|side| row.set(&labels, side));
+        row.count(change.premise_gone.len());
         Ok(())
     })
 }
@@ -126,6 +132,11 @@ fn worklist(
     let attributes =
         Vec::from_iter(view.attributes().iter().map(|own| [own.to_string(), data.label(own)]));
     let reasons = Vec::from_iter(worklist.reasons.iter().map(|reason| Words(data).reason(reason)));
+    // A state and a cause for holding go by the names that JSON gives them.
+    let codes = Vec::from_iter(worklist.reasons.iter().map(|reason| {
+        [json!(reason.held), json!(reason.progress())]
+            .map(|code| code.as_str().unwrap_or_default().to_owned())
+    }));
     let columns = "item,label,url,attribute,attribute_label,because,confidence,exact,value,held,value_label,guess,guess_label,guess_score,state";
     sink.fill(columns, worklist.gaps.len(), |row, index| {
         let gap = worklist.gaps[index];
@@ -149,23 +160,14 @@ fn worklist(
         row.text(
             &worklist.statement(view, &gap).map(|(_, value)| value.to_string()).unwrap_or_default(),
         );
-        row.text(match reason.held {
-            Some(Held::Deprecated) => "deprecated",
-            Some(Held::OtherValue) => "other value",
-            None => "",
-        });
+        row.text(&codes[gap.reason as usize][0]);
         let constant = || gap.lacks(view).statement().map(|own| data.term(own.1.to_string()));
         row.text(&item.value_label.or_else(constant).unwrap_or_default());
         let guess = GuessFields::of(worklist, &gap)?;
         row.text(guess.as_ref().map_or("", |own| &own.value));
         row.text(guess.as_ref().map_or("", |own| &own.label));
         row.decimal(guess.map(|own| own.score));
-        row.text(match reason.progress() {
-            Progress::Open => "open",
-            Progress::Later => "later",
-            Progress::Check => "check",
-            Progress::Done => "done",
-        });
+        row.text(&codes[gap.reason as usize][1]);
         Ok(())
     })
 }

@@ -141,7 +141,7 @@ fn write_worklist(
                 .map(|own| format!(" → {own}"));
             let lacks = words.attribute(gap.lacks(view))
                 + &value.unwrap_or_default()
-                + words::remark(worklist.reason(gap));
+                + &words::remark(worklist.reason(gap));
             Ok(writeln!(
                 line,
                 "{}\n{}",
@@ -155,7 +155,7 @@ fn write_worklist(
         if index == 0
             || (gaps[index - 1].reason, gaps[index - 1].attribute) != (gap.reason, gap.attribute)
         {
-            let attribute = words.attribute(gap.lacks(view)) + words::remark(reason);
+            let attribute = words.attribute(gap.lacks(view)) + &words::remark(reason);
             writeln!(
                 line,
                 "\n{}\n{}",

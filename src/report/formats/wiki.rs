@@ -41,7 +41,7 @@ pub(super) fn quickstatements(
     if !worklist.gaps.is_empty()
         && worklist.gaps.iter().all(|gap| worklist.statement(view, gap).is_none())
     {
-        let cause = "QuickStatements needs values, and no accepted rule gives one, as `P131/P17=?v -> P17=?v` would";
+        let cause = "QuickStatements needs values, and none of the listed entries has one. Approve a value for an entry, or accept a rule such as `P131/P17=?v -> P17=?v`";
         return Err(WriteError::Unsuitable(Remedy::AskAboutValues.after(cause)));
     }
     let summary = |reason: &Reason| {

@@ -65,8 +65,8 @@ impl List<'_> {
             steps => format!("Listed because {steps}."),
         };
         match words::obstacle(self.reason.held) {
-            "" => reason,
-            obstacle => format!("{reason} '''Check these first.''' {obstacle}"),
+            None => reason,
+            Some(obstacle) => format!("{reason} '''Check these first.''' {obstacle}"),
         }
     }
 

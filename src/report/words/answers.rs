@@ -1,42 +1,62 @@
 //! Why a question is asked, what an answer says, and what follows from it.
 
+use super::values::premise_between;
 use super::{Words, and, counted, number};
-use crate::analysis::{Evidence, Held, Progress, Reason, Step};
+use crate::analysis::{Basis, Evidence, Guess, Held, Progress, Prospect, Reason, Step};
 use crate::explore::{
     self, Action, Attribution, Cause, Choice, Completeness, Conflict, Entry, Exploration, Journal,
     Mode, Motive, Origin, Outcome, Status, Subject, Suspension, Verdict, Vote, Witness,
 };
-use crate::model::{AnswerNumber, Attribute, Item};
+use crate::fca::Counts;
+use crate::model::{AnswerNumber, Attribute, Hop, Item, ItemKey, SnapshotError};
 
 /// What to say when no narrower rule is found.
-pub const NO_REPAIR: &str =
-    "No attribute in the data spares the counterexamples and covers the incomplete items.";
+pub const NO_REPAIR: &str = "No attribute in the data makes the rule surer, spares the counterexamples and covers the incomplete items.";
+
+fn cause_for_holding(held: Held) -> &'static str {
+    match held {
+        Held::Deprecated => "a deprecated statement says otherwise",
+        Held::OtherValue => "the item has another value",
+        Held::OtherRole => "the item has this value under another property",
+    }
+}
 
 /// What to add to the attribute of a worklist entry that is held.
-pub fn held(held: Option<Held>) -> &'static str {
-    match held {
-        None => "",
-        Some(Held::Deprecated) => " [to check: a deprecated statement says otherwise]",
-        Some(Held::OtherValue) => " [to check: the item has another value]",
-    }
+pub fn held(held: Option<Held>) -> String {
+    held.map(|own| format!(" [to check: {}]", cause_for_holding(own))).unwrap_or_default()
 }
 
 /// What stands against an entry that is held, as a sentence.
-pub fn obstacle(held: Option<Held>) -> &'static str {
-    match held {
-        None => "",
-        Some(Held::Deprecated) => "A deprecated statement says otherwise.",
-        Some(Held::OtherValue) => "The item has another value.",
-    }
+pub fn obstacle(held: Option<Held>) -> Option<String> {
+    held.map(|own| {
+        let (initial, rest) = cause_for_holding(own).split_at(1);
+        format!("{}{rest}.", initial.to_uppercase())
+    })
 }
 
 /// What to add to the attribute of an entry that is not simply to do.
-pub fn remark(reason: &Reason) -> &'static str {
+pub fn remark(reason: &Reason) -> String {
     match reason.progress() {
-        Progress::Later => " [later]",
-        Progress::Done => " [done]",
+        Progress::Later => " [later]".into(),
+        Progress::Done => " [done]".into(),
         _ => held(reason.held),
     }
+}
+
+/// Warns if many of the statements that a question would find could not become edits.
+pub fn caution(prospect: Prospect) -> Option<String> {
+    let Prospect { sampled, held, in_other_role } = prospect;
+    let (count, what) = match 2 * in_other_role > sampled {
+        true => (
+            in_other_role,
+            "the item has that value under another property, so the rule is probably false",
+        ),
+        false => {
+            (held, "the item already says otherwise. Those would be things to check, and no edits")
+        }
+    };
+    (held > 0 && 5 * held >= sampled)
+        .then(|| format!("In {count} of {sampled} cases against it, {what}."))
 }
 
 /// Says so if the exploration's file ends in an unfinished record.
@@ -315,6 +335,20 @@ impl Words<'_> {
             Action::Accept { rule } if entry.proposed => format!("accept {}", self.rule(rule)),
             Action::Accept { rule } => format!("accepted {}", self.rule(rule)),
             Action::Skip { rule } if entry.proposed => format!("skip {}", self.rule(rule)),
+            Action::Counterexample { item, lacks, .. }
+                if let (item, Some(value)) = Item::split(item) =>
+            {
+                format!("{} should not have {} as {}", named(item), named(value), self.list(lacks))
+            }
+            Action::Wrong { item, has, .. }
+                if let (item, Some(value)) = Item::split(item)
+                    && has.iter().all(|own| own.path().is_some()) =>
+            {
+                let ends = [named(item), named(value)];
+                let statement =
+                    premise_between(has, [&ends[0], &ends[1]], &|own| self.0.label(own));
+                format!("it is wrong that {statement}")
+            }
             Action::Counterexample { item, lacks, .. } => {
                 format!("{} truly lacks {}", named(item), self.list(lacks))
             }
@@ -387,4 +421,28 @@ pub fn attribution(by: &Attribution) -> String {
         .map(|part| part.trim_end_matches('.'))
         .collect();
     if parts.is_empty() { String::new() } else { format!(" [{}]", parts.join(": ")) }
+}
+
+impl Words<'_> {
+    /// Why a value is guessed.
+    pub fn basis(self, guess: &Guess) -> Result<String, SnapshotError> {
+        let Counts { supporting, refuting, .. } = guess.counts;
+        let share = format!("{} of {}", number(supporting), number(supporting + refuting));
+        let hop = |hop: Hop| self.0.label(&Attribute::Path(hop.into()));
+        Ok(match guess.basis {
+            Basis::Route(route) => {
+                let paths = Vec::from_iter(route.paths().into_iter().map(Attribute::Path));
+                format!("{} leads to it, and is right in {share} known cases", self.list(&paths))
+            }
+            Basis::Peers(own, None) => format!("{share} known cases with {} have it", hop(own)),
+            Basis::Peers(own, Some(shared)) => {
+                format!(
+                    "{share} known cases with {}: {} have it",
+                    hop(own),
+                    self.0.item(ItemKey(shared.0))?
+                )
+            }
+            Basis::Frequency => format!("{share} known cases have it"),
+        })
+    }
 }

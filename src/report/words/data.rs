@@ -164,7 +164,7 @@ pub fn note(note: &Note) -> String {
         Note::RenamedObjects(1) => "1 object name was empty or repeated, and carries its position.".into(),
         Note::RenamedObjects(count) => format!("{count} object names were empty or repeated, and carry their position."),
         Note::RenamedAttributes(count) => format!("{count} attribute names were empty or repeated, and carry their position."),
-        Note::NotesLeftOut(headings) => format!("Left out, as notes rather than attributes: {}.", and(headings.iter().map(|own| format!("{own:?}")))),
+        Note::NotesLeftOut(headings) => format!("Left out, as ids or notes rather than attributes: {}.", and(headings.iter().map(|own| format!("{own:?}")))),
         Note::Scaled(columns) if columns.len() > 10 => format!("{} of numbers were scaled by thresholds.", counted(columns.len(), "column")),
         Note::Scaled(columns) => format!("Scaled by thresholds: {}.", and(columns.iter().map(|own| own.0.clone()))),
         Note::RowsWithoutItem(count) => format!("Left out, having no item: {}.", counted(*count, "row")),

@@ -1,20 +1,28 @@
 //! Rules about values as sentences, and the reasons for a guess.
 
-use super::{Words, and, number};
-use crate::analysis::{Basis, Guess, Omission};
-use crate::fca::Counts;
-use crate::model::{Attribute, Hop, ItemKey, Rule, SnapshotError};
+use super::and;
+use crate::analysis::Omission;
+use crate::model::{Attribute, Hop, Rule};
 
 /// The premise of a rule with `?v`, in which A is the item and B the value.
 pub fn given(premise: &[Attribute], label: &dyn Fn(&Attribute) -> String) -> String {
+    premise_between(premise, ["A", "B"], label)
+}
+
+/// The same with other names for the item and the value.
+pub(super) fn premise_between(
+    premise: &[Attribute],
+    [item, value]: [&str; 2],
+    label: &dyn Fn(&Attribute) -> String,
+) -> String {
     let hop = |hop: Hop, ends| {
-        let (item, value) = hop.orient(ends);
-        format!("{item} has {value} as {}", label(&Attribute::plain(hop.property)))
+        let (from, to) = hop.orient(ends);
+        format!("{from} has {to} as {}", label(&Attribute::plain(hop.property)))
     };
     let clauses = |own: &Attribute| match own.path().map(|path| (path.first, path.second)) {
-        None => vec![format!("A has {}", label(own))],
-        Some((only, None)) => vec![hop(only, ("A", "B"))],
-        Some((first, Some(second))) => vec![hop(first, ("A", "X")), hop(second, ("X", "B"))],
+        None => vec![format!("{item} has {}", label(own))],
+        Some((only, None)) => vec![hop(only, (item, value))],
+        Some((first, Some(second))) => vec![hop(first, (item, "X")), hop(second, ("X", value))],
     };
     and(premise.iter().flat_map(clauses))
 }
@@ -46,29 +54,5 @@ pub fn omission(omission: Omission) -> &'static str {
             "whose premise has ended, or has a qualifier that a line cannot repeat"
         }
         Omission::Unwritable => "whose value a line cannot give in full",
-    }
-}
-
-impl Words<'_> {
-    /// Why a value is guessed.
-    pub fn basis(self, guess: &Guess) -> Result<String, SnapshotError> {
-        let Counts { supporting, refuting, .. } = guess.counts;
-        let share = format!("{} of {}", number(supporting), number(supporting + refuting));
-        let hop = |hop: Hop| self.0.label(&Attribute::Path(hop.into()));
-        Ok(match guess.basis {
-            Basis::Route(route) => {
-                let paths = Vec::from_iter(route.paths().into_iter().map(Attribute::Path));
-                format!("{} leads to it, and is right in {share} known cases", self.list(&paths))
-            }
-            Basis::Peers(own, None) => format!("{share} known cases with {} have it", hop(own)),
-            Basis::Peers(own, Some(shared)) => {
-                format!(
-                    "{share} known cases with {}: {} have it",
-                    hop(own),
-                    self.0.item(ItemKey(shared.0))?
-                )
-            }
-            Basis::Frequency => format!("{share} known cases have it"),
-        })
     }
 }

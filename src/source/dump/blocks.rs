@@ -1,11 +1,12 @@
 //! Reading a stream of lines on all cores. Each thread takes the next block, then parses it.
 
 use std::io::{self, Read};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use super::collected::Collected;
 use super::facts::Facts;
 use super::wanted::Wanted;
+use crate::model::lock;
 use crate::model::{Message, Remedy};
 use crate::source::compression::Stream;
 
@@ -97,10 +98,6 @@ impl Blocks {
         self.end.last = buffer[..length].trim_ascii_end().last().copied().or(self.end.last);
         Ok(Some((length, first)))
     }
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Returns how many bad lines it has skipped, if it may.

@@ -8,12 +8,14 @@ use std::sync::{Arc, Mutex};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::rdf::{Object, is_of_wikibase};
-use super::{Error, Observer, blocks, ntriples, turtle};
+use super::{Error, blocks, ntriples, turtle};
 use crate::model::{Message, SourceFile};
 use crate::source::Event;
 use crate::source::compression::{Stream, decompressed, is_compressed, peek};
 use crate::source::syntax::Syntax;
 use crate::source::table;
+
+type Observer = std::sync::Arc<dyn Fn(Event) + Send + Sync>;
 
 /// How much of a file shows what it holds.
 const START: u64 = 1 << 18;
@@ -30,7 +32,7 @@ struct Measured {
 impl Read for Measured {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.input.read(buffer)?;
-        let mut seen = blocks::lock(&self.seen);
+        let mut seen = crate::model::lock(&self.seen);
         seen.0 += length as u64;
         seen.1.update(&buffer[..length]);
         (self.observer)(Event::Advance(length as u64));
@@ -158,7 +160,7 @@ impl Input {
                     .map(|()| seen)
             })
             .map_err(failure(&self.path))?;
-        let seen = blocks::lock(&seen);
+        let seen = crate::model::lock(&seen);
         Ok(SourceFile {
             bytes: seen.0,
             xxh128: format!("{:032x}", seen.1.digest128()),

@@ -1,7 +1,7 @@
 //! A client of one endpoint, and which of its earlier replies it may use again.
 
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -13,6 +13,7 @@ use super::cache::EXPIRY;
 use super::gate::Gate;
 use super::query::{Sparql, fill};
 use super::{DiskCache, Endpoint, Error, Event, reply};
+use crate::model::lock;
 
 /// An endpoint that has answered this lately is not pinged.
 const LATELY: Duration = Duration::from_secs(300);
@@ -127,7 +128,7 @@ impl Remote {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     pub(super) fn tell(&self, event: Event) {

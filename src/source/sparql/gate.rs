@@ -8,6 +8,7 @@ use tokio::sync::Semaphore;
 
 use super::Error;
 use super::pace::Pace;
+use crate::model::lock;
 
 /// Requests in flight at once. The service allows five connections from one address.
 pub(super) const PARALLEL: usize = 3;
@@ -44,7 +45,7 @@ impl Gate {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     /// Runs `exchange` once a connection is free and the pace allows it. The service works on a

@@ -6,12 +6,14 @@
 mod burmeister;
 mod cells;
 mod conexp;
+mod error;
 mod fimi;
 mod grid;
 mod id_list;
 mod item_list;
 mod marks;
 mod numbers;
+mod options;
 mod pairs;
 mod recognise;
 mod results;
@@ -23,86 +25,16 @@ mod triples;
 
 use std::path::Path;
 
+pub use self::error::TableError;
 pub use self::id_list::{Listed, read_ids};
 pub use self::item_list::recognise as is_item_list;
 pub(super) use self::item_list::unfinished_line;
+use self::options::MAX_LINES;
+pub use self::options::{Layout, MAX_BYTES, Options, Scaling};
 use self::recognise::{Found, not_a_table, recognise};
-pub use self::scaling::Scaling;
 pub use self::text::{decode, text};
 use super::graph::Graph;
-use crate::model::{
-    Draft, Message, Note, Provenance, Reading, Remedy, Snapshot, Source, SourceFile, lines,
-};
-
-/// The most bytes that a table may have once unpacked. Larger data belongs in a snapshot.
-pub const MAX_BYTES: u64 = 2 << 30;
-
-/// The most lines that a table may have, unless it is an item list. Each costs some 50 bytes.
-const MAX_LINES: usize = 25_000_000;
-
-/// The layouts that a table can have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Layout {
-    /// Burmeister .cxt
-    Cxt,
-    /// ConExp XML
-    Cex,
-    /// FIMI: one line of attribute numbers for each object
-    Fimi,
-    /// Item list: the columns item, label and attributes
-    Items,
-    /// CSV cross table: a column for each attribute, marked 1, x, yes or true
-    Cross,
-    /// CSV of object and attribute pairs
-    Pairs,
-    /// CSV with any values, each of which becomes an attribute
-    ManyValued,
-    /// A row of subject, predicate and object for each statement
-    Triples,
-    /// A query's results: rows of an item, and columns that it has or not
-    Results,
-}
-
-/// What the user says about a table.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Options {
-    /// Its layout, if its content does not show that.
-    pub layout: Option<Layout>,
-    /// The sheet of a workbook that has several.
-    pub sheet: Option<String>,
-    /// How its columns of numbers are scaled. By default it is interordinally.
-    pub scales: Vec<Scaling>,
-}
-
-impl From<Option<Layout>> for Options {
-    fn from(layout: Option<Layout>) -> Self {
-        Self { layout, ..Self::default() }
-    }
-}
-
-/// A table cannot be read.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}{problem}", .line.map(|line| format!("line {line}: ")).unwrap_or_default())]
-pub struct TableError {
-    line: Option<usize>,
-    problem: Message,
-}
-
-impl TableError {
-    fn new(problem: impl Into<Message>) -> Self {
-        Self { line: None, problem: problem.into() }
-    }
-
-    fn at(line: usize, problem: impl Into<Message>) -> Self {
-        Self { line: Some(line), problem: problem.into() }
-    }
-
-    /// What the user can do about it.
-    pub fn remedy(&self) -> Option<Remedy> {
-        self.problem.remedy.clone()
-    }
-}
+use crate::model::{Draft, Note, Provenance, Reading, Snapshot, Source, SourceFile, lines};
 
 /// Reads the table stored as `bytes` at `path`, compressed or not.
 ///

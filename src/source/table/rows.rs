@@ -38,13 +38,15 @@ impl Field {
             true => texts().any(|own| words(&own) > 1),
             false => texts().filter(|own| words(own) > 3).count() * 2 > filled,
         };
+        // A column of dates or codes that never repeat would give each row an attribute of its own.
+        let is_unique = filled >= 20 && filled == self.rows.len();
         announces_notes(heading) && texts().all(|own| mark(own).is_none() && !is_number(own))
-            || is_free && is_phrased
+            || is_free && (is_phrased || is_unique)
     }
 }
 
 /// Removes the columns of notes, and returns their headings. The first may hold long names.
-fn take_notes(sheet: &mut Sheet, headings: &mut Vec<String>) -> Vec<String> {
+fn take_notes(sheet: &mut Sheet, headings: &mut Vec<String>, options: &Options) -> Vec<String> {
     let is_first_named = !sheet.fields[0].is_marks();
     let places = Vec::from_iter((0..headings.len()).filter(|&place| {
         let field = &sheet.fields[place];
@@ -56,6 +58,7 @@ fn take_notes(sheet: &mut Sheet, headings: &mut Vec<String>) -> Vec<String> {
         }
         // Where the first column holds marks, a later one without a blank may name the objects.
         field.is_notes(&headings[place])
+            && !options.scales.iter().any(|scale| scale.names(&headings[place]))
             && (is_first_named || field.values.iter().any(String::is_empty))
     }));
     let mut taken = Vec::from_iter(
@@ -66,6 +69,18 @@ fn take_notes(sheet: &mut Sheet, headings: &mut Vec<String>) -> Vec<String> {
     );
     taken.reverse();
     taken
+}
+
+/// Removes the row numbers that pandas and R write first, if the next column names the objects.
+fn drop_row_numbers(sheet: &mut Sheet, headings: &mut Vec<String>) {
+    if headings.len() > 2
+        && headings[0].is_empty()
+        && sheet.fields[0].is_count()
+        && is_named(&sheet.fields[1..], Some(&headings[1]), None)
+    {
+        sheet.fields.remove(0);
+        headings.remove(0);
+    }
 }
 
 /// If one later column of mostly distinct words stands among columns of marks, it names the objects.
@@ -87,8 +102,8 @@ fn names_first(sheet: &mut Sheet, headings: &mut [String]) -> Option<String> {
 
 /// Whether the first column names the objects. Names are nearly all distinct, which the values of
 /// an attribute are not. Numbers are measurements, unless they are plainly ids.
-fn is_named(sheet: &Sheet, heading: Option<&str>, layout: Option<Layout>) -> bool {
-    let (first, rows) = (&sheet.fields[0], sheet.lines.len());
+fn is_named(fields: &[Field], heading: Option<&str>, layout: Option<Layout>) -> bool {
+    let (first, rows) = (&fields[0], fields[0].rows.len());
     let is_id = |heading: String| {
         ID_HEADINGS.split(' ').any(|own| own == heading)
             || heading.ends_with(" id")
@@ -103,8 +118,7 @@ fn is_named(sheet: &Sheet, heading: Option<&str>, layout: Option<Layout>) -> boo
             first.is_count() || is_distinct && heading.map(str::to_lowercase).is_some_and(is_id)
         }
         _ => {
-            is_distinct
-                || first.values.len() * 2 > rows && sheet.fields[1..].iter().all(Field::is_marks)
+            is_distinct || first.values.len() * 2 > rows && fields[1..].iter().all(Field::is_marks)
         }
     }
 }
@@ -124,6 +138,28 @@ fn refuse_totals(sheet: &Sheet, headings: Option<&[String]>) -> Result<(), Table
     Ok(())
 }
 
+/// Refuses a first row that has no number in any column of numbers, as a row of units has none.
+fn refuse_units(sheet: &Sheet) -> Result<(), TableError> {
+    let has_numbers_below = |field: &&Field| {
+        let (numbers, others): (Vec<_>, Vec<_>) =
+            field.values.iter().enumerate().partition(|own| is_number(own.1));
+        numbers.len() >= 3
+            && others
+                .iter()
+                .all(|&(place, value)| place == field.rows[0] as usize || mark(value).is_some())
+    };
+    let tops =
+        Vec::from_iter(sheet.fields.iter().filter(has_numbers_below).map(|own| own.value(0)));
+    let is_nameless = ["", "-"].contains(&sheet.fields[0].value(0));
+    let is_unit = |top: &&str| mark(top).is_none() && !is_number(top);
+    if tops.len() + usize::from(is_nameless) > 1 && tops.iter().all(is_unit) {
+        let problem =
+            "this looks like a row of units. Delete it, or move the units into the headings";
+        return Err(TableError::at(sheet.lines[0], problem));
+    }
+    Ok(())
+}
+
 /// Reads a cross table or a many-valued one, and says which.
 pub(super) fn read(
     sheet: &mut Sheet,
@@ -132,12 +168,16 @@ pub(super) fn read(
     notes: &mut Vec<Note>,
 ) -> Result<Reading, TableError> {
     let (layout, mut headings) = (options.layout, sheet.take_headings()?);
-    let left_out = headings.as_mut().map(|headings| take_notes(sheet, headings));
+    if let Some(headings) = headings.as_mut().filter(|_| !sheet.lines.is_empty()) {
+        refuse_units(sheet)?;
+        drop_row_numbers(sheet, headings);
+    }
+    let left_out = headings.as_mut().map(|headings| take_notes(sheet, headings, options));
     notes.extend(left_out.filter(|own| !own.is_empty()).map(Note::NotesLeftOut));
     let names_in = headings.as_mut().and_then(|headings| names_first(sheet, headings));
     let (first, rows) = (&sheet.fields[0], sheet.lines.len());
-    let named =
-        names_in.is_some() || is_named(sheet, headings.as_ref().map(|all| all[0].as_str()), layout);
+    let named = names_in.is_some()
+        || is_named(&sheet.fields, headings.as_ref().map(|all| all[0].as_str()), layout);
     if named && rows > 1 && layout.is_none() {
         refuse_totals(sheet, headings.as_deref())?;
     }

@@ -10,56 +10,6 @@ use crate::model::{Message, Remedy, Scale};
 /// Up to so many distinct numbers each get a threshold. More are cut at their quartiles.
 const FEW: usize = 5;
 
-/// A scale that the user has chosen.
-#[derive(Clone, Debug, PartialEq, serde::Deserialize)]
-#[serde(try_from = "String")]
-pub struct Scaling {
-    /// The column's heading. Without one it is for all columns of numbers.
-    pub column: Option<String>,
-    /// The scale.
-    pub scale: Scale,
-    /// Its thresholds, unless the data is to give them.
-    pub thresholds: Vec<f64>,
-}
-
-impl std::str::FromStr for Scaling {
-    type Err = &'static str;
-
-    /// Reads `ordinal`, `age=ordinal` or `age=ordinal:18,65`.
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (column, rest) =
-            text.rsplit_once('=').map_or((None, text), |own| (Some(own.0.trim().into()), own.1));
-        let (name, list) = rest.split_once(':').unwrap_or((rest, ""));
-        let scale = match name.trim() {
-            "nominal" if list.is_empty() => Scale::Nominal,
-            "ordinal" => Scale::Ordinal,
-            "interordinal" => Scale::Interordinal,
-            _ => return Err("give nominal, ordinal or interordinal, as in 'age=ordinal:18,65'"),
-        };
-        let number = |own: &str| own.trim().parse().ok().filter(|own: &f64| own.is_finite());
-        let thresholds = list.split_terminator(',').map(number).collect::<Option<_>>();
-        Ok(Self {
-            column,
-            scale,
-            thresholds: thresholds.ok_or("thresholds are numbers, as in 'age=ordinal:18,65'")?,
-        })
-    }
-}
-
-impl TryFrom<String> for Scaling {
-    type Error = &'static str;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        text.parse()
-    }
-}
-
-impl Scaling {
-    fn names(&self, heading: &str) -> bool {
-        self.column.as_ref().is_some_and(|own| own.to_lowercase() == heading.to_lowercase())
-    }
-}
-
 impl Field {
     /// Whether it has three or more distinct numbers, and a word in just one row.
     pub(super) fn has_one_slip(&self) -> bool {

@@ -46,7 +46,7 @@ function bar({ present, missing, no_value, expected }) {
  * @param {string} noun
  */
 function remarks(
-  { parts, exact, counted, coverage, interval, whole_scope_unknown, constrained, labels },
+  { parts, exact, counted, coverage, interval, whole_scope_unknown, constrained, caution, labels },
   noun,
 ) {
   const range =
@@ -60,7 +60,8 @@ function remarks(
     exact ? counted && coverage : coverage + range + whole,
     constrained.length > 0 &&
       `A property constraint already requires ${constrained.map((id) => labels[id]).join(", ")}.`,
-  ].map((text) => text && h("p", { class: "faint small" }, text));
+    caution,
+  ].map((text) => text && h("p", { class: text === caution ? "problem" : "faint small" }, text));
 }
 
 /**

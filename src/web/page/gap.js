@@ -41,9 +41,10 @@ export function gap(card, language, send) {
     n: () => send({ answer: "exception", item, value: pair, lacks }),
     w: wrong,
     a: () => !value && details?.guess && approve(details.guess.value),
-    v: () =>
-      card.takes_value &&
-      typed(`${card.lacks} of ${card.label}`, "An item's id, or an identifier", "Approve", approve),
+    v: () => {
+      if (!card.wanted) throw new Refusal("this value cannot be typed here. Add it on the item's page", 0);
+      return typed(`${card.lacks} of ${card.label}`, `Give ${card.wanted}`, "Approve", approve);
+    },
   };
   /** @type {(label: string, key: string) => HTMLElement} */
   const verb = (label, key) =>
@@ -93,7 +94,7 @@ export function gap(card, language, send) {
         verb("Not applicable", "n"),
         name.given.length > 0 && verb("Premise is wrong", "w"),
         card.state !== "later" && verb("Later", "l"),
-        card.takes_value && verb("Give a value", "v"),
+        card.wanted && verb("Give a value", "v"),
       ],
       undo("Back to the list", card.marked) || undo("Withdraw the value", card.approved),
     ),
