@@ -75,8 +75,9 @@ def from_triples(
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(["subject", "predicate", "object"])
-    rows = getattr(triples, "itertuples", None)
-    for triple in rows(index=False) if rows else triples:
+    # A frame would iterate over its headings.
+    rows = triples.itertuples(index=False) if hasattr(triples, "itertuples") else triples
+    for triple in rows:
         # A text can be iterated too, and its letters must not pass for a triple.
         if isinstance(triple, str):
             raise TypeError(f"{triple!r} is a text. Give a subject, a predicate and an object")
