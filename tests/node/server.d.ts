@@ -1064,6 +1064,10 @@ export interface GapName {
    * The attributes that its reason starts from.
    */
   given: string[];
+  /**
+   * Whether it is a thing to check, so that the values which the item has are of interest.
+   */
+  is_held: boolean;
   item: string;
   /**
    * Its value, if it comes from a rule with `?v`.
@@ -1225,6 +1229,10 @@ export interface Refuted {
  */
 export interface Card {
   because: string;
+  /**
+   * It is given if many of the statements that it would find could not become edits.
+   */
+  caution?: string | null;
   /**
    * The premise that says the same of the whole class.
    */
@@ -1533,9 +1541,9 @@ export interface GapCard {
    */
   given: string[];
   /**
-   * What stands against the edit, or nothing.
+   * What stands against the edit.
    */
-  held: string;
+  held?: string | null;
   /**
    * Its id, or its name in a table.
    */
@@ -1558,10 +1566,6 @@ export interface GapCard {
    */
   open?: string | null;
   state: Progress;
-  /**
-   * Whether a value can be approved for it.
-   */
-  takes_value: boolean;
   topic: string;
   /**
    * Its page, if it is an entity.
@@ -1579,6 +1583,10 @@ export interface GapCard {
    * The value's page, if it is an entity.
    */
   value_url?: string | null;
+  /**
+   * What to ask a person for, if a value can be approved for it.
+   */
+  wanted?: string | null;
 }
 /**
  * An entry of the log, with what a person needs in order to judge it.
@@ -1617,7 +1625,7 @@ export interface Details {
   description?: string | null;
   guess?: GuessFields | null;
   /**
-   * The values of the premise, each with its property in words.
+   * The values of the premise and those that contradict the entry, each with its property in words.
    */
   sources: [string, Item][];
 }
