@@ -3,7 +3,8 @@
 //! Usage: `cargo run --release --example fit_suggestions -- DATA > fitted.json`
 //!
 //! Each tenth of the items is held out in turn, and each of its items gives a few queries that hide
-//! one property. The network learns to pick that property from among the candidates.
+//! one property. The network learns to pick that property from among the candidates. Items that
+//! need work seldom lack just one thing, so some queries lose further properties, or their types.
 
 use std::error::Error;
 
@@ -14,6 +15,11 @@ use rayon::prelude::*;
 
 const FOLDS: usize = 10;
 const QUERIES_PER_ITEM: usize = 8;
+/// The share of queries without types.
+const UNTYPED: f32 = 0.25;
+/// The share of queries that lose further properties, and the chance that they lose each.
+const THINNED: f32 = 0.25;
+const LOSS: f32 = 0.3;
 /// Later candidates are hardly ever right, and would only slow the fit.
 const CANDIDATES: usize = 60;
 const UNITS: usize = 48;
@@ -29,6 +35,18 @@ struct Example {
     weight: f32,
 }
 
+/// What a query shows of an item that has `has`.
+fn given(data: &Snapshot, has: &[Attribute], hidden: &Attribute, rng: &mut Rng) -> Vec<Attribute> {
+    // Types would give away that the item has "instance of".
+    let has_types = hidden.to_string() != "P31" && rng.f32() >= UNTYPED;
+    let loss = if rng.f32() < THINNED { LOSS } else { 0.0 };
+    let is_shown = |own: &&Attribute| match data.is_type(own) {
+        true => has_types,
+        false => *own != hidden && (own.to_string() == "P31" || rng.f32() >= loss),
+    };
+    has.iter().filter(is_shown).cloned().collect()
+}
+
 fn examples(data: &Snapshot, fold: usize) -> Result<Vec<Example>, Box<dyn Error + Send + Sync>> {
     let held_out = Vec::from_iter(data.keys().skip(fold).step_by(FOLDS));
     let others = data.items().iter().enumerate().filter(|(place, _)| place % FOLDS != fold);
@@ -37,15 +55,10 @@ fn examples(data: &Snapshot, fold: usize) -> Result<Vec<Example>, Box<dyn Error 
     let mut examples = Vec::new();
     for key in held_out {
         let has = data.row(key)?.has;
-        // An item's types give away that it has "instance of".
-        let is_hidable = |own: &&Attribute| !data.is_type(own) && own.to_string() != "P31";
-        let hidable = rng.choose_multiple(has.iter().filter(is_hidable), QUERIES_PER_ITEM);
+        let plain = has.iter().filter(|own| !data.is_type(own));
+        let hidable = rng.choose_multiple(plain, QUERIES_PER_ITEM);
         for &hidden in hidable.iter().filter(|_| hidable.len() > 1) {
-            // People often give a list of properties without any type.
-            let has_types = rng.u8(..8) > 0;
-            let given =
-                has.iter().filter(|&own| own != hidden && (has_types || !data.is_type(own)));
-            let mut candidates = suggester.signs(&Vec::from_iter(given.cloned()));
+            let mut candidates = suggester.signs(&given(data, &has, hidden, &mut rng));
             candidates.truncate(CANDIDATES);
             examples.extend(candidates.iter().position(|own| own.0 == hidden).map(|hidden| {
                 Example {
