@@ -69,11 +69,13 @@ impl Complete {
     }
 
     pub fn follow(&mut self, change: &Change) {
-        if change.is_loss() {
-            for visited in self
-                .visited
-                .extract_if(.., |own| change.touches(&own.node.premise.0, &mut own.grounds))
-            {
+        if !change.is_loss() {
+            return;
+        }
+        for place in (0..self.visited.len()).rev() {
+            let Visited { node, grounds, .. } = &mut self.visited[place];
+            if change.touches(&node.premise.0, grounds) {
+                let visited = self.visited.swap_remove(place);
                 self.decided -= usize::from(visited.is_decided);
                 self.waiting.push(visited.node);
             }

@@ -1,9 +1,11 @@
 //! How two states on one table differ, so that what was worked out on the first can be kept.
 
+use std::cmp::Reverse;
+
 use hashbrown::{HashMap, HashSet};
 
 use super::fact::Who;
-use super::grounds::Grounds;
+use super::grounds::{Grounds, Witnesses};
 use super::knowledge::Knowledge;
 use super::table::Cells;
 use crate::fca::{AttributeSet, Implication};
@@ -20,8 +22,19 @@ pub struct Change {
     lost: HashSet<AnswerNumber>,
     /// The lost rules that others still entail, with those others.
     replaced: Vec<(AnswerNumber, Grounds)>,
-    /// Each witness that now refutes less, with what it was sure to have.
-    weakened: Vec<(Who, AttributeSet)>,
+    /// The witnesses that now refute less.
+    weakened: Vec<Weakened>,
+    /// For each attribute, the witnesses that still lack it, with what they are sure to have.
+    /// Those that have the most come first, since they stand in for the most.
+    stand_ins: Vec<Vec<(Witnesses, AttributeSet)>>,
+}
+
+/// A witness as it was before the change.
+#[derive(Debug)]
+struct Weakened {
+    witness: Witnesses,
+    sure: AttributeSet,
+    lacks: AttributeSet,
 }
 
 impl Change {
@@ -68,17 +81,36 @@ impl Change {
             let is_as_strong = sure.is_subset(&object.sure)
                 && cells.lacks.is_subset(lacks)
                 && excused.is_subset(&cells.excused);
-            change.weakened.extend(
-                (!is_as_strong && !cells.lacks.is_empty()).then(|| (object.who.clone(), sure)),
-            );
+            if !is_as_strong {
+                change.weaken(&object.who, sure, cells.lacks);
+            }
         }
         for gone in before.into_values() {
             change.moved.extend(gone.item());
-            change.weakened.extend(
-                (!gone.cells.lacks.is_empty()).then(|| (gone.who.clone(), gone.sure.clone())),
-            );
+            change.weaken(&gone.who, gone.sure.clone(), gone.cells.lacks.clone());
         }
+        change.find_stand_ins(new);
         change
+    }
+
+    fn weaken(&mut self, who: &Who, sure: AttributeSet, lacks: AttributeSet) {
+        if !lacks.is_empty() {
+            self.weakened.push(Weakened { witness: Witnesses::of(who), sure, lacks });
+        }
+    }
+
+    fn find_stand_ins(&mut self, new: &Knowledge) {
+        let needed = self.weakened.iter().fold(AttributeSet::new(), |all, own| &all | &own.lacks);
+        let mut able =
+            Vec::from_iter(new.objects.iter().filter(|own| own.cells.lacks.meets(&needed)));
+        able.sort_by_cached_key(|object| Reverse(object.sure.len()));
+        self.stand_ins = vec![Vec::new(); new.view().attributes().len()];
+        for object in able {
+            let witness = Witnesses::of(&object.who);
+            for m in (&object.cells.lacks & &needed).iter() {
+                self.stand_ins[m].push((witness, object.sure.clone()));
+            }
+        }
     }
 
     /// Whether any grounds have given way.
@@ -92,7 +124,7 @@ impl Change {
     }
 
     /// Whether a decision about `premise` that was made on `grounds` has to be made again.
-    /// If it only lost a rule that others entail, it rests on those from now on.
+    /// If other rules or witnesses stand in for all that it lost, it rests on those from now on.
     pub fn touches(&self, premise: &AttributeSet, grounds: &mut Grounds) -> bool {
         for (number, others) in &self.replaced {
             if let Some(place) = grounds.answers.iter().position(|own| own == number) {
@@ -102,9 +134,20 @@ impl Change {
             }
         }
         !self.lost.is_empty() && grounds.answers.iter().any(|number| self.lost.contains(number))
-            || self
-                .weakened
-                .iter()
-                .any(|(who, sure)| premise.is_subset(sure) && grounds.may_rely_on(who))
+            || !self.weakened.iter().all(|old| self.does_without(old, premise, grounds))
+    }
+
+    /// Whether the decision never used this witness, or finds stand-ins for it.
+    fn does_without(&self, old: &Weakened, premise: &AttributeSet, grounds: &mut Grounds) -> bool {
+        let [as_lacking, otherwise] =
+            [grounds.lacking, grounds.others].map(|used| used.meets(old.witness));
+        if !(as_lacking || otherwise) || !premise.is_subset(&old.sure) {
+            return true;
+        }
+        !otherwise
+            && old.lacks.iter().all(|m| {
+                let stand_in = self.stand_ins[m].iter().find(|(_, sure)| premise.is_subset(sure));
+                stand_in.inspect(|(witness, _)| grounds.lacking |= *witness).is_some()
+            })
     }
 }

@@ -1,23 +1,21 @@
 //! What a decision rests on, so that an undo reopens only the decisions that it must.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ops::BitOrAssign;
 
 use smallvec::SmallVec;
 
 use super::fact::Who;
 use crate::model::AnswerNumber;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default)]
 pub struct Grounds {
     /// The rules, skips and mutes that it used.
     pub answers: SmallVec<[AnswerNumber; 2]>,
-    /// One bit for each witness that it used. Witnesses share bits, which costs only needless work.
-    witnesses: [u64; 2],
-}
-
-fn bit(witness: &Who) -> (usize, u64) {
-    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(witness);
-    (hash as usize / 64 % 2, 1 << (hash % 64))
+    /// The witnesses whose confirmed absences it used.
+    pub(super) lacking: Witnesses,
+    /// The witnesses that it used in any other way, as by a chain of rules.
+    pub(super) others: Witnesses,
 }
 
 impl Grounds {
@@ -25,24 +23,31 @@ impl Grounds {
         Self::default()
     }
 
-    pub fn rely_on(&mut self, witness: &Who) {
-        let (word, bit) = bit(witness);
-        self.witnesses[word] |= bit;
-    }
-
-    /// In a closed world any item of the data may be the witness.
-    pub fn rely_on_all_witnesses(&mut self) {
-        self.witnesses = [u64::MAX; 2];
-    }
-
-    pub fn may_rely_on(&self, witness: &Who) -> bool {
-        let (word, bit) = bit(witness);
-        self.witnesses[word] & bit != 0
-    }
-
     /// Drops repeated answers, before it is kept.
     pub fn tidy(&mut self) {
         self.answers.sort_unstable();
         self.answers.dedup();
+    }
+}
+
+/// Some witnesses, with a bit for each. Witnesses share bits, which costs only needless work.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Witnesses(u128);
+
+impl Witnesses {
+    pub const ALL: Self = Self(u128::MAX);
+
+    pub fn of(witness: &Who) -> Self {
+        Self(1 << (BuildHasherDefault::<DefaultHasher>::new().hash_one(witness) % 128))
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl BitOrAssign for Witnesses {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
     }
 }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::completion::Completion;
 use super::fact::{Effect, Fact, Who};
-use super::grounds::Grounds;
+use super::grounds::{Grounds, Witnesses};
 use super::table::{Cells, Table};
 use crate::explore::error::Error;
 use crate::explore::log::{Entry, Outsiders};
@@ -179,7 +179,8 @@ impl Knowledge {
         grounds: &mut Grounds,
     ) -> AttributeSet {
         if let Some(extent) = self.unmentioned_with(premise) {
-            grounds.rely_on_all_witnesses();
+            // Any item of the data may be the witness.
+            grounds.others = Witnesses::ALL;
             candidates = candidates
                 .iter()
                 .filter(|&m| extent.is_subset(self.view().context().column(m)))
@@ -195,7 +196,7 @@ impl Knowledge {
         // Confirmed absences settle most claims. Only the rest need a closure for each witness.
         for witness in witnesses() {
             if candidates.meets(&witness.cells.lacks) {
-                grounds.rely_on(&witness.who);
+                grounds.lacking |= Witnesses::of(&witness.who);
                 candidates -= &witness.cells.lacks;
             }
             if candidates.is_empty() {
@@ -205,7 +206,7 @@ impl Knowledge {
         let survives = |&m: &usize| {
             let mut able = witnesses().take_while(|_| !self.rules.using(m).is_empty());
             let witness = able.find(|own| self.excludes(own, m, grounds));
-            witness.inspect(|own| grounds.rely_on(&own.who)).is_none()
+            witness.inspect(|own| grounds.others |= Witnesses::of(&own.who)).is_none()
         };
         candidates.iter().filter(survives).collect()
     }

@@ -56,7 +56,7 @@ pub fn caution(prospect: Prospect) -> Option<String> {
         }
     };
     (held > 0 && 5 * held >= sampled)
-        .then(|| format!("In {count} of {sampled} cases against it, {what}."))
+        .then(|| format!("In {count} of {sampled} checked cases against it, {what}."))
 }
 
 /// Says so if the exploration's file ends in an unfinished record.
