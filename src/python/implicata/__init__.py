@@ -6,7 +6,7 @@
 146
 """
 
-from .data import Data
+from .data import Data, Game
 from .errors import (
     AnswerError,
     ConflictError,
@@ -16,7 +16,7 @@ from .errors import (
     UnknownNameError,
     UsageError,
 )
-from .game import Game, Question
+from .question import Question
 from .report import Lattice, Report
 from .sources import fetch, from_pandas, from_triples, open, read_dump
 

@@ -67,6 +67,14 @@ class Limits(TypedDict, total=False):
     any_scope: bool
 
 
+class Remarks(TypedDict, total=False):
+    """What any answer may carry. `resolve` lists the undos and exceptions that end a conflict."""
+
+    expert: str
+    reason: str
+    resolve: Iterable[Mapping[str, object]]
+
+
 def encode(value: object) -> str:
     """JSON for the compiled module. NumPy's numbers and any collection are welcome."""
 

@@ -1,18 +1,19 @@
-"""Items with their attributes, and what can be found out about them."""
+"""Data and its explorations. They share a file, since each leads to the other."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal, Unpack
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from . import _native, _progress
-from .arguments import Limits, Mode, Path, RuleKind, Scope, encode, listed, normalised
+from .arguments import Limits, Mode, Path, Remarks, RuleKind, Scope, encode, listed, normalised
+from .errors import ConflictError, UsageError
+from .question import Question
 from .report import Lattice, Report, require_pandas
 
 if TYPE_CHECKING:
     import pandas
-
-    from .game import Game
 
 
 class Data:
@@ -151,8 +152,6 @@ class Data:
 
         Data that was opened from an exploration's file resumes it.
         """
-        from .game import Game
-
         start = {
             "save": save,
             "mode": mode,
@@ -189,3 +188,149 @@ class Data:
         frame = pandas.DataFrame(columns, index=pandas.Index(items, name="item"))
         frame.attrs["labels"] = {attribute: label for attribute, label, _ in cells}
         return frame
+
+
+class Game:
+    """An exploration. Iterating gives each question, which the loop's body must answer.
+
+    Each answer returns its `number`, how many missing statements it `found`, and how many are
+    `missing` in all. If the exploration has a file, the answer is on disk by then.
+    """
+
+    def __init__(self, native: _native.Game) -> None:
+        self._native, self._answers = native, 0
+        self._prompt = self._send("show")
+
+    def _send(self, kind: str, **fields: object) -> dict[str, Any]:
+        given = {name: value for name, value in fields.items() if value is not None}
+        for name in given.keys() & {"lacks", "has", "conclusion", "premise", "attributes"}:
+            given[name] = [given[name]] if isinstance(given[name], str) else given[name]
+        return dict(json.loads(self._native.respond(encode({"answer": kind, **given}))))
+
+    def answer(self, answer: str, **fields: object) -> dict[str, Any]:
+        """Gives any answer that `implicata explore --json` takes."""
+        reply = self._send(answer, **fields)
+        if conflict := reply.get("conflict"):
+            numbers = sorted({own for clash in conflict["clashes"] for own in clash["answers"]})
+            cause = f"the answers {numbers}" if numbers else "the data"
+            raise ConflictError(f"this answer contradicts {cause}", conflict["clashes"])
+        if "question" in reply or "done" in reply:
+            self._prompt, self._answers = reply, self._answers + 1
+        return dict(reply.get("stored", reply))
+
+    def question(self) -> Question | None:
+        """The current question, unless nothing is left to ask."""
+        self._prompt = self._send("show")
+        return self._question()
+
+    def _question(self) -> Question | None:
+        if (card := self._prompt.get("question")) is None:
+            return None
+        names = Question.__annotations__.keys() - {"_check", "sentence"}
+        fields = {name: card[name] for name in names}
+        return Question(
+            sentence=card["full_sentence"], _check=lambda rule: self.data.check(rule), **fields
+        )
+
+    def __iter__(self) -> Iterator[Question]:
+        question = self.question()
+        while question:
+            before = self._answers
+            yield question
+            if self._answers == before:
+                raise UsageError("the loop has not answered its question. Skip it, or break")
+            question = self._question()
+
+    def play(self, expert: Callable[[Question], bool | str | Mapping[str, Any] | None]) -> Game:
+        """Lets a function answer, until nothing is left to ask or it returns None.
+
+        True accepts, False skips, and an item's name makes that item the counterexample.
+        A dictionary is any other answer, as in `{"answer": "exception", "item": "Q42"}`.
+        """
+        for question in self:
+            verdict = expert(question)
+            if verdict is None:
+                break
+            if isinstance(verdict, str):
+                self.counterexample(verdict)
+            elif isinstance(verdict, Mapping):
+                self.answer(**verdict)
+            else:
+                self.answer("accept" if verdict else "skip")
+        return self
+
+    def accept(
+        self,
+        rule: str | None = None,
+        *,
+        conclusion: str | Iterable[str] | None = None,
+        **remarks: Unpack[Remarks],
+    ) -> dict[str, Any]:
+        """Accepts the question, a part of its `conclusion`, or a `rule` of your own."""
+        return self.answer("accept", rule=rule, conclusion=conclusion, **remarks)
+
+    def counterexample(
+        self,
+        item: str | None = None,
+        lacks: str | Iterable[str] | None = None,
+        *,
+        has: str | Iterable[str] | None = None,
+        value: str | None = None,
+        **remarks: Unpack[Remarks],
+    ) -> dict[str, Any]:
+        """Refutes the question: an item truly `lacks` a part of it. `has` describes a new object."""
+        return self.answer(
+            "counterexample", item=item, lacks=lacks, has=has, value=value, **remarks
+        )
+
+    def exception(
+        self,
+        item: str,
+        lacks: str | Iterable[str] | None = None,
+        *,
+        value: str | None = None,
+        **remarks: Unpack[Remarks],
+    ) -> dict[str, Any]:
+        """Excuses an item from what it `lacks`, whatever the rules say."""
+        return self.answer("exception", item=item, lacks=lacks, value=value, **remarks)
+
+    def skip(self, **remarks: Unpack[Remarks]) -> dict[str, Any]:
+        """Puts the question aside."""
+        return self.answer("skip", **remarks)
+
+    def undo(self, number: int | None = None) -> dict[str, Any]:
+        """Takes an answer back, by default the latest."""
+        return self.answer("undo", number=number)
+
+    def switch(self, mode: Mode) -> None:
+        """Asks other questions from now on. Every answer stands."""
+        self.answer("mode", mode=mode)
+
+    def why(self, rule: str) -> dict[str, Any]:
+        """A rule's `status`, and the answers that decide it."""
+        return dict(self._send("why", rule=rule)["why"])
+
+    @property
+    def data(self) -> Data:
+        """The data with the answers so far, for its `lattice`, a `diff` or a `repair`."""
+        return Data(self._native.data())
+
+    def missing(
+        self,
+        *,
+        only: str | Iterable[str] = (),
+        by: Literal["item", "property"] | None = None,
+        limit: int | None = None,
+    ) -> Report:
+        """The statements that the accepted rules find missing, in the whole scope."""
+        return self.data.missing(only=only, by=by, limit=limit)
+
+    def report(self) -> Report:
+        """The accepted rules, their basis, the counterexamples, and what is still open."""
+        return Report(self._native.report())
+
+    def __repr__(self) -> str:
+        return str(self._question() or self._prompt["done"]["sentence"])
+
+    def _repr_html_(self) -> str | None:
+        return (self._question() or self.report())._repr_html_()
