@@ -258,7 +258,11 @@ impl Worklist {
                 });
             }
         }
-        self.gaps.sort_by_key(|gap| self.reasons[gap.reason as usize].progress());
+        // Entries that are held for the same cause are checked in the same way, so they go together.
+        self.gaps.sort_by_key(|gap| {
+            let reason = &self.reasons[gap.reason as usize];
+            (reason.progress(), reason.held)
+        });
         Ok(())
     }
 }

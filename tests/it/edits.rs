@@ -209,6 +209,17 @@ fn a_mother_is_never_exported_as_a_father() {
 }
 
 #[test]
+fn entries_that_are_held_for_one_cause_stand_together() {
+    let sandbox = families();
+    let rows = String::from_utf8(sandbox.read("families.tsv")).unwrap();
+    sandbox.write("families.tsv", rows + "Q300\tP40\tQ20\n");
+    accept(&sandbox, "families.tsv", &["^P40=?v -> P22=?v"]);
+    let text = sandbox.ok("missing file");
+    let causes = ["has another value]", "under another property]"];
+    assert_eq!(causes.map(|cause| text.matches(cause).count()), [1, 1], "{text}");
+}
+
+#[test]
 fn a_question_whose_values_have_another_role_is_weak_and_says_so() {
     let (sandbox, mut seen) = (families(), 0);
     let mut expert = sandbox.expert("families.tsv --mode values --save file");

@@ -140,6 +140,14 @@ fn the_terminal_walks_the_list_and_groups_by_item() {
 }
 
 #[test]
+fn an_undo_in_the_terminal_returns_to_its_entry() {
+    let keys = "r P2013 -> P856\nj\nj\nd\nj\nj\nu\nq\nq\n";
+    let screen = Sandbox::new().pipe("explore --save game", keys);
+    let (before, after) = screen.split_once("undid answer 2").unwrap();
+    assert!(before.contains("Entry 4 of 217") && after.contains("Entry 2 of 218"), "{screen}");
+}
+
+#[test]
 fn a_wiki_page_stays_within_the_limits_and_says_what_it_leaves_out() {
     let sandbox = Sandbox::new();
     sandbox.pipe("explore --save game", "r P11892 -> P2003\nr P2013 -> P2002, P2003\nr -> P856\n");

@@ -26,6 +26,8 @@ d    done: you have made the edit     n    not applicable to this item
 struct Walk {
     filter: Filter,
     place: usize,
+    /// The places of the entries that were answered, so that an undo can return to each.
+    trail: Vec<usize>,
     details: BTreeMap<GapName, Details>,
 }
 
@@ -45,7 +47,7 @@ impl Terminal<'_> {
             by: Some(Grouping::Property),
             ..Filter::default()
         };
-        let mut walk = Walk { filter, place: 0, details: BTreeMap::new() };
+        let mut walk = Walk { filter, place: 0, trail: Vec::new(), details: BTreeMap::new() };
         self.dialogue.errand(true).into_iter().for_each(|errand| self.dialogue.take(errand.run()));
         loop {
             self.dialogue.exploration_mut().catch_up()?;
@@ -149,7 +151,10 @@ impl Terminal<'_> {
             '?' => return print(&format!("  {HELP}")).map(|()| false),
             'j' => walk.place += 1,
             'k' => walk.place = walk.place.saturating_sub(1),
-            'u' => self.store(Answer::Undo { number: None })?,
+            'u' => {
+                self.store(Answer::Undo { number: None })?;
+                walk.place = walk.trail.pop().unwrap_or(walk.place);
+            }
             'r' => {
                 let mut report =
                     self.dialogue.app().clone().refresh(self.dialogue.exploration_mut())?;
@@ -191,10 +196,13 @@ impl Terminal<'_> {
                 // An approved entry stays on the list until its edit is made.
                 let stays = matches!(answer, Answer::Value { .. });
                 self.store(answer)?;
+                walk.trail.push(walk.place);
                 walk.place += usize::from(stays);
             }
         }
-        walk.place = if "/p#sg".contains(key) { 0 } else { walk.place };
+        if "/p#sg".contains(key) {
+            (walk.place, walk.trail) = (0, Vec::new());
+        }
         Ok(true)
     }
 
