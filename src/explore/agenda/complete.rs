@@ -72,6 +72,7 @@ impl Complete {
         if !change.is_loss() {
             return;
         }
+        // Their order does not matter, and keeping it would move most of a long list.
         for place in (0..self.visited.len()).rev() {
             let Visited { node, grounds, .. } = &mut self.visited[place];
             if change.touches(&node.premise.0, grounds) {

@@ -89,7 +89,9 @@ impl Change {
             change.moved.extend(gone.item());
             change.weaken(&gone.who, gone.sure.clone(), gone.cells.lacks.clone());
         }
-        change.find_stand_ins(new);
+        if !change.weakened.is_empty() {
+            change.find_stand_ins(new);
+        }
         change
     }
 
