@@ -12,6 +12,7 @@ mod graph;
 mod hierarchy;
 mod ids;
 mod item;
+mod labels;
 mod languages;
 mod lines;
 mod lock;
